@@ -7,12 +7,12 @@ from random import Random
 import msgspec
 
 from sideman.files.recording import finish_recording
-from sideman.music.cadence import final_chord
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord_symbols import parse_chord
 from sideman.music.form import Chorus, lay_out
+from sideman.music.harmony.cadence import final_chord
+from sideman.music.harmony.chord_symbols import parse_chord
+from sideman.music.harmony.transpose import transpose_chart
 from sideman.music.meter import Meter
-from sideman.music.transpose import transpose_chart
 from sideman.players.band.band import Band
 
 BLUES = "F7 | Bb7 | F7 | Cm7 F7 | Bb7 | Bdim7 | F7 | Am7b5 D7b9 | Gm7 | C7 | F7 D7 | Gm7 C7"

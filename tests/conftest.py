@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from fitting.corpus import corpus_folder
 from sideman.cli import main
-from tests.corpus import corpus_folder
 
 # A shell starts background jobs with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from fitting.corpus import corpus_folder, table
+from sideman.files.export.sound import sound_font
 from sideman.files.midi import MidiTrack, write_midi
-from sideman.files.sound import sound_font
 from sideman.listen.audio_ear import AudioEar
 from sideman.listen.ears import hear_messages
-from sideman.music.heard import NoteEnd
+from sideman.music.heard_events import NoteEnd
 from sideman.music.notes import Note
 from sideman.music.tempo import TempoMap
-from tests.corpus import corpus_folder, table
 from tests.programs import program
 
 RATE_HZ = 44_100

@@ -5,9 +5,9 @@ from itertools import cycle, pairwise
 from statistics import fmean, pstdev
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord_symbols import parse_chord
 from sideman.music.feel import Feel
 from sideman.music.form import Chorus, lay_out
+from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.training.breeding import next_generation
 from sideman.players.genjam.training.credit import lesson_from

@@ -13,18 +13,20 @@ from unittest.mock import patch
 from zipfile import ZipFile
 
 from sideman.errors import InputError
-from sideman.files import phrase_sets, recording, stable, store
-from sideman.files.backup import back_up, is_passing
+from sideman.files import recording
+from sideman.files.library import phrase_sets, soloists
+from sideman.files.library.rigs import load_rig, save_rig
+from sideman.files.library.set_lists import Number, SetList, load_set_list, save_set_list
+from sideman.files.library.settings import Settings, change_settings, load_settings
+from sideman.files.library.tunes import find_tune, import_charts, list_tunes
 from sideman.files.midi import read_midi
-from sideman.files.restore import restore
-from sideman.files.rigs import load_rig, save_rig
-from sideman.files.set_lists import Number, SetList, load_set_list, save_set_list
-from sideman.files.settings import Settings, change_settings, load_settings
-from sideman.files.tunes import find_tune, import_charts, list_tunes
+from sideman.files.storage import store
+from sideman.files.storage.backup import back_up, is_passing
+from sideman.files.storage.restore import restore
 from sideman.music.notes import Note
 from sideman.music.phrase import Phrase
-from sideman.perform.programme import Programme
-from sideman.perform.recorder import Recorder
+from sideman.perform.performer.recorder import Recorder
+from sideman.perform.programme.programme import Programme
 from sideman.players.genjam.soloist import new_soloist
 from sideman.robot.builds import solenoid_rig
 from sideman.stage.secret import load_secret, secret_file, stage_secret, unpair_phones
@@ -66,20 +68,20 @@ def bird():
 
 
 def new_bird():
-    stable.create_soloist(bird())
+    soloists.create_soloist(bird())
 
 
 def train_bird():
-    """`stable.train` saves through this, and so does teaching."""
-    stable.update(bird(), lambda now: replace(now, generation=now.generation + 1))
+    """`soloists.train` saves through this, and so does teaching."""
+    soloists.update(bird(), lambda now: replace(now, generation=now.generation + 1))
 
 
 def birds():
     """The soloist, and each that undoing goes back to."""
-    found = [stable.load_soloist("bird") if stable.is_own("bird") else None]
+    found = [soloists.load_soloist("bird") if soloists.is_own("bird") else None]
     with suppress(InputError):
         while True:
-            found.append(stable.undo("bird"))
+            found.append(soloists.undo("bird"))
     return [soloist and (soloist.generation, replace(soloist, generation=0) == bird()) for soloist in found]
 
 
@@ -187,8 +189,8 @@ def drift_from_a_backup():
 SAVES = {
     "soloist new": Save(nothing, new_bird, birds),
     "soloist train": Save(in_turn(new_bird, train_bird), train_bird, birds),
-    "soloist undo": Save(in_turn(new_bird, train_bird), lambda: stable.undo("bird"), birds),
-    "soloist remove": Save(new_bird, lambda: stable.remove_soloist("bird"), birds),
+    "soloist undo": Save(in_turn(new_bird, train_bird), lambda: soloists.undo("bird"), birds),
+    "soloist remove": Save(new_bird, lambda: soloists.remove_soloist("bird"), birds),
     "phrases add": Save(add_lick(60), add_lick(62), licks),
     "phrases remove": Save(add_lick(60), remove_licks, licks),
     "phrases restore": Save(in_turn(add_lick(60), remove_licks), lambda: phrase_sets.restore_set("mine"), licks),

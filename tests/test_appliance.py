@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sideman.perform.sender_process import PRIORITY
+from sideman.perform.sender.process import PRIORITY
 from tests.programs import program
 
 APPLIANCE = Path(__file__).parents[1] / "pi/appliance"

@@ -16,7 +16,7 @@ import aiohttp
 import numpy as np
 import psutil
 
-from sideman.files.store import home
+from sideman.files.storage.store import home
 from sideman.stage.secret import stage_secret
 from tests.jack import SIDEMAN, running, until
 from tests.programs import program

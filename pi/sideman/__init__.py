@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sideman.errors import InputError as InputError
-    from sideman.files.phrase_sets import load_phrases as load_phrases
-    from sideman.music.key import Key as Key
+    from sideman.files.library.phrase_sets import load_phrases as load_phrases
+    from sideman.music.harmony.key import Key as Key
     from sideman.music.phrase import Phrase as Phrase
     from sideman.players.haile.costs import Weights as Weights
     from sideman.players.haile.distance import distances as distances
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "errors",
     "Generation": "players.haile.evolution",
-    "Key": "music.key",
+    "Key": "music.harmony.key",
     "Weights": "players.haile.costs",
-    "load_phrases": "files.phrase_sets",
+    "load_phrases": "files.library.phrase_sets",
     "Phrase": "music.phrase",
     "Population": "players.haile.population",
     "compose": "players.ludwig.composer",

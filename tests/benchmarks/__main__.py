@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from tests.corpus import corpus_folder
+from fitting.corpus import corpus_folder
 
 
 def main(names):

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from time import process_time
 
+from fitting.corpus import corpus_folder
 from sideman.files.charts.formats import open_book
-from sideman.music.cadence import final_chord
 from sideman.music.chart import Chart
+from sideman.music.harmony.cadence import final_chord
 from sideman.music.style import plain_tune
 from tests.bandstand import perform, slots_of
 from tests.benchmarks.figure import Figure
-from tests.corpus import corpus_folder
 
 
 def charts():

@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
+from fitting.corpus import solos
 from sideman.music.notes import Note
 from sideman.players.haile.ways import REPEAT_DELAY_S
 from sideman.robot.reports import Ready
@@ -15,7 +16,6 @@ from sideman.robot.stored_rig import stored_rig
 from sideman_mcu.firmware import Firmware
 from sideman_shared.protocol import TICKS_MASK
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos
 from tests.mcu import micropython
 from tests.mcu.pico import pico
 from tests.robot.fuzz import broken_limits, pester

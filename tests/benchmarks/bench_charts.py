@@ -13,16 +13,16 @@ from urllib.parse import unquote
 
 from click.testing import CliRunner
 
+from fitting.corpus import corpus_folder, table
 from sideman.cli import main
 from sideman.errors import InputError
 from sideman.files.charts.formats import open_book
 from sideman.files.charts.song import Refusal
-from sideman.files.tunes import find_tune, read_charts
-from sideman.music import chord_symbols
+from sideman.files.library.tunes import find_tune, read_charts
 from sideman.music.chart import Chart
-from sideman.music.transpose import estimate_key
+from sideman.music.harmony import chord_symbols
+from sideman.music.harmony.transpose import estimate_key
 from tests.benchmarks.figure import Figure
-from tests.corpus import corpus_folder, table
 
 # Playing every chart takes several minutes, so by default one in twenty is played.
 PLAY_EVERY = int(os.environ.get("SIDEMAN_PLAY_EVERY", "20"))

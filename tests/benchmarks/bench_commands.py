@@ -13,11 +13,11 @@ from urllib.parse import quote
 
 import soundfile
 
-from sideman.files.phrase_sets import add_phrases
+from fitting.corpus import corpus_folder, solos
+from sideman.files.library.phrase_sets import add_phrases
 from sideman.music.phrase import Phrase
 from tests.benchmarks.bench_performing import as_playing
 from tests.benchmarks.figure import Figure
-from tests.corpus import corpus_folder, solos
 from tests.takes import write_playing
 
 SIDEMAN = str(Path(sys.executable).with_name("sideman"))
@@ -32,7 +32,7 @@ print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).
 API = """
 import sys
 from sideman import Population, distances, evolve_answer
-from sideman.files.phrase_sets import load_phrases
+from sideman.files.library.phrase_sets import load_phrases
 pool = Population(phrases := load_phrases(sys.argv[1]))
 for call in phrases[:10]:
     distances(call, pool), evolve_answer(call, pool, generations=20, seed=1)

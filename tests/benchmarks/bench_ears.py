@@ -6,12 +6,12 @@ from random import Random
 from statistics import mean, median
 from time import process_time
 
+from fitting.corpus import solos
+from fitting.voicing import SAME_KEY_S, jazz, performances
 from sideman.listen.ears import as_messages, hear_messages
-from sideman.music.heard import Pause, PhraseEnd
+from sideman.music.heard_events import Pause, PhraseEnd
 from sideman.music.notes import Note
 from tests.benchmarks.figure import Figure
-from tests.benchmarks.fit_voicing import SAME_KEY_S, jazz, performances
-from tests.corpus import solos
 from tests.listening import f_measure, melody_of
 
 CHORD_S = 0.03

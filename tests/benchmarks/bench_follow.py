@@ -5,12 +5,12 @@ from time import process_time
 
 import numpy as np
 
+from fitting.corpus import corpus_folder, table
 from sideman.files.midi import read_midi
 from sideman.listen.follow import Follower
 from tests.benchmarks.bandstand import LEAD_IN_S, two_hands
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.solo_lines import human_takes
-from tests.corpus import corpus_folder, table
 from tests.listening import followed
 
 BEND_BARS = 32

@@ -7,14 +7,14 @@ from time import process_time
 import numpy as np
 import psutil
 
+from fitting.corpus import solos
 from sideman import Phrase, Population, evolve_answer, load_phrases
-from sideman.files.rigs import load_rig
-from sideman.music.heard import NoteStart, Pause
+from sideman.files.library.rigs import load_rig
+from sideman.music.heard_events import NoteStart, Pause
 from sideman.players.actions import Play
 from sideman.players.haile.controls import PRESETS
 from sideman.players.haile.player import Haile
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos
 from tests.players.haile.jamming import Jam, drops, moved
 from tests.players.haile.likeness import is_near_copy, nearer_own_call, unlikeness
 

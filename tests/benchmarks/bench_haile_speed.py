@@ -4,11 +4,11 @@ import random
 from itertools import cycle, islice
 from time import process_time
 
+from fitting.corpus import solos
 from sideman import Phrase, Population, distances, evolve_answer, load_phrases
-from sideman.files.phrase_sets import add_phrases
+from sideman.files.library.phrase_sets import add_phrases
 from tests.benchmarks.deap_answer import comparable, deap_answer, dtai_distances, melody_of, series, stabilities_in
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos
 
 
 def side_by_side(ours, theirs, rounds):

@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from sideman.files import store
+from sideman.files.storage import store
 from sideman.music.feel import Feel
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.player import GenJam

@@ -12,16 +12,16 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from fitting.corpus import solos
 from sideman import Phrase, Population, evolve_answer
 from sideman.devices import midi_ports
-from sideman.files.rigs import load_rig
-from sideman.files.settings import Settings
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.settings import Settings
 from sideman.music.notes import Note
 from sideman.perform.messages import Sound
-from sideman.perform.sender import Sender
-from sideman.perform.wiring import Wiring
+from sideman.perform.programme.wiring import Wiring
+from sideman.perform.sender.sender import Sender
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos
 from tests.jack import SIDEMAN, Keyboard, Synth, jack_server, running, until
 from tests.takes import events
 
@@ -30,7 +30,7 @@ NOTES, EVERY_S = 1000, 0.013
 TIMED_SENDER = """
 import os, time
 from sideman.devices.midi_ports import Port
-from sideman.perform.sender_process import main
+from sideman.perform.sender.process import main
 sent, send = [], Port.send
 def timed(port, data):
     send(port, data)

@@ -10,12 +10,12 @@ from time import process_time
 
 from deap import algorithms, base, creator, tools
 
+from fitting.corpus import corpus_folder, solos
 from sideman import compose
 from sideman.players.ludwig.paper import MUTATIONS_PER_PIECE, PaperTaste
 from sideman.players.ludwig.playing import compose_from
 from sideman.players.ludwig.transcription import from_played
 from tests.benchmarks.figure import Figure
-from tests.corpus import corpus_folder, solos
 from tests.relational_vectors import cosine, dot, vector, within_limits
 
 # A child's ru_maxrss starts from its parent's, so it reports its own peak.

@@ -13,12 +13,12 @@ import numpy as np
 import soundfile
 from click.testing import CliRunner
 
+from fitting.corpus import corpus_folder, table
 from sideman.cli import main
 from sideman.music.notes import Note
 from tests.benchmarks.bandstand import band_and_solo, sound_of
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.solo_lines import human_takes
-from tests.corpus import corpus_folder, table
 from tests.listening import RATE_HZ, f_measure, in_a_room, matches, mixed, notes_in, real_xylophone, recordings
 
 HELD_OUT = ("bach10-07", "bach10-09")

@@ -11,18 +11,18 @@ import numpy as np
 import psutil
 from msgspec.structs import replace
 
-from sideman.files import stable
-from sideman.files.rigs import load_rig
-from sideman.files.set_lists import Number, starter_set_list
-from sideman.files.settings import Settings
+from fitting.corpus import solos
+from sideman.files.library import soloists
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.set_lists import Number, starter_set_list
+from sideman.files.library.settings import Settings
 from sideman.perform.messages import Command
 from sideman.perform.offline import perform_offline
-from sideman.perform.playback import Playback
-from sideman.perform.recorder import new_folder
-from sideman.perform.wiring import Wiring
+from sideman.perform.performer.playback import Playback
+from sideman.perform.performer.recorder import new_folder
+from sideman.perform.programme.wiring import Wiring
 from sideman.stage import numbers
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos
 from tests.takes import events, write_playing
 
 HOURS, PLAYING_S = 8, 100
@@ -44,7 +44,7 @@ def perform(number, solo, scratch, rng, melody):
     ]
     performer = perform_offline(programme, new_folder(programme.title), Playback([playing], presses, last=True))
     if number.kind in numbers.LEARNING:
-        stable.train(programme.soloist, performer.stand.lesson(performer.now_s), programme.seed)
+        soloists.train(programme.soloist, performer.stand.lesson(performer.now_s), programme.seed)
     return performer
 
 
@@ -66,7 +66,7 @@ def run():
             memory.append(psutil.Process().memory_info().rss / 1e6)
             if night_s >= HOURS * 3600:
                 break
-    generations = stable.load_soloist("audience-1").generation
+    generations = soloists.load_soloist("audience-1").generation
     ours = (
         f"{len(memory)} numbers in {time.process_time() - began_s:.0f} s; the audience bred {generations} generations"
     )

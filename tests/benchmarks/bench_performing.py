@@ -9,16 +9,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sideman.files.rigs import load_rig
-from sideman.files.tunes import find_tune
-from sideman.perform.casting import arranged, cast_tune
-from sideman.perform.deadlines import Deadlines
+from fitting.corpus import solos
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.tunes import find_tune
 from sideman.perform.messages import MidiIn, RobotState, Sound
-from sideman.perform.performer import Performer
-from sideman.perform.playback import Playback
+from sideman.perform.performer.deadlines import Deadlines
+from sideman.perform.performer.performer import Performer
+from sideman.perform.performer.playback import Playback
+from sideman.perform.programme.casting import arranged, cast_tune
 from sideman.players.genjam.training.features import FEATURES
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos
 from tests.jack import SIDEMAN
 from tests.takes import events, tracks, write_playing
 

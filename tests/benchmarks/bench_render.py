@@ -9,13 +9,13 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
 
+from fitting.corpus import solos, table
+from sideman.files.export.score.rhythm import TICKS, Beats, transcribe
+from sideman.files.library.tunes import find_tune
 from sideman.files.recording import RecordedBar
-from sideman.files.score.rhythm import TICKS, Beats, transcribe
-from sideman.files.tunes import find_tune
 from sideman.music.feel import Feel
 from tests.bandstand import bars_of, perform, record, slots_of
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos, table
 
 CHORUS_S = 19.2  # The starter blues.
 

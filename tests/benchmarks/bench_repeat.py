@@ -4,9 +4,9 @@ import tempfile
 from bisect import bisect_left
 from pathlib import Path
 
+from fitting.corpus import solos
 from tests.benchmarks.bench_performing import as_playing, offline
 from tests.benchmarks.figure import Figure
-from tests.corpus import solos
 from tests.takes import events, tracks, write_playing
 
 

@@ -14,8 +14,8 @@ from random import Random
 import numpy as np
 import psutil
 
+from sideman.files.library.rigs import load_rig
 from sideman.files.recording import recordings_folder
-from sideman.files.rigs import load_rig
 from tests.benchmarks.figure import Figure
 from tests.jack import Keyboard, jack_server, running, until
 from tests.mcu import micropython

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import islice
 from statistics import fmean, median
 
-from sideman.files import stable
+from sideman.files.library import soloists
 from sideman.players.genjam.soloist import new_soloist
 from tests import mentors
 from tests.benchmarks.figure import Figure
@@ -110,7 +110,7 @@ def breeding_time():
     for slots in mentors.TUNES:
         lesson = mentors.lesson_by(mentor, soloist, slots, 0)
         start_s = time.process_time()
-        soloist = stable.train(soloist, lesson, 0)
+        soloist = soloists.train(soloist, lesson, 0)
         times_s.append(time.process_time() - start_s)
     target = f"a bar: {FAST_BAR_S:g} s at 240"
     yield Figure("Breeding and saving, slowest, CPU", f"{max(times_s):.2f} s", "", target, max(times_s) < FAST_BAR_S)

@@ -10,13 +10,13 @@ from zlib import crc32
 
 import numpy as np
 
+from fitting.corpus import solos, table
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord_symbols import parse_chord
 from sideman.music.feel import Feel
 from sideman.music.form import Chorus, lay_out
+from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.player import GenJam
-from tests.corpus import solos, table
 
 BARS = 32
 PHRASE_SIZES = (4, 8, 16, 32)

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from sideman.files.settings import load_settings
+from sideman.files.library.settings import load_settings
 from sideman.stage.secret import stage_secret
 from tests.saves import add_lick, choose_synth, files, new_bird, plan, record
 

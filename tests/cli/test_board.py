@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from sideman.cli.technician import synth_timing
+from sideman.files.library.rigs import load_rig, save_rig
+from sideman.files.library.settings import load_settings
 from sideman.files.midi import MidiTrack, read_midi, write_midi
-from sideman.files.rigs import load_rig, save_rig
-from sideman.files.settings import load_settings
 from sideman.music.notes import Note
 from sideman.robot.calibration import with_arm
 from sideman.robot.virtual_room import as_built

@@ -9,7 +9,7 @@ from sideman.cli.technician import flashing
 from sideman.devices import boot_drive
 from sideman.devices.serial_port import SerialPort
 from sideman.files.firmware import board_files
-from sideman.files.rigs import load_rig
+from sideman.files.library.rigs import load_rig
 from tests.jack import until
 from tests.mcu.usb_pico import usb_pico
 

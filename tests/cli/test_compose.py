@@ -3,8 +3,8 @@ import json
 import mido
 import pytest
 
+from sideman.files.library.phrase_sets import load_phrases
 from sideman.files.midi import MidiTrack, write_midi
-from sideman.files.phrase_sets import load_phrases
 from sideman.music.notes import Note
 
 PITCHES = {"C5q": 60, "G5q": 67, "A5q": 69, "G5h": 67, "F5q": 65, "E5q": 64, "D5q": 62, "C5h": 60}

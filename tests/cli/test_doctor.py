@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sideman.files.rigs import load_rig
+from sideman.files.library.rigs import load_rig
 from sideman.robot.builds import solenoid_rig
 from sideman.robot.virtual_rig import VirtualRig
 from sideman.robot.workbench import SimulatedClock, Workbench

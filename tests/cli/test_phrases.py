@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from sideman import Key, Phrase, load_phrases
+from sideman.files.library.phrase_sets import add_phrases
 from sideman.files.midi import MidiTrack, write_midi
-from sideman.files.phrase_sets import add_phrases
 from sideman.listen.ears import as_messages
 from tests.players.haile.jamming import line
 

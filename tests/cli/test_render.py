@@ -3,7 +3,7 @@ import pytest
 import soundfile
 from PIL import Image
 
-from sideman.files.picture_rows import rows_of
+from sideman.files.export.picture_rows import rows_of
 from sideman.files.recording import RecordedBar, Recording
 from sideman.music.notes import BeatNote
 from tests.bandstand import chart_of, record, slots_of

@@ -1,6 +1,6 @@
 import pytest
 
-from sideman.files.rigs import load_rig
+from sideman.files.library.rigs import load_rig
 from sideman.music.notes import Note
 from tests.robot.stand import Stand
 

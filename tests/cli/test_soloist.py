@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from sideman.files import stable
+from sideman.files.library import soloists
 from sideman.files.midi import MidiTrack, write_midi
 from sideman.music.notes import Note
 from sideman.players.genjam.soloist import new_soloist
@@ -17,7 +17,7 @@ def test_new_copy_remove_and_undo(sideman):
         return [row["name"] for row in json.loads(sideman("soloist", "list", "--json").stdout) if not row["shipped"]]
 
     assert sideman("soloist", "new", "Dexter", "--classic", "--seed", 4).exit_code == 0
-    assert stable.load_soloist("dexter") == new_soloist("Dexter", Random(4), classic=True)
+    assert soloists.load_soloist("dexter") == new_soloist("Dexter", Random(4), classic=True)
     sideman("soloist", "copy", "dexter", "../Long Tall")
     sideman("soloist", "remove", "DEXTER")
     assert own() == ["../Long Tall"]
@@ -49,7 +49,7 @@ def test_mistakes_get_one_message(sideman, words, cause):
 
 def test_show_says_what_the_mentor_likes_and_draws_it(sideman, tmp_path):
     soloist = new_soloist("$\\Bird$", Random(1))
-    stable.train(soloist, lesson_by(Mentor(mentors.busy, Random(1)), soloist, TUNES[0], 1), 0)
+    soloists.train(soloist, lesson_by(Mentor(mentors.busy, Random(1)), soloist, TUNES[0], 1), 0)
     words = sideman("soloist", "show", "bird", "--picture", tmp_path / "bird.png").stdout
     assert "Generation 1" in words
     assert "busy bars" in next(line for line in words.splitlines() if "mentor likes" in line)
@@ -61,7 +61,7 @@ def test_show_says_what_the_mentor_likes_and_draws_it(sideman, tmp_path):
 def test_a_soloist_taught_falling_quarter_notes_plays_them(sideman, tmp_path, options):
     def falling_quarters():
         # Several solos, because a busy mood splits quarter notes.
-        bars = [bar for seed in range(6) for bar in perform(stable.load_soloist("Dexter"), TUNES[0], seed).values()]
+        bars = [bar for seed in range(6) for bar in perform(soloists.load_soloist("Dexter"), TUNES[0], seed).values()]
         pairs = [pair for bar in bars for pair in pairwise(bar.notes)]
         return sum(b.pitch < a.pitch and 0.8 < b.beat - a.beat < 1.2 for a, b in pairs) / len(pairs)
 

@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 from sideman.errors import InputError
-from sideman.files.audio import AudioFile
+from sideman.files.sources.audio import AudioFile
 
 
 def test_blocks_cover_the_file_with_its_channels_mixed(tmp_path):

@@ -11,8 +11,8 @@ from sideman.errors import InputError
 from sideman.files.charts.layout import chart_text
 from sideman.files.charts.musicxml import read_musicxml
 from sideman.files.charts.typed import read_typed
-from sideman.files.tunes import find_tune
-from sideman.music.transpose import transpose_chart
+from sideman.files.library.tunes import find_tune
+from sideman.music.harmony.transpose import transpose_chart
 from tests.files.test_ireal import link, record
 from tests.files.test_musicxml import BACK, FORWARD, chord, degree, direction, ending, note, pack, score
 from tests.files.test_tunes import SAMPLE

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sideman.errors import InputError
-from sideman.files.feedback import read_feedback
+from sideman.files.sources.feedback import read_feedback
 
 
 @pytest.fixture

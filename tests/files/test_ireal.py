@@ -5,8 +5,8 @@ import pytest
 
 from sideman.files.charts.layout import bar_text
 from sideman.files.charts.song import Refusal
-from sideman.files.tunes import find_tune, read_charts
-from sideman.music.chord_symbols import pitch_class
+from sideman.files.library.tunes import find_tune, read_charts
+from sideman.music.harmony.chord_symbols import pitch_class
 
 
 def scramble(music):

@@ -5,7 +5,7 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.charts.layout import bar_text
 from sideman.files.charts.musicxml import read_melody, read_musicxml
-from sideman.files.tunes import find_tune
+from sideman.files.library.tunes import find_tune
 from sideman.music.notes import BeatNote
 
 FORWARD = '<barline location="left"><repeat direction="forward"/></barline>'

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.rigs import load_rig, save_rig
+from sideman.files.library.rigs import load_rig, save_rig
 from sideman.robot.builds import solenoid_rig, two_arm_rig
 from sideman.robot.rig import Rig
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from music21 import converter
 
-from sideman.files.score.sheet import render_score
-from sideman.music.key import Key
+from sideman.files.export.score.sheet import render_score
+from sideman.music.harmony.key import Key
 from sideman.music.notes import BeatNote
 from tests.bandstand import chart_of, record, slots_of
 

@@ -5,9 +5,9 @@ from urllib.parse import quote
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.set_lists import Number, load_set_list, save_set_list, set_list_from
-from sideman.files.settings import load_settings
-from sideman.files.tunes import find_tune
+from sideman.files.library.set_lists import Number, load_set_list, save_set_list, set_list_from
+from sideman.files.library.settings import load_settings
+from sideman.files.library.tunes import find_tune
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.settings import load_settings
+from sideman.files.library.settings import load_settings
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from sideman.errors import InputError
 from sideman.files.midi import MidiTrack, write_midi
-from sideman.files.solos import read_solo
+from sideman.files.sources.solos import read_solo
 from sideman.music.notes import Note
 from tests.mentors import TUNES
 

@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from sideman.files import store
+from sideman.files.storage import store
 from sideman.stage.secret import secret_file, stage_secret, unpair_phones
 
 DYING = """
 import os, pathlib, sys
-from sideman.files import store
+from sideman.files.storage import store
 with store.saving(pathlib.Path(sys.argv[1])):
     os._exit(0)
 """

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from sideman.errors import InputError
+from sideman.files.library.tunes import find_tune, import_charts, library, list_tunes
 from sideman.files.midi import MidiTrack, write_midi
-from sideman.files.tunes import find_tune, import_charts, library, list_tunes
 from sideman.music.feel import Feel
 from sideman.music.notes import BeatNote, Note
 from sideman.music.tune import DEFAULT_PARTS, Part

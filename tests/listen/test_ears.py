@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sideman.listen.ears import Ears, as_messages, hear_messages, phrases_in
-from sideman.music.heard import ChordStruck, NoteEnd, NoteStart, Pause, PhraseEnd
+from sideman.music.heard_events import ChordStruck, NoteEnd, NoteStart, Pause, PhraseEnd
 from sideman.music.notes import Note
 from tests.listening import melody_of
 

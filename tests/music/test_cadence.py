@@ -1,7 +1,7 @@
 import pytest
 
-from sideman.music.cadence import final_chord
-from sideman.music.key import Key
+from sideman.music.harmony.cadence import final_chord
+from sideman.music.harmony.key import Key
 from tests.bandstand import BLUES, bars_of, chart_of
 
 

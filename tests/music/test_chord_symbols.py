@@ -1,8 +1,8 @@
 import pytest
 
+from fitting.corpus import table
 from sideman.errors import InputError
-from sideman.music.chord_symbols import parse_chord
-from tests.corpus import table
+from sideman.music.harmony.chord_symbols import parse_chord
 
 SPELLINGS = [
     ("maj7", {0, 4, 7, 11}, "Cmaj7 CΔ C∆7 C^7 CM7 Cma7 CMAJ7 Cj7 C7M C(maj7) cmaj7"),

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord_symbols import parse_chord
 from sideman.music.form import Chorus, lay_out
+from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.meter import Meter
 from sideman.music.tempo import TempoMap
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sideman import InputError, Key, Phrase
-from sideman.music.key_finding import find_key
+from sideman.music.harmony.key_finding import find_key
 from sideman.music.notes import Note
 
 

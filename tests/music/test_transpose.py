@@ -3,10 +3,10 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.charts.typed import read_typed
 from sideman.music.feel import Feel
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
+from sideman.music.harmony.transpose import key_of, parse_key, semitones_to, transpose_chart
 from sideman.music.meter import Meter
 from sideman.music.style import feel_for, tempo_for
-from sideman.music.transpose import key_of, parse_key, semitones_to, transpose_chart
 
 
 def symbols(chart):

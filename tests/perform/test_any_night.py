@@ -6,14 +6,14 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from sideman.files.rigs import load_rig
-from sideman.files.tunes import find_tune
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.tunes import find_tune
 from sideman.music.tune import CHORUSES
-from sideman.perform.casting import arranged, cast_jam, cast_tune
 from sideman.perform.messages import Command
 from sideman.perform.offline import perform_offline
-from sideman.perform.playback import Playback
-from sideman.perform.programme import Practice
+from sideman.perform.performer.playback import Playback
+from sideman.perform.programme.casting import arranged, cast_jam, cast_tune
+from sideman.perform.programme.programme import Practice
 from tests.takes import events, tracks, write_playing
 
 CHARTS = [

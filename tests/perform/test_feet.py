@@ -3,7 +3,7 @@ from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
 from sideman.devices.pedals import Pedals
-from sideman.perform.feet import Feet
+from sideman.perform.sender.pedal_gestures import Feet
 
 
 def commands(edges, until_s=20):

@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import pytest
 
-from sideman.files.rigs import load_rig
-from sideman.files.tunes import find_tune
-from sideman.perform.casting import arranged, cast_tune
-from sideman.perform.deadlines import Deadlines
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.tunes import find_tune
 from sideman.perform.messages import Command, RobotState
 from sideman.perform.offline import perform_offline
-from sideman.perform.playback import Playback
+from sideman.perform.performer.deadlines import Deadlines
+from sideman.perform.performer.playback import Playback
+from sideman.perform.programme.casting import arranged, cast_tune
 from tests.takes import C_BLUES, events, tracks
 
 

@@ -4,7 +4,7 @@ import sys
 from sideman.music.notes import Note
 from sideman.music.tune import Part
 from sideman.perform.messages import Command, Mix, Sound, Stop
-from sideman.perform.sender import Sender
+from sideman.perform.sender.sender import Sender
 
 
 def sender_and_wire(delay_s=0.0):
@@ -60,5 +60,5 @@ def test_controllers_are_pedals_and_knobs():
 
 
 def test_the_sender_imports_no_numpy():
-    check = "import sys, sideman.perform.sender_process; print('numpy' in sys.modules)"
+    check = "import sys, sideman.perform.sender.process; print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout == "False\n"

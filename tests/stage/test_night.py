@@ -13,15 +13,15 @@ from gpiozero.pins.mock import MockFactory
 
 from sideman.devices.led import Led
 from sideman.errors import InputError
-from sideman.files import stable
-from sideman.files.rigs import load_rig
-from sideman.files.set_lists import Number, SetList, load_set_list
-from sideman.files.settings import Settings
-from sideman.files.tunes import find_tune
+from sideman.files.library import soloists
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.set_lists import Number, SetList, load_set_list
+from sideman.files.library.settings import Settings
+from sideman.files.library.tunes import find_tune
 from sideman.music.notes import Note
 from sideman.perform.live import Live
 from sideman.perform.messages import Device, RobotState
-from sideman.perform.wiring import Wiring
+from sideman.perform.programme.wiring import Wiring
 from sideman.stage import boot, numbers, readiness
 from sideman.stage.address import listen_on
 from sideman.stage.night import Night
@@ -111,7 +111,7 @@ def test_a_damaged_tune_is_passed_over_and_a_damaged_soloist_stood_in_for(night,
     give(night, "go")
     run_until(night, "playing")
     assert "hoarse.json" in night.troubles[1]
-    assert night.live.performer.programme.soloist.name == stable.DEFAULT
+    assert night.live.performer.programme.soloist.name == soloists.DEFAULT
 
 
 def test_ludwig_composes_from_what_was_just_played_and_says_if_there_is_nothing(night):

@@ -12,7 +12,7 @@ import aiohttp
 import psutil
 import pytest
 
-from sideman.files import stable
+from sideman.files.library import soloists
 from sideman.stage.secret import stage_secret
 from sideman.stage.web import server
 from tests.jack import until
@@ -135,7 +135,7 @@ def test_the_room_trains_a_new_soloist_which_then_plays_with_the_band(stage, ope
     operator.wait_until("waiting")
     presses = events(max((stage.home / "recordings").iterdir()), "feedback")
     assert len(presses) > 4 and {press["value"] for press in presses[1:-1]} == {1}
-    assert stable.load_soloist("audience-1").generation == 1
+    assert soloists.load_soloist("audience-1").generation == 1
     operator.command("start")
     assert operator.wait_until("playing")["night"]["soloist"] == "audience-1"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from sideman.files import store
-from sideman.files.backup import back_up
+from sideman.files.storage import store
+from sideman.files.storage.backup import back_up
 
 
 @click.command("backup")

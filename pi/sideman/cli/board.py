@@ -10,7 +10,7 @@ import click
 from sideman.cli.technician.hookup import Hookup, chosen_arms, real_port, wants_virtual
 from sideman.devices.keys import keyboard
 from sideman.errors import InputError
-from sideman.files.rigs import current_rig_path, load_rig
+from sideman.files.library.rigs import current_rig_path, load_rig
 
 board_option = click.option("--board", metavar="PORT", help='The board\'s serial port, or "virtual".')
 rig_option = click.option("--rig", type=Path, metavar="FILE", help="Another rig than the one in use.")

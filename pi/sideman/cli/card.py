@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from sideman.errors import InputError
-from sideman.files import store
+from sideman.files.storage import store
 from sideman.stage.address import PORT
 from sideman.stage.card import WiFi, card_page, hotspot
 from sideman.stage.secret import stage_secret

@@ -7,9 +7,9 @@ import click
 from sideman.errors import choose
 from sideman.files.charts.layout import chart_text
 from sideman.files.charts.song import Refusal
-from sideman.files.tunes import each_chart, find_tune, locate
+from sideman.files.library.tunes import each_chart, find_tune, locate
 from sideman.music.chart import Bar, Chart
-from sideman.music.transpose import HORNS, key_of, semitones_to, transpose_chart
+from sideman.music.harmony.transpose import HORNS, key_of, semitones_to, transpose_chart
 
 INSTRUMENTS = {"concert": "C", "trumpet": "Bb", "tenor": "Bb", "soprano": "Bb", "clarinet": "Bb"}
 INSTRUMENTS |= {"alto": "Eb", "baritone": "Eb"}

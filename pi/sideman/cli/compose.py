@@ -11,9 +11,10 @@ import click
 
 from sideman.cli.performing import output_options, play_piece
 from sideman.errors import InputError
-from sideman.files import composition, phrase_sets
-from sideman.files.endings import PLOT_ENDINGS
-from sideman.files.inspiration import read_inspiration
+from sideman.files.export import composition
+from sideman.files.library import phrase_sets
+from sideman.files.sources.inspiration import read_inspiration
+from sideman.files.suffixes import PLOT_ENDINGS
 from sideman.music.jfugue import backwards
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.players.ludwig.composer import Generation, compose

@@ -14,19 +14,19 @@ from msgspec import structs
 from sideman.cli.performing import offline_option, perform, synth_options, wiring_from
 from sideman.devices.midi_ports import ports
 from sideman.devices.sound_cards import sound_cards
-from sideman.files import store
+from sideman.files.export.picture import render_picture
+from sideman.files.export.sound import render_sound
+from sideman.files.library.soloists import load_soloist
+from sideman.files.library.tunes import find_tune
 from sideman.files.midi import MidiTrack, write_midi
-from sideman.files.picture import render_picture
-from sideman.files.sound import render_sound
-from sideman.files.stable import load_soloist
-from sideman.files.tunes import find_tune
+from sideman.files.storage import store
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
 from sideman.music.tune import Tune
-from sideman.perform.arrangement import Arrangement
-from sideman.perform.casting import arranged, cast_jam, cast_tune
 from sideman.perform.messages import Command
-from sideman.perform.programme import Practice
+from sideman.perform.performer.tune.arrangement import Arrangement
+from sideman.perform.programme.casting import arranged, cast_jam, cast_tune
+from sideman.perform.programme.programme import Practice
 from sideman.players.genjam.player import GenJam
 
 CHORUSES = ("head", "solo", "fours", "fours", "rest", "head")

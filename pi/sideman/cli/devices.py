@@ -7,8 +7,8 @@ from sideman.devices.midi_ports import find_port
 from sideman.devices.serial_port import check_port
 from sideman.devices.sound_cards import find_card, sound_cards
 from sideman.errors import InputError
-from sideman.files.settings import Settings, change_settings, load_settings
-from sideman.perform.wiring import BUILT_IN, VIRTUAL, Wiring, is_file
+from sideman.files.library.settings import Settings, change_settings, load_settings
+from sideman.perform.programme.wiring import BUILT_IN, VIRTUAL, Wiring, is_file
 
 AUTO = "auto"  # Forgets the remembered choice.
 

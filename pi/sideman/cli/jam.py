@@ -8,7 +8,7 @@ from click.core import ParameterSource
 from sideman.cli.performing import perform, session_options, wiring_from
 from sideman.cli.tune_options import TUNE_KEYS, asked_tune, band_options, with_band_options
 from sideman.errors import InputError
-from sideman.perform.casting import cast_jam
+from sideman.perform.programme.casting import cast_jam
 from sideman.players.haile.controls import AUTO, CONTROLS, CROSSOVER_HELP, MODES, MUTATION_HELP, PRESETS
 
 SETTING_KEYS = {

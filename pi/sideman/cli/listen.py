@@ -14,9 +14,9 @@ import click
 
 from sideman.devices.microphone import Microphone, is_microphone
 from sideman.errors import InputError
-from sideman.files.endings import MIDI_ENDINGS, SOUND_ENDINGS
+from sideman.files.suffixes import MIDI_ENDINGS, SOUND_ENDINGS
 from sideman.listen.ears import Ears, hear_messages
-from sideman.music.heard import ChordStruck, Heard, NoteEnd, NoteStart, PhraseEnd
+from sideman.music.heard_events import ChordStruck, Heard, NoteEnd, NoteStart, PhraseEnd
 from sideman.music.notes import pitch_name
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ def _microphone(spec: str) -> Told:
 
 
 def _sound_file(path: Path) -> Told:
-    from sideman.files.audio import AudioFile
+    from sideman.files.sources.audio import AudioFile
     from sideman.listen.audio_ear import ONLY_ZEROS, SILENCE_DB, AudioEar
 
     file, silent = AudioFile(path), True

@@ -9,17 +9,17 @@ from msgspec.structs import replace
 
 from sideman.cli.signals import stop_signals
 from sideman.errors import InputError
-from sideman.files.rigs import load_rig
-from sideman.files.settings import Settings, load_settings
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.settings import Settings, load_settings
 from sideman.music.notes import Note
-from sideman.perform.casting import any_seed
 from sideman.perform.messages import Command
 from sideman.perform.offline import perform_offline
-from sideman.perform.performer import Performer
-from sideman.perform.playback import Playback
-from sideman.perform.programme import Programme
-from sideman.perform.recorder import new_folder
-from sideman.perform.wiring import Wiring
+from sideman.perform.performer.performer import Performer
+from sideman.perform.performer.playback import Playback
+from sideman.perform.performer.recorder import new_folder
+from sideman.perform.programme.casting import any_seed
+from sideman.perform.programme.programme import Programme
+from sideman.perform.programme.wiring import Wiring
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 LONGEST_S = 24 * 3600

@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 
 from sideman.errors import InputError, choose
-from sideman.files import phrase_sets
-from sideman.files.store import slug
+from sideman.files.library import phrase_sets
+from sideman.files.storage.store import slug
 from sideman.listen.ears import Ears, phrases_in
-from sideman.music.heard import Heard, PhraseEnd
+from sideman.music.heard_events import Heard, PhraseEnd
 from sideman.music.notes import Note, pitch_name
 from sideman.music.phrase import Phrase
 

@@ -7,9 +7,9 @@ import click
 
 from sideman.cli.performing import options, perform, session_options, wiring_from, xylophone_option
 from sideman.cli.tune_options import TUNE_KEYS, asked_tune, band_options, chorus_options, with_band_options
-from sideman.perform.casting import cast_tune
 from sideman.perform.messages import Command
-from sideman.perform.performer import Performer
+from sideman.perform.performer.performer import Performer
+from sideman.perform.programme.casting import cast_tune
 
 tune_options = options(chorus_options, xylophone_option, band_options, session_options)
 

@@ -34,10 +34,10 @@ def command(
       sideman render take-1 --score --for Bb
       sideman render long-night --from 1:05:00 --to 1:08:00
     """
-    from sideman.files.picture import render_picture
-    from sideman.files.score.sheet import LINES, render_score
-    from sideman.files.sound import render_sound
-    from sideman.music.transpose import HORNS
+    from sideman.files.export.picture import render_picture
+    from sideman.files.export.score.sheet import LINES, render_score
+    from sideman.files.export.sound import render_sound
+    from sideman.music.harmony.transpose import HORNS
 
     folder = folder.parent if folder.is_file() and folder.name.startswith(("performance.", "events.")) else folder
     start_s, end_s = _seconds(start, "--from") if start else 0.0, _seconds(end, "--to") if end else inf

@@ -7,7 +7,7 @@ import click
 from sideman.errors import InputError
 from sideman.files.recording import read_recording
 from sideman.perform.offline import replay
-from sideman.perform.recorder import new_folder
+from sideman.perform.performer.recorder import new_folder
 
 
 @click.command("replay")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from sideman.files import store
-from sideman.files.restore import restore
+from sideman.files.storage import store
+from sideman.files.storage.restore import restore
 
 
 @click.command("restore")

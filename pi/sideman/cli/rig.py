@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from sideman.errors import InputError
-from sideman.files.rigs import current_rig_path, load_rig, save_rig
+from sideman.files.library.rigs import current_rig_path, load_rig, save_rig
 from sideman.music.notes import LETTERS, parse_pitch, pitch_name
 from sideman.robot.builds import solenoid_rig, two_arm_rig
 from sideman.robot.rig import Rig

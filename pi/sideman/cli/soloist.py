@@ -9,9 +9,9 @@ import click
 import msgspec
 
 from sideman.errors import InputError
-from sideman.files import stable
-from sideman.files.endings import PLOT_ENDINGS
-from sideman.files.store import home, slug
+from sideman.files.library import soloists
+from sideman.files.storage.store import home, slug
+from sideman.files.suffixes import PLOT_ENDINGS
 from sideman.music.notes import pitch_name
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.genome import MEASURES
@@ -59,14 +59,14 @@ def list_(as_json: bool) -> None:
       sideman soloist list
     """
     rows: list[dict[str, object]] = []
-    for name in stable.soloist_names():
+    for name in soloists.soloist_names():
         try:
-            soloist = stable.load_soloist(name)
+            soloist = soloists.load_soloist(name)
         except InputError as error:
             rows.append({"name": name, "error": str(error)})
         else:
             about = {key: getattr(soloist, key) for key in ("name", "classic", "character", "generation")}
-            rows.append({**about, "shipped": not stable.is_own(name)})
+            rows.append({**about, "shipped": not soloists.is_own(name)})
     if as_json:
         click.echo(msgspec.json.encode(rows))
         return
@@ -91,11 +91,11 @@ def show(name: str, picture: Path | None, no_picture: bool, as_json: bool) -> No
 
     if picture and picture.suffix.lower() not in PLOT_ENDINGS:
         raise InputError(f"{picture}: a picture's name must end in one of {', '.join(PLOT_ENDINGS)}.")
-    soloist = stable.load_soloist(name)
+    soloist = soloists.load_soloist(name)
     report = report_on(soloist)
     click.echo(msgspec.json.encode(report) if as_json else "\n".join(_described(report)))
     if not no_picture and (picture or not as_json):
-        from sideman.files.learning_picture import draw_soloist
+        from sideman.files.export.learning_picture import draw_soloist
 
         picture = picture or home() / "pictures" / f"{slug(name)}.png"
         draw_soloist(picture, soloist, report)
@@ -112,7 +112,7 @@ def copy(name: str, new_name: str) -> None:
     Example:
       sideman soloist copy Dexter "Dexter for ballads"
     """
-    _create(replace(stable.load_soloist(name), name=new_name.strip()))
+    _create(replace(soloists.load_soloist(name), name=new_name.strip()))
 
 
 @command.command()
@@ -124,7 +124,7 @@ def undo(name: str) -> None:
     Example:
       sideman soloist undo Dexter
     """
-    soloist = stable.undo(name)
+    soloist = soloists.undo(name)
     click.echo(f"{soloist.name} is back at generation {soloist.generation}.")
 
 
@@ -137,7 +137,7 @@ def remove(name: str) -> None:
     Example:
       sideman soloist remove Dexter
     """
-    stable.remove_soloist(name)
+    soloists.remove_soloist(name)
     click.echo(f"Removed. To bring it back: sideman soloist undo {slug(name)}")
 
 
@@ -153,13 +153,13 @@ def teach(name: str, files: tuple[Path, ...], track: str | None, seed: int | Non
     Example:
       sideman soloist teach Dexter chorus1.mid chorus2.mid
     """
-    from sideman.files.solos import read_solo
+    from sideman.files.sources.solos import read_solo
     from sideman.players.genjam.training import teaching
 
-    before = stable.load_soloist(name)
+    before = soloists.load_soloist(name)
     solos = [read_solo(file, track) for file in files]
     passages = [passage for _, solo in solos for passage in solo]
-    after = stable.update(before, lambda now: teaching.teach(now, passages, random.Random(seed)))
+    after = soloists.update(before, lambda now: teaching.teach(now, passages, random.Random(seed)))
     for file, (part, solo) in zip(files, solos, strict=True):
         click.echo(f'{file}: {sum(len(passage.notes) for passage in solo)} notes from "{part}".')
     learnt = len({measure.genes for measure in after.measures} - {measure.genes for measure in before.measures})
@@ -167,8 +167,8 @@ def teach(name: str, files: tuple[Path, ...], track: str | None, seed: int | Non
 
 
 def _create(soloist: Soloist) -> None:
-    hides = slug(soloist.name) in stable.soloist_names()
-    stable.create_soloist(soloist)
+    hides = slug(soloist.name) in soloists.soloist_names()
+    soloists.create_soloist(soloist)
     click.echo(f"Made {soloist.name}. To train it: sideman train {slug(soloist.name)} TUNE")
     if hides:
         click.echo("Until you remove it, it plays in place of the shipped soloist of that name.")

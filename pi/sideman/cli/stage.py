@@ -9,7 +9,7 @@ import click
 from sideman.cli.performing import input_option, synth_options, wiring_from
 from sideman.cli.signals import stop_signals
 from sideman.errors import InputError
-from sideman.files.set_lists import load_set_list, save_set_list, set_list_from
+from sideman.files.library.set_lists import load_set_list, save_set_list, set_list_from
 from sideman.stage.address import EVERYWHERE, PORT, addresses, listen_on
 from sideman.stage.boot import set_aside_damaged
 from sideman.stage.secret import secret_file, stage_secret

@@ -11,10 +11,10 @@ from sideman.devices.keys import keyboard, read_keys
 from sideman.errors import InputError
 from sideman.perform.live import Live
 from sideman.perform.messages import Device
-from sideman.perform.performer import Performer
-from sideman.perform.playback import Playback
-from sideman.perform.programme import Programme
-from sideman.perform.wiring import Wiring
+from sideman.perform.performer.performer import Performer
+from sideman.perform.performer.playback import Playback
+from sideman.perform.programme.programme import Programme
+from sideman.perform.programme.wiring import Wiring
 
 LOOK_EVERY_S = 0.1
 KEY_REPEAT_S = 0.045  # A held key repeats faster than a finger can tap.

@@ -8,8 +8,8 @@ import click
 from sideman.cli.play import play_tune, tune_options
 from sideman.cli.signals import stop_signals
 from sideman.cli.tune_options import TUNE_KEYS
-from sideman.files import stable
-from sideman.files.feedback import read_feedback
+from sideman.files.library import soloists
+from sideman.files.sources.feedback import read_feedback
 from sideman.perform.messages import Command
 
 MENTOR_KEYS = {"g": ("good", ""), "b": ("bad", ""), **TUNE_KEYS}
@@ -36,7 +36,7 @@ def command(name: str, tune: str, feedback: Path | None, **asked: Any) -> None:
         performer = play_tune(tune, name, asked, script, MENTOR_KEYS)
         stand, heard, whole = performer.stand, performer.programme.soloist, performer.stopped_s is None
         assert stand and heard
-        trained = stable.train(heard, stand.lesson(performer.now_s), performer.programme.seed, breed=whole)
+        trained = soloists.train(heard, stand.lesson(performer.now_s), performer.programme.seed, breed=whole)
     presses = f"{len(stand.presses)} press{'es' * (len(stand.presses) != 1)}"
     if whole:
         click.echo(f"{presses}. {trained.name} is now at generation {trained.generation}.")

@@ -8,7 +8,7 @@ import click
 
 from sideman.errors import InputError
 from sideman.files.charts.formats import LINK
-from sideman.files.tunes import CHART_ENDINGS, import_charts, library, list_tunes, title_key
+from sideman.files.library.tunes import CHART_ENDINGS, import_charts, library, list_tunes, title_key
 
 NAMED_ONE_BY_ONE = 10
 WIDEST_TITLE, WIDEST_COMPOSER = 44, 26

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from sideman.cli.performing import options
 from sideman.errors import InputError, choose
-from sideman.files.tunes import find_tune
+from sideman.files.library.tunes import find_tune
 from sideman.music.feel import Feel
 from sideman.music.tune import CHORUSES, HEADS, SIDES, Tune
-from sideman.perform.casting import arranged, words
-from sideman.perform.programme import Practice, Programme
+from sideman.perform.programme.casting import arranged, words
+from sideman.perform.programme.programme import Practice, Programme
 
 TUNE_KEYS = {"t": ("tap", ""), "m": ("more", ""), "o": ("out", "")}
 

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from sideman.files.charts.layout import rows
 from sideman.music.slot import Turn
-from sideman.perform.bandstand import Bandstand
-from sideman.perform.performer import Performer
+from sideman.perform.performer.performer import Performer
+from sideman.perform.performer.tune.bandstand import Bandstand
 
 WHOSE = {
     Turn.INTRO: "Intro",

@@ -7,7 +7,7 @@ from pathlib import Path
 import sideman_mcu
 import sideman_shared
 from sideman.errors import InputError
-from sideman.files import store
+from sideman.files.storage import store
 from sideman.robot.rig import Rig
 from sideman.robot.rig_checks import check_rig
 from sideman.robot.stored_rig import stored_rig

@@ -13,7 +13,7 @@ from typing import Any
 import mido
 
 from sideman.errors import InputError
-from sideman.files import store
+from sideman.files.storage import store
 from sideman.music.meter import Meter
 from sideman.music.midi_bytes import DRUM_CHANNEL
 from sideman.music.notes import BeatNote, Note

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from sideman.errors import InputError
-from sideman.files import store
 from sideman.files.midi import MidiTrack, TempoMark, write_midi
+from sideman.files.storage import store
 from sideman.music.chart import Bar
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
 from sideman.music.meter import Meter
 from sideman.music.notes import Note
 from sideman.music.tune import DEFAULT_PARTS, Part

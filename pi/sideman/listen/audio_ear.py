@@ -8,7 +8,7 @@ from sideman.listen.note_tracker import NoteTracker
 from sideman.listen.own_sound import OwnSound
 from sideman.listen.pitch import PitchFinder
 from sideman.listen.spectra import WINDOW_S, Floats, Spectra
-from sideman.music.heard import NoteEnd, NoteStart
+from sideman.music.heard_events import NoteEnd, NoteStart
 from sideman.music.notes import Note
 
 SILENCE_DB = -120.0

@@ -7,7 +7,7 @@ from math import inf
 from sideman.listen.echoes import Echoes
 from sideman.listen.melody import Melody
 from sideman.listen.phrase_ends import PhraseCutter
-from sideman.music.heard import Heard, NoteEnd, NoteStart, PhraseEnd
+from sideman.music.heard_events import Heard, NoteEnd, NoteStart, PhraseEnd
 from sideman.music.midi_bytes import (
     ALL_NOTES_OFF,
     ALL_SOUND_OFF,

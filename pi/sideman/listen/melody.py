@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import inf
 
 from sideman.listen.voicing import Keystroke, Voicing
-from sideman.music.heard import ChordStruck, Heard, NoteEnd, NoteStart
+from sideman.music.heard_events import ChordStruck, Heard, NoteEnd, NoteStart
 from sideman.music.notes import Note
 
 GATHER_S = 0.03  # The keys of a chord land within about this.

@@ -10,7 +10,7 @@ from sideman.listen.attacks import Attacks
 from sideman.listen.levels import Levels
 from sideman.listen.pitch import Frame
 from sideman.listen.spectra import HOP_S
-from sideman.music.heard import NoteEnd, NoteStart
+from sideman.music.heard_events import NoteEnd, NoteStart
 from sideman.music.notes import Note
 
 CLEAR_TO_START, CLEAR_TO_HOLD = 0.31, 0.18

@@ -3,7 +3,7 @@
 from collections import deque
 from math import inf, sqrt
 
-from sideman.music.heard import Heard, Pause, PhraseEnd
+from sideman.music.heard_events import Heard, Pause, PhraseEnd
 from sideman.music.notes import Note
 
 # Chosen on the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0): `python -m tests.benchmarks ears`.

@@ -5,7 +5,7 @@ from math import exp
 
 # A logistic regression, a weight for each clue. Fitted to the Vienna 4x22 Piano Corpus (Werner Goebl, JKU Linz,
 # CC BY 4.0) and to solos from the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0) over a simulated left
-# hand, by `python -m tests.benchmarks.fit_voicing`.
+# hand, by `python -m fitting.voicing`.
 WEIGHTS = {
     "always": 0.85,
     "under a held key": -1.12,

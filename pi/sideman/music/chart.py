@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from sideman.music.chord import Chord
-from sideman.music.key import Key
+from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.key import Key
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 
@@ -19,6 +19,8 @@ class Bar:
     changes: tuple[Change, ...]  # The first is on beat 0.
     meter: Meter = field(default_factory=Meter)
     section: str = ""  # The label of the section that starts here.
+    feel: str = ""  # Where the chart gives this bar another feel than the tune's.
+    kicks: tuple[float, ...] = ()  # On heads the band hits these beats together, unswung, and rests between.
 
     def chord_at(self, beat: float) -> Chord:
         return next((change for change in reversed(self.changes) if change.beat <= beat + 1e-6), self.changes[0]).chord
@@ -36,3 +38,7 @@ class Chart:
     coda: tuple[Bar, ...] = ()  # Played once, at the end.
     coda_from: int | None = None  # The last chorus leaves for the coda after this many bars; None is all of them.
     melody: tuple[BeatNote, ...] = ()  # As written, unswung, from the chorus's first beat. A pickup is negative.
+    intro_melody: tuple[BeatNote, ...] = ()  # From the intro's first beat.
+    coda_melody: tuple[BeatNote, ...] = ()  # From the coda's.
+    solo_bars: tuple[Bar, ...] = ()  # The form of every chorus but the heads. With none, that is `bars`.
+    interlude: tuple[Bar, ...] = ()  # Played once, between the opening heads and the solos. A break is N.C.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 from sideman.music.slot import Slot, Turn
 from sideman.music.tune import TRADES
 

@@ -9,8 +9,8 @@ from struct import pack
 from typing import TYPE_CHECKING
 
 from sideman.errors import InputError
-from sideman.music.key import Key
-from sideman.music.key_finding import find_key
+from sideman.music.harmony.key import Key
+from sideman.music.harmony.key_finding import find_key
 from sideman.music.notes import Note
 
 SEGMENT_NOTES = 30

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from sideman.music.chart import Bar
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 
 
 class Turn(StrEnum):

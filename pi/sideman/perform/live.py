@@ -18,13 +18,13 @@ from msgspec.structs import replace
 
 from sideman.music.notes import Note
 from sideman.perform import messages
-from sideman.perform.deadlines import Deadlines
 from sideman.perform.messages import Command, Device, Health, Input, Order, RobotState, Sounded
-from sideman.perform.microphones import Microphones
-from sideman.perform.performer import Performer
-from sideman.perform.playback import Playback
-from sideman.perform.programme import Programme
-from sideman.perform.wiring import Wiring
+from sideman.perform.performer.deadlines import Deadlines
+from sideman.perform.performer.microphones import Microphones
+from sideman.perform.performer.performer import Performer
+from sideman.perform.performer.playback import Playback
+from sideman.perform.programme.programme import Programme
+from sideman.perform.programme.wiring import Wiring
 
 BREATH_S = 0.6  # From "go" to the count-in.
 STARTING_S = 20.0
@@ -90,7 +90,7 @@ class Live:
         if homing:
             self.home()
         if programme.jam:
-            import sideman.perform.robot_player  # noqa: F401  Loading NumPy must not eat into the count-in.
+            import sideman.perform.performer.robot_player  # noqa: F401  Loading NumPy must not eat into the count-in.
         gc.collect()
         gc.freeze()  # A full collection in mid-tune would take longer than the sender's lead.
         now_s = time.monotonic()
@@ -192,7 +192,7 @@ class Live:
 
     def _start_sender(self) -> None:
         self._pipe, theirs = Pipe()
-        command = [sys.executable, "-P", "-m", "sideman.perform.sender_process", str(theirs.fileno())]
+        command = [sys.executable, "-P", "-m", "sideman.perform.sender.process", str(theirs.fileno())]
         # In a session of its own it outlives any signal to ours, and so can always silence the synth.
         self._sender = subprocess.Popen(
             command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, start_new_session=True

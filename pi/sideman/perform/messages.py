@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from sideman.music.heard import NoteEnd, NoteStart
+from sideman.music.heard_events import NoteEnd, NoteStart
 from sideman.music.notes import Note
 from sideman.music.tune import Part
 from sideman.robot.commands import Command as ArmCommand

@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sideman.files.recording import EVENTS, INPUTS, read_lines
-from sideman.perform.arms import Arms
-from sideman.perform.deadlines import Deadlines
 from sideman.perform.messages import Command, Home, Hurried, Input, MidiIn, Sounded
-from sideman.perform.performer import Performer
-from sideman.perform.playback import Playback
-from sideman.perform.programme import Programme, load_programme
-from sideman.perform.sender import Sender
+from sideman.perform.performer.deadlines import Deadlines
+from sideman.perform.performer.performer import Performer
+from sideman.perform.performer.playback import Playback
+from sideman.perform.programme.programme import Programme, load_programme
+from sideman.perform.sender.arms import Arms
+from sideman.perform.sender.sender import Sender
 
 SETTLING_S = 1.0  # Before second 0, to make the first bar and move the arms to it.
 AFTER_LAST_EVENT_S = 15.0

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from sideman.music.chord import Chord
-from sideman.music.key import Key
+from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.key import Key
 from sideman.music.notes import Note
 
 

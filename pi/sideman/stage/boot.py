@@ -7,11 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 
 from sideman.errors import InputError
-from sideman.files import recording, store
-from sideman.files.rigs import current_rig_path, load_rig
-from sideman.files.set_lists import SetList, current_set_list_file, load_set_list
-from sideman.files.settings import load_settings, settings_file
-from sideman.perform.wiring import Wiring
+from sideman.files import recording
+from sideman.files.library.rigs import current_rig_path, load_rig
+from sideman.files.library.set_lists import SetList, current_set_list_file, load_set_list
+from sideman.files.library.settings import load_settings, settings_file
+from sideman.files.storage import store
+from sideman.perform.programme.wiring import Wiring
 from sideman.stage import numbers
 from sideman.stage.secret import secret_file, stage_secret
 

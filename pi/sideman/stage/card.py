@@ -9,7 +9,7 @@ from string import Template
 import segno
 from segno.helpers import make_wifi_data
 
-from sideman.perform.feet import HOLDS
+from sideman.perform.sender.pedal_gestures import HOLDS
 from sideman.stage import readiness
 
 HOTSPOT = Path("/etc/NetworkManager/system-connections/sideman.nmconnection")  # Written by `setup.sh pi --hotspot`.

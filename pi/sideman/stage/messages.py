@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from sideman.files.set_lists import SetList
+from sideman.files.library.set_lists import SetList
 from sideman.music.chart import Chart
 
 

@@ -12,23 +12,23 @@ from typing import Any
 from msgspec.structs import replace
 
 from sideman.errors import InputError, choose
-from sideman.files import stable
-from sideman.files.set_lists import Number, SetList
-from sideman.files.settings import change_settings
+from sideman.files.library import soloists
+from sideman.files.library.set_lists import Number, SetList
+from sideman.files.library.settings import change_settings
 from sideman.listen.ears import Ears
-from sideman.music.heard import NoteEnd
+from sideman.music.harmony.transpose import parse_key
+from sideman.music.heard_events import NoteEnd
 from sideman.music.midi_bytes import NOTE_ON
 from sideman.music.notes import Note
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
-from sideman.music.transpose import parse_key
 from sideman.music.tune import DEFAULT_PARTS
-from sideman.perform.commands import number as checked_number
 from sideman.perform.live import Live
 from sideman.perform.messages import AudioEnd, AudioStart, MidiIn
-from sideman.perform.performer import Performer
-from sideman.perform.playback import Playback
-from sideman.perform.programme import Programme
-from sideman.perform.recorder import NOWHERE, new_folder
+from sideman.perform.performer.commands import number as checked_number
+from sideman.perform.performer.performer import Performer
+from sideman.perform.performer.playback import Playback
+from sideman.perform.performer.recorder import NOWHERE, new_folder
+from sideman.perform.programme.programme import Programme
 from sideman.players.haile.controls import GA_CONTROLS, checked
 from sideman.stage import numbers
 from sideman.stage.jobs import start_job
@@ -214,7 +214,7 @@ class Night:
         if number.kind in numbers.LEARNING and performer.stand and soloist:
             self._voting_until_s = performer.now_s + LATE_VOTE_S
             lesson = performer.stand.lesson(performer.now_s)
-            job = start_job(partial(stable.train, soloist, lesson, performer.programme.seed, whole))
+            job = start_job(partial(soloists.train, soloist, lesson, performer.programme.seed, whole))
             self._job = "breeding", job, lambda _: None
         if whole and not self._moved:  # After a false start, the same number is wanted again.
             self.select(self.place + 1)

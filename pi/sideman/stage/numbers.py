@@ -7,14 +7,14 @@ from random import Random
 from msgspec.structs import replace
 
 from sideman.errors import InputError, choose
-from sideman.files import stable
-from sideman.files.set_lists import Number, filed_as
-from sideman.files.tunes import find_tune
+from sideman.files.library import soloists
+from sideman.files.library.set_lists import Number, filed_as
+from sideman.files.library.tunes import find_tune
 from sideman.music.notes import Note
 from sideman.music.tune import Tune
-from sideman.perform.casting import any_seed, arranged, cast_jam, cast_tune
-from sideman.perform.programme import Practice, Programme
-from sideman.perform.wiring import Wiring
+from sideman.perform.programme.casting import any_seed, arranged, cast_jam, cast_tune
+from sideman.perform.programme.programme import Practice, Programme
+from sideman.perform.programme.wiring import Wiring
 from sideman.players.genjam.soloist import new_soloist
 
 AUDIENCE = "audience"  # As a number's soloist: the one that an audience trained last.
@@ -70,11 +70,11 @@ def compose(notes: list[Note], seed: int, crab: bool) -> tuple[tuple[Note, ...],
 
 def new_audience() -> None:
     """Start a soloist for tonight's audience to train. Those of other nights stay in the stable."""
-    stable.create_soloist(new_soloist(f"{AUDIENCE}-{_audiences() + 1}", Random(any_seed(None))))
+    soloists.create_soloist(new_soloist(f"{AUDIENCE}-{_audiences() + 1}", Random(any_seed(None))))
 
 
 def _audiences() -> int:
-    found = (re.fullmatch(rf"{AUDIENCE}-(\d+)", name) for name in stable.soloist_names())
+    found = (re.fullmatch(rf"{AUDIENCE}-(\d+)", name) for name in soloists.soloist_names())
     return max((int(match[1]) for match in found if match), default=0)
 
 
@@ -87,5 +87,5 @@ def _soloist_name(name: str | None) -> str | None:
 
 
 def _stand_in() -> str:
-    readable = [soloist.name for soloist in stable.list_soloists()]
-    return stable.DEFAULT if stable.DEFAULT in readable else readable[0]
+    readable = [soloist.name for soloist in soloists.list_soloists()]
+    return soloists.DEFAULT if soloists.DEFAULT in readable else readable[0]

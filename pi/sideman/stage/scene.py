@@ -6,8 +6,8 @@ from msgspec.structs import asdict
 
 from sideman.music.slot import Turn
 from sideman.music.tune import DEFAULT_PARTS
-from sideman.perform.bandstand import Bandstand
-from sideman.perform.outputs import ROBOT
+from sideman.perform.performer.outputs import ROBOT
+from sideman.perform.performer.tune.bandstand import Bandstand
 from sideman.players.haile.controls import CONTROLS, PRESETS
 from sideman.stage.night import Night
 

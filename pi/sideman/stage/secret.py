@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from sideman.files import store
+from sideman.files.storage import store
 
 VERSION = 1
 LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that is read as another on paper.

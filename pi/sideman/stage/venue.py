@@ -8,9 +8,9 @@ from pathlib import Path
 
 from sideman.devices.led import Led
 from sideman.errors import InputError
-from sideman.files.set_lists import SetList
+from sideman.files.library.set_lists import SetList
 from sideman.perform.live import Live
-from sideman.perform.wiring import Wiring
+from sideman.perform.programme.wiring import Wiring
 from sideman.stage import boot, readiness
 from sideman.stage.night import Night
 from sideman.stage.phones import Phones

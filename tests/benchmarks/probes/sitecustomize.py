@@ -10,7 +10,7 @@ from pathlib import Path
 
 def time_the_sender():
     """For each note-on that is handed to the synth: when it was due, and when that was done."""
-    from sideman.perform.synth_queue import SynthQueue
+    from sideman.perform.sender.synth_queue import SynthQueue
 
     times, init = array("d"), SynthQueue.__init__
 
@@ -41,7 +41,7 @@ def unplug_as_alsa_does():
     _Stream._take = until_silent
 
 
-if "sideman.perform.sender_process" in sys.orig_argv:
+if "sideman.perform.sender.process" in sys.orig_argv:
     time_the_sender()
 elif "stage" in sys.orig_argv:
     unplug_as_alsa_does()

@@ -1,8 +1,8 @@
 import pytest
 
-from sideman.files.tunes import STARTER_TUNES, find_tune
-from sideman.music.cadence import final_chord
+from sideman.files.library.tunes import STARTER_TUNES, find_tune
 from sideman.music.feel import Feel
+from sideman.music.harmony.cadence import final_chord
 from tests.bandstand import perform, slots_of
 
 PATHS = sorted(STARTER_TUNES.glob("*.toml"))

@@ -2,7 +2,7 @@ from random import Random
 
 from pytest import approx
 
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
 from sideman.music.notes import BeatNote
 from sideman.music.tune import Part, Tune
 from sideman.players.band.band import Band

@@ -4,9 +4,9 @@ from functools import cache
 from random import Random
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord_symbols import parse_chord
 from sideman.music.feel import Feel
 from sideman.music.form import Chorus, lay_out
+from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.meter import Meter
 from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.soloist import new_soloist

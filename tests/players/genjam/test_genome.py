@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sideman.music.chord import SCALES, Chord
+from sideman.music.harmony.chord import SCALES, Chord
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.players.genjam import mutations

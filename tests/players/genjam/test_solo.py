@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sideman.files.rigs import load_rig
+from sideman.files.library.rigs import load_rig
 from sideman.music.feel import Feel
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote

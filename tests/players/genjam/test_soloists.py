@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from sideman.errors import InputError
-from sideman.files import store
+from sideman.files.storage import store
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.soloist import Soloist, new_soloist
 from tests.players.genjam.bandstand import BLUES, chord_under, player_of, slots_of, solo_over

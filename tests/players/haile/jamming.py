@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from math import inf
 
 from sideman.listen.ears import Ears, as_messages
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 from sideman.music.notes import Note
 from sideman.players.actions import Decided, Play, TakeBack
 from sideman.robot.arm_planner import ArmPlanner

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sideman import Phrase, Population, evolve_answer, load_phrases
-from sideman.files.rigs import load_rig
+from sideman.files.library.rigs import load_rig
 from sideman.players.haile.genes import Genes
 from sideman.players.haile.reach import FLIP_COST, REPEAT_COST, TOO_FAST_COST, Reach, repeat_penalty
 from sideman.players.haile.voice import Voice

@@ -1,4 +1,4 @@
-from sideman.files.phrase_sets import load_phrases
+from sideman.files.library.phrase_sets import load_phrases
 from sideman.players.haile.player import Haile
 
 

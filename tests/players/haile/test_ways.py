@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from sideman import load_phrases
-from sideman.files.rigs import load_rig
+from sideman.files.library.rigs import load_rig
 from sideman.music.notes import Note
 from sideman.players.haile.controls import MODES
 from sideman.players.haile.player import Haile

@@ -1,8 +1,8 @@
 import pytest
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord_symbols import parse_chord
 from sideman.music.form import Chorus, lay_out
+from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.meter import Meter
 from sideman.music.slot import Turn
 from sideman.players.genjam.played import PlayedBar

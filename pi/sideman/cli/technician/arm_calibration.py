@@ -7,7 +7,7 @@ import click
 from sideman.cli.technician.flashing import store_firmware
 from sideman.cli.technician.hookup import Hookup
 from sideman.cli.technician.jogging import jog
-from sideman.files.rigs import current_rig_path, save_rig
+from sideman.files.library.rigs import current_rig_path, save_rig
 from sideman.music.notes import pitch_name
 from sideman.robot.bench_ear import BenchEar, Microphone
 from sideman.robot.calibration import Calibration, with_arm, with_delays

@@ -12,9 +12,9 @@ from sideman.cli.technician.synth_timing import time_synth, time_virtual_synth
 from sideman.devices.keys import keyboard
 from sideman.devices.microphone import Microphone, is_microphone
 from sideman.errors import InputError
-from sideman.files import store
-from sideman.files.rigs import current_rig_path, load_rig
-from sideman.files.settings import load_settings
+from sideman.files.library.rigs import current_rig_path, load_rig
+from sideman.files.library.settings import load_settings
+from sideman.files.storage import store
 from sideman.robot.rig import Rig
 from sideman.robot.virtual_room import VirtualMicrophone, as_built
 

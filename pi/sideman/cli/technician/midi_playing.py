@@ -9,9 +9,9 @@ import click
 
 from sideman.cli.performing import play_piece
 from sideman.errors import InputError
+from sideman.files.library.rigs import load_rig
 from sideman.files.midi import MidiTrack, read_midi
 from sideman.files.recording import EVENTS, read_lines
-from sideman.files.rigs import load_rig
 from sideman.music.body import Body
 from sideman.music.midi_bytes import DRUM_CHANNEL
 from sideman.music.notes import Note

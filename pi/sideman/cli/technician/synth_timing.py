@@ -8,11 +8,11 @@ import click
 from msgspec.structs import replace
 
 from sideman.devices.wall_clock import WallClock
-from sideman.files.settings import change_settings
+from sideman.files.library.settings import change_settings
 from sideman.listen.delay import agreed_delay_s
 from sideman.music.midi_bytes import NOTE_OFF, NOTE_ON, PROGRAM
-from sideman.perform.patch_bay import PatchBay
-from sideman.perform.wiring import Wiring
+from sideman.perform.programme.wiring import Wiring
+from sideman.perform.sender.patch_bay import PatchBay
 from sideman.robot.bench_ear import BenchEar, Microphone
 from sideman.robot.virtual_room import VirtualMicrophone
 from sideman.robot.workbench import Clock

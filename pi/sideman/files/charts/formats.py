@@ -8,7 +8,7 @@ from pathlib import Path
 from sideman.errors import InputError
 from sideman.files.charts.song import Refusal, Song
 from sideman.files.charts.written import one_line
-from sideman.files.store import MEGABYTE, read_bytes, read_text
+from sideman.files.storage.store import MEGABYTE, read_bytes, read_text
 from sideman.music.chart import Chart
 
 LARGEST_FILE = 30 * MEGABYTE

@@ -7,8 +7,8 @@ from math import ceil
 from sideman.errors import InputError
 from sideman.files.charts.written import MOST_SLOTS, WrittenBar, check_length, jump_in, parse_meter
 from sideman.music.chart import Change
-from sideman.music.chord import NO_CHORD, Chord
-from sideman.music.chord_symbols import SYMBOL, parse_chord
+from sideman.music.harmony.chord import NO_CHORD, Chord
+from sideman.music.harmony.chord_symbols import SYMBOL, parse_chord
 from sideman.music.meter import Meter
 
 QUALITY = r"(?:sus|alt|add|maj|min|dim|aug|[-+^0-9hob#mMø])*"

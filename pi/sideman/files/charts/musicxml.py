@@ -10,12 +10,12 @@ from sideman.files.charts.musicxml_file import LARGEST_SCORE, open_score
 from sideman.files.charts.repeats import route
 from sideman.files.charts.unroll import MOST_NOTES, add_note, unroll
 from sideman.files.charts.written import WrittenBar, one_line
-from sideman.files.store import read_bytes
+from sideman.files.storage.store import read_bytes
 from sideman.music.chart import Chart
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
+from sideman.music.harmony.transpose import estimate_key
 from sideman.music.notes import BeatNote
 from sideman.music.style import FASTEST_BPM, SLOWEST_BPM
-from sideman.music.transpose import estimate_key
 
 
 def read_musicxml(data: bytes, title: str) -> Chart:

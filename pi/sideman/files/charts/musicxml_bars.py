@@ -21,11 +21,11 @@ from sideman.files.charts.written import (
     parse_meter,
 )
 from sideman.music.chart import Change
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.transpose import transpose_chord
 from sideman.music.meter import Meter
 from sideman.music.notes import LETTERS
 from sideman.music.style import names_style
-from sideman.music.transpose import transpose_chord
 
 QUARTERS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 MOST_ELEMENTS = 2000

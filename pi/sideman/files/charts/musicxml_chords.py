@@ -4,8 +4,8 @@ import re
 from xml.etree.ElementTree import Element
 
 from sideman.errors import InputError
-from sideman.music.chord import NO_CHORD, Chord
-from sideman.music.chord_symbols import parse_chord
+from sideman.music.harmony.chord import NO_CHORD, Chord
+from sideman.music.harmony.chord_symbols import parse_chord
 
 KINDS = {
     "major": "",

@@ -7,7 +7,7 @@ import zlib
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from sideman.errors import InputError
-from sideman.files.store import MEGABYTE
+from sideman.files.storage.store import MEGABYTE
 
 LARGEST_SCORE = 10 * MEGABYTE
 

@@ -9,8 +9,8 @@ from sideman.files.charts.typed_bars import BARLINE, SECTION, BarReader
 from sideman.files.charts.unroll import unroll
 from sideman.files.charts.written import JUMP, one_line, parse_meter, parse_tempo
 from sideman.music.chart import Chart
+from sideman.music.harmony.transpose import parse_key
 from sideman.music.meter import Meter
-from sideman.music.transpose import parse_key
 
 HEADERS = {
     **{name: name for name in ("title", "composer", "style", "key", "tempo", "meter")},

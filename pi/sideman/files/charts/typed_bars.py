@@ -14,8 +14,8 @@ from sideman.files.charts.written import (
     parse_meter,
 )
 from sideman.music.chart import Change
-from sideman.music.chord import Chord
-from sideman.music.chord_symbols import parse_chord
+from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.meter import Meter
 
 BARLINE = re.compile(r"((?:: ?)?[|‖]+\]?(?: ?:)?|[{}𝄆𝄇])")

@@ -7,7 +7,7 @@ from sideman.errors import InputError
 from sideman.files.charts.repeats import route
 from sideman.files.charts.written import CODA, INTRO, MOST_CHORDS, WrittenBar
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.chord import NO_CHORD
+from sideman.music.harmony.chord import NO_CHORD
 from sideman.music.notes import BeatNote
 from sideman.music.style import tempo_for
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 from math import ceil, floor
 from random import Random
 
-from sideman.music.chord import NO_CHORD, Chord
 from sideman.music.feel import Feel
+from sideman.music.harmony.chord import NO_CHORD, Chord
 from sideman.music.notes import BeatNote
 from sideman.players.band.cue import Cue, Span
 from sideman.players.band.spelling import bass_class, classes, fifth, frame, third

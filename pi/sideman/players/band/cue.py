@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from sideman.music.chord import Chord
 from sideman.music.feel import Feel, offbeat_in, swung
+from sideman.music.harmony.chord import Chord
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
 

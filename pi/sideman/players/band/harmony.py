@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from sideman.music.chart import Chart
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 from sideman.music.notes import BeatNote
 from sideman.players.band.spelling import frame
 

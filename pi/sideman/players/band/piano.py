@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from math import exp
 from random import Random
 
-from sideman.music.chord import NO_CHORD, Chord
 from sideman.music.feel import Feel
+from sideman.music.harmony.chord import NO_CHORD, Chord
 from sideman.music.notes import BeatNote
 from sideman.players.band.cue import Cue, Span
 from sideman.players.band.voicing import Voicing, chord_classes, lead_voices

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sideman.music.chord import SCALES, Chord
+from sideman.music.harmony.chord import SCALES, Chord
 
 # In order of precedence: with a major third, three semitones are a sharp nine; with no third, the fourth stands in.
 THIRDS, FIFTHS, SEVENTHS = (4, 3, 5, 2), (7, 6, 8), (10, 11, 9)

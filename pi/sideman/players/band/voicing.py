@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from sideman.music.chord import SCALES, Chord
+from sideman.music.harmony.chord import SCALES, Chord
 from sideman.players.band.spelling import SEVENTHS, classes, degree, fifth, third
 
 LOWEST, HIGHEST = 48, 79

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 from sideman.players.band.spelling import classes, frame, third
 
 LOWEST, HIGHEST = 28, 55  # A double bass, from its open E to the octave of its G string.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sideman.music.chart import Bar
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.genome import HOLD, STEPS, MeasureGenes, fitted, inflection, is_note, step_of

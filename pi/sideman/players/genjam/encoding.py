@@ -7,7 +7,7 @@ from math import floor
 from statistics import median
 
 from sideman.music.chart import Bar
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.decoding import HIGHEST, LOWEST, ladder
 from sideman.players.genjam.genome import ABOVE, BELOW, HOLD, REST, STEPS, MeasureGenes

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from sideman.music.chord import SCALES, Chord
-from sideman.music.key import Key
+from sideman.music.harmony.chord import SCALES, Chord
+from sideman.music.harmony.key import Key
 from sideman.music.slot import Slot
 from sideman.players.genjam.decoding import HOME_CHORD
 

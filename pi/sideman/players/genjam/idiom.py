@@ -1,7 +1,7 @@
 """How often jazz soloists do what: chances in a thousand, and weights that are natural logarithms.
 
 Measured from the Weimar Jazz Database (Jazzomat Research Project, Hochschule für Musik Franz Liszt Weimar; ODbL 1.0).
-Written by `python -m tests.benchmarks.fit_idiom`.
+Written by `python -m fitting.idiom`.
 """
 
 # From each of `habits.CELLS` to each.

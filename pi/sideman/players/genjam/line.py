@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sideman.music.body import Body
-from sideman.music.chord import SCALES
+from sideman.music.harmony.chord import SCALES
 from sideman.players.genjam import idiom
 from sideman.players.genjam.characters import Character
 from sideman.players.genjam.genome import MIDDLE_HEIGHT

@@ -1,6 +1,6 @@
 """How stable each pitch class is in a key. The kernel makes Lerdahl's melodic attraction out of that."""
 
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
 
 
 def stability(pitch: int, key: Key) -> int:

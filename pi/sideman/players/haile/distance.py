@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
 from sideman.music.phrase import Phrase
 from sideman.players.haile._dtw import ffi, lib
 from sideman.players.haile.attraction import STABILITIES

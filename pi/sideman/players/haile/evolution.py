@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from sideman.errors import InputError
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
 from sideman.music.phrase import Phrase
 from sideman.players.haile.costs import GAP_COST, WEIGHTS, GapCost, Weighting
 from sideman.players.haile.distance import Distances, kernel_costs, warp

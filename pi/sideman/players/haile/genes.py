@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
 from sideman.music.phrase import LONGEST_S, SEGMENT_NOTES, SHORTEST_S, Phrase
 
 Ints = NDArray[np.int32]

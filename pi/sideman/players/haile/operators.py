@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from sideman.errors import InputError, choose
-from sideman.music.key import Key
+from sideman.music.harmony.key import Key
 from sideman.music.phrase import Phrase
 from sideman.players.haile.genes import BEFORE, COLUMNS, WIDTH, Floats, Genes, Ints, Places
 

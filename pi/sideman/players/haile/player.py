@@ -8,7 +8,7 @@ import numpy as np
 
 from sideman.errors import InputError
 from sideman.music.body import Body
-from sideman.music.heard import ChordStruck, Heard, NoteStart, Pause
+from sideman.music.heard_events import ChordStruck, Heard, NoteStart, Pause
 from sideman.music.phrase import Phrase
 from sideman.players.actions import Action, Decided, Groove
 from sideman.players.haile.autonomy import Choice, Scene, next_input, next_mode, next_preset

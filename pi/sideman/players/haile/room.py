@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import inf
 from statistics import median
 
-from sideman.music.heard import Heard, NoteEnd, NoteStart, Pause, PhraseEnd
+from sideman.music.heard_events import Heard, NoteEnd, NoteStart, Pause, PhraseEnd
 
 LATELY_S = 8.0
 MOST_NOTES = 256

@@ -7,7 +7,7 @@ from math import inf
 
 import numpy as np
 
-from sideman.music.heard import ChordStruck, Heard, NoteEnd, NoteStart, Pause, PhraseEnd
+from sideman.music.heard_events import ChordStruck, Heard, NoteEnd, NoteStart, Pause, PhraseEnd
 from sideman.music.notes import Note
 from sideman.music.phrase import Phrase
 from sideman.players.actions import Action

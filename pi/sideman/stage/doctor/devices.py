@@ -12,7 +12,7 @@ from sideman.devices.sound_cards import find_card, sound_cards
 from sideman.devices.wall_clock import WallClock
 from sideman.errors import InputError
 from sideman.files.firmware import OLDEST_MICROPYTHON, where_to_download
-from sideman.perform.wiring import BUILT_IN, Wiring
+from sideman.perform.programme.wiring import BUILT_IN, Wiring
 from sideman.robot.workbench import Workbench
 from sideman.stage.doctor.finding import Finding, quoted
 from sideman.stage.venue import ON_A_PI

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from sideman.errors import InputError
-from sideman.files import phrase_sets, stable, store
-from sideman.files.rigs import SHIPPED, current_rig_path, load_rig
-from sideman.files.set_lists import current_set_list_file, load_set_list
-from sideman.files.settings import Settings, load_settings, settings_file
-from sideman.files.tunes import find_tune, list_tunes
-from sideman.perform.wiring import Wiring
+from sideman.files.library import phrase_sets, soloists
+from sideman.files.library.rigs import SHIPPED, current_rig_path, load_rig
+from sideman.files.library.set_lists import current_set_list_file, load_set_list
+from sideman.files.library.settings import Settings, load_settings, settings_file
+from sideman.files.library.tunes import find_tune, list_tunes
+from sideman.files.storage import store
+from sideman.perform.programme.wiring import Wiring
 from sideman.stage import boot
 from sideman.stage.doctor.finding import Finding
 from sideman.stage.secret import secret_file, stage_secret
@@ -41,7 +42,7 @@ def check_stored(wiring: Wiring) -> Iterator[Finding]:
         yield _one("secret", secret_file(), stage_secret, "Delete the file, and print a new card: sideman card")
     tunes = (str(entry.path) for entry in list_tunes())
     yield from _each("tunes", tunes, find_tune, f"{EDIT}, or delete it and import the chart again.")
-    yield from _each("soloists", stable.soloist_names(), stable.load_soloist, "Run: sideman soloist undo {}")
+    yield from _each("soloists", soloists.soloist_names(), soloists.load_soloist, "Run: sideman soloist undo {}")
     yield from _each("phrase sets", phrase_sets.set_names(), phrase_sets.load_phrases, "Run: sideman phrases remove {}")
     for path in sorted(store.home().glob("**/*.damaged-*")):
         mend = "Mend it and give it back its name, or delete it."

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sideman.errors import InputError
-from sideman.files import store
-from sideman.files.sound import sound_font
+from sideman.files.export.sound import sound_font
+from sideman.files.storage import store
 from sideman.stage.doctor.finding import Finding
 
 UNIT = Path("/etc/systemd/system/sideman.service")
@@ -75,7 +75,7 @@ def _font() -> Finding:
 
 
 def _priority() -> Finding:
-    from sideman.perform.sender_process import PRIORITY
+    from sideman.perform.sender.process import PRIORITY
 
     allowed = resource.getrlimit(resource.RLIMIT_RTPRIO)[0] if hasattr(resource, "RLIMIT_RTPRIO") else 0
     if allowed >= PRIORITY or allowed == resource.RLIM_INFINITY or os.geteuid() == 0:

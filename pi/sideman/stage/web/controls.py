@@ -10,13 +10,13 @@ from msgspec import Meta, Struct
 
 from sideman.devices.microphone import list_microphones
 from sideman.errors import InputError, choose
-from sideman.files.phrase_sets import set_names
-from sideman.files.set_lists import KINDS
-from sideman.files.stable import soloist_names
+from sideman.files.library.phrase_sets import set_names
+from sideman.files.library.set_lists import KINDS
+from sideman.files.library.soloists import soloist_names
 from sideman.music.feel import Feel
-from sideman.music.transpose import HORNS
+from sideman.music.harmony.transpose import HORNS
 from sideman.music.tune import CHORUSES, HEADS, SIDES
-from sideman.perform.wiring import is_file
+from sideman.perform.programme.wiring import is_file
 from sideman.players.haile.controls import CONTROLS
 from sideman.stage.jobs import start_job
 from sideman.stage.messages import Ask, Choose

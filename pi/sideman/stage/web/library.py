@@ -11,9 +11,9 @@ from aiohttp import web
 from msgspec import Struct
 
 from sideman.errors import InputError, choose
-from sideman.files import store, tunes
 from sideman.files.charts.formats import LARGEST_FILE
-from sideman.files.set_lists import (
+from sideman.files.library import tunes
+from sideman.files.library.set_lists import (
     Number,
     SetList,
     filed_as,
@@ -23,7 +23,8 @@ from sideman.files.set_lists import (
     save_set_list,
     set_list_of,
 )
-from sideman.music.transpose import HORNS
+from sideman.files.storage import store
+from sideman.music.harmony.transpose import HORNS
 from sideman.music.tune import DEFAULT_PARTS
 from sideman.stage import numbers
 from sideman.stage.jobs import start_job

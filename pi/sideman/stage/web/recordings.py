@@ -15,9 +15,9 @@ from sideman.stage.web.guard import answer, asked
 LISTED = 30
 # The files that are made on request, and by what. Their modules are too heavy to load here.
 MAKERS = {
-    "performance.wav": "sideman.files.sound:render_sound",
-    "performance.png": "sideman.files.picture:render_picture",
-    "performance.musicxml": "sideman.files.score.sheet:render_score",
+    "performance.wav": "sideman.files.export.sound:render_sound",
+    "performance.png": "sideman.files.export.picture:render_picture",
+    "performance.musicxml": "sideman.files.export.score.sheet:render_score",
 }
 _making = asyncio.Lock()
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sideman.music.cadence import final_chord
 from sideman.music.chart import Bar, Change, Chart
+from sideman.music.harmony.cadence import final_chord
+from sideman.music.harmony.transpose import HORNS, key_of, transpose_chart
 from sideman.music.meter import Meter
-from sideman.music.transpose import HORNS, key_of, transpose_chart
 
 
 def sheet(concert: Chart, horn: str) -> dict[str, Any]:

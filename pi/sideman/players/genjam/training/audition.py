@@ -8,7 +8,7 @@ from random import Random
 from statistics import fmean, pstdev
 
 from sideman.music.chart import Bar, Change
-from sideman.music.chord import Chord
+from sideman.music.harmony.chord import Chord
 from sideman.music.notes import FLAT_NAMES, BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.players.genjam.characters import CHARACTERS

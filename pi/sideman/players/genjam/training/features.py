@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from math import floor
 
-from sideman.music.chord import SCALES
+from sideman.music.harmony.chord import SCALES
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
 

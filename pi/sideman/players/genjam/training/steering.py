@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import exp, tanh
 
-from sideman.music.chord import SCALES, Chord
+from sideman.music.harmony.chord import SCALES, Chord
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.critic import weights_of
 from sideman.players.genjam.training.features import DEGREES, FEATURES

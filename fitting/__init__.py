@@ -1,0 +1,1 @@
+"""Programs that fit the shipped weights to the corpus. Each is run as `python -m fitting.NAME`."""

@@ -1,0 +1,1 @@
+"""What users take away: sound, pictures, scores and compositions."""

@@ -1,0 +1,1 @@
+"""What users keep: tunes, set lists, soloists, phrase sets, rigs and settings."""

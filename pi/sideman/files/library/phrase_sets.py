@@ -1,0 +1,135 @@
+"""The robot's vocabulary: named sets of phrases. A set only grows, and a removed one can be brought back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from sideman.errors import InputError, did_you_mean
+from sideman.files.storage import store
+from sideman.music.feel import Feel, swung
+from sideman.music.notes import parse_pitch
+from sideman.music.phrase import Phrase
+
+VERSION = 1
+STARTER = "starter"
+MOST_NOTES = 1_000_000
+LIMIT_BYTES = 500 * store.MEGABYTE  # Far more than MOST_NOTES take, so whatever was saved can be read.
+
+
+@dataclass(frozen=True)
+class PhraseSet:
+    phrases: list[Phrase]
+
+
+@dataclass(frozen=True)
+class WrittenPhrase:
+    """A shipped phrase. `notes` are pitch names, each lasting as long as the one before unless `:BEATS` follows."""
+
+    title: str
+    origin: str
+    tempo: float
+    notes: str
+    feel: Feel = Feel.STRAIGHT
+
+    def played(self) -> Phrase:
+        pitches, lengths, length = [], [], Fraction(1)
+        for name, _, beats in (word.partition(":") for word in self.notes.split()):
+            length = Fraction(beats) if beats else length
+            pitches.append(parse_pitch(name))
+            lengths.append(length)
+        offbeat = self.feel.offbeat(self.tempo)
+        # Only eighths swing; triplets and sixteenths stay where they are.
+        places = [swung(float(at), offbeat) if at.denominator == 2 else float(at) for at in accumulate(lengths)]
+        durations_s = [round((end - start) * 60 / self.tempo, 4) for start, end in pairwise([0.0, *places])]
+        return Phrase.from_notes(pitches, durations_s, title=self.title, origin=self.origin)
+
+
+@dataclass(frozen=True)
+class WrittenSet:
+    phrase: list[WrittenPhrase]
+
+
+def set_names() -> list[str]:
+    return [STARTER, *sorted(path.stem for path in _folder().glob("*.json"))]
+
+
+def removed_names() -> list[str]:
+    return sorted({path.parent.name for path in _folder().glob("removed/*/*.json")})
+
+
+def load_phrases(name: str | None) -> list[Phrase]:
+    """A set's phrases. None is the shipped set."""
+    if name is None or store.slug(name) == STARTER:
+        written = store.load(store.STARTER / "phrases" / "starter.toml", WrittenSet, VERSION)
+        return [phrase.played() for phrase in written.phrase]
+    phrases = _read(_existing(name))
+    if not phrases:
+        raise InputError(f'The phrase set "{name}" is empty. Fill it with `sideman phrases record` or `import`.')
+    return phrases
+
+
+def add_phrases(name: str, phrases: Iterable[Phrase]) -> None:
+    """Add to a set, making it if need be."""
+    path, added = own_path(name), list(phrases)
+    if not added:
+        return
+    with store.locked(path):
+        whole = [*(_read(path) if path.exists() else []), *added]
+        if sum(map(len, whole)) > MOST_NOTES:
+            raise InputError(f'The phrase set "{name}" would pass {MOST_NOTES:,} notes. Start another set.')
+        store.save(path, PhraseSet(whole), VERSION)
+
+
+def remove_set(name: str) -> None:
+    """Put a set aside, beside any earlier ones of its name."""
+    with store.locked(own_path(name)):
+        path = _existing(name)
+        earlier = _removed(name)
+        number = int(earlier[-1].stem) + 1 if earlier else 1
+        shelf = _folder() / "removed" / path.stem
+        store.make_folder(shelf)
+        store.move(path, shelf / f"{number:06}.json")
+
+
+def restore_set(name: str) -> None:
+    """Bring back the set last removed under this name. A newer set of that name keeps its phrases too."""
+    path = own_path(name)
+    with store.locked(path):
+        if not (removed := _removed(name)):
+            raise InputError(f'No phrase set "{name}" was removed.{did_you_mean(name, removed_names())}')
+        newer = _read(path) if path.exists() else []
+        earlier = _read(removed[-1])
+        if not newer or newer[: len(earlier)] != earlier:  # A restore that was cut short has put them there already.
+            store.save(path, PhraseSet(earlier + newer), VERSION)
+        removed[-1].unlink()
+
+
+def own_path(name: str) -> Path:
+    """Where the user's set of this name is, or would be."""
+    if store.slug(name) == STARTER:
+        raise InputError(f'The phrase set "{STARTER}" ships with Sideman and cannot be changed. Choose another name.')
+    return _folder() / f"{store.slug(name)}.json"
+
+
+def _folder() -> Path:
+    return store.home() / "phrases"
+
+
+def _removed(name: str) -> list[Path]:
+    return sorted((_folder() / "removed" / store.slug(name)).glob("[0-9]" * 6 + ".json"))
+
+
+def _existing(name: str) -> Path:
+    path = own_path(name)
+    if not path.exists():
+        names = set_names()
+        raise InputError(
+            f'There is no phrase set "{name}".{did_you_mean(name, names)} Choose from: {", ".join(names)}.'
+        )
+    return path
+
+
+def _read(path: Path) -> list[Phrase]:
+    return store.load(path, PhraseSet, VERSION, LIMIT_BYTES).phrases

@@ -1,0 +1,162 @@
+"""A tune's TOML file, which holds what GenJam kept in five."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from sideman.errors import InputError, choose
+from sideman.files.charts.layout import chart_text
+from sideman.files.charts.typed import read_typed
+from sideman.files.charts.typed_melody import read_typed_melody
+from sideman.files.library.tune_parts import PartFields, settle_parts, tidy_parts
+from sideman.files.storage import store
+from sideman.music.chart import Chart
+from sideman.music.feel import Feel
+from sideman.music.notes import BeatNote, parse_pitch
+from sideman.music.style import plain_tune
+from sideman.music.tune import CHORUSES, HEADS, SIDES, Tune
+
+VERSION = 1
+MOST_CHORUSES = 200
+NARROWEST_RANGE = 12
+HEADERS = ("title", "composer", "style", "key", "tempo", "meter")
+OTHER_NAMES = {"bpm": "tempo", "metre": "meter", "time": "meter", "name": "title", "part": "parts", "changes": "chords"}
+
+
+class TuneFields(msgspec.Struct):
+    chords: str
+    title: str = ""
+    composer: str = ""
+    style: str = ""
+    key: str = ""
+    tempo: str = ""
+    meter: str = ""
+    feel: str = ""
+    choruses: Annotated[list[str], msgspec.Meta(min_length=1, max_length=MOST_CHORUSES)] | None = None
+    head: str = HEADS[0]
+    first: str = SIDES[0]
+    soloist: str = ""
+    lowest: str = ""
+    highest: str = ""
+    melody: str = ""
+    harmony: str = ""
+    head_file: str = ""
+    lead_in_beats: Annotated[float, msgspec.Meta(ge=0, le=128)] = 0
+    rhythm_file: str = ""
+    parts: dict[str, PartFields] = {}
+    imported: str = ""  # The library's seal, by which it knows a file that nobody has edited.
+
+
+def read_tune(path: Path, sequences: bool = True) -> Tune:
+    """Without `sequences`, the MIDI files beside the tune are left unread, which is quicker."""
+    fields = store.load(path, TuneFields, VERSION, tidy=_tidy)
+    given = {name: value for name in HEADERS if (value := getattr(fields, name))}
+    if fields.feel and not (fields.style or fields.tempo):
+        given["style"] = fields.feel  # It sets the tempo.
+    with _at(path):
+        chart = read_typed(fields.chords, path.stem, given)
+    if fields.head_file and (fields.melody or fields.harmony):
+        raise InputError(f"{path}, head_file: the head is also typed in the tune. Keep one of them.")
+    with _at(path, "melody, "):
+        melody = read_typed_melody(fields.melody, chart.bars)
+    with _at(path, "harmony, "):
+        harmony = read_typed_melody(fields.harmony, chart.bars)
+    rhythm: dict[str, tuple[BeatNote, ...]] = {}
+    programs: dict[str, int] = {}
+    if sequences and (fields.head_file or fields.rhythm_file):
+        from sideman.files.library.sequences import read_head, read_rhythm
+
+        if fields.head_file:
+            with _at(path, "head_file: "):
+                melody, harmony = read_head(_beside(path, fields.head_file), chart, fields.lead_in_beats)
+        if fields.rhythm_file:
+            with _at(path, "rhythm_file: "):
+                rhythm, programs = read_rhythm(_beside(path, fields.rhythm_file), chart)
+    with _at(path):
+        parts = settle_parts(fields.parts, programs)
+    return _arrange(
+        path, fields, replace(plain_tune(replace(chart, melody=melody)), harmony=harmony, rhythm=rhythm, parts=parts)
+    )
+
+
+def _arrange(path: Path, fields: TuneFields, tune: Tune) -> Tune:
+    def field(name: str, parse: Callable[[Any], Any], default: object = None) -> Any:
+        with _at(path, f"{name}: "):
+            return parse(value) if (value := getattr(fields, name)) else default
+
+    lowest, highest = field("lowest", parse_pitch), field("highest", parse_pitch)
+    if None not in (lowest, highest) and highest - lowest < NARROWEST_RANGE:
+        raise InputError(f"{path}, highest: it must be at least an octave above lowest.")
+    return replace(
+        tune,
+        feel=field("feel", lambda word: Feel(choose(word, Feel, "a feel")), tune.feel),
+        choruses=field("choruses", lambda words: tuple(choose(w, CHORUSES, "a chorus") for w in words), tune.choruses),
+        head=field("head", lambda word: choose(word, HEADS, "a way to play the head"), tune.head),
+        first=field("first", lambda word: choose(word, SIDES, "a player"), tune.first),
+        soloist=fields.soloist or None,
+        lowest=lowest,
+        highest=highest,
+    )
+
+
+def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
+    """A new tune file for a chart, with the settings spelt out so that they are easy to change."""
+    tune = plain_tune(chart)
+    settings = {
+        "version": VERSION,
+        "title": chart.title,
+        "composer": chart.composer,
+        "style": chart.style,
+        "key": str(chart.key or ""),
+        "tempo": int(chart.tempo_bpm) if chart.tempo_bpm % 1 == 0 else chart.tempo_bpm,
+        "meter": str(chart.bars[0].meter),
+        "feel": tune.feel.value,
+        "choruses": tune.choruses,
+        "head_file": head_file,
+        "lead_in_beats": lead_in_beats,
+    }
+    # JSON's strings, numbers and lists are also TOML's, and unlike a TOML writer it keeps a list on one line.
+    lines = [
+        f"{name} = {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}"
+        for name, value in settings.items()
+        if value
+    ]
+    chords = chart_text(chart).replace("\\", "\\\\").replace('"', '\\"')
+    return "\n".join([*lines, "", 'chords = """', chords, '"""', ""])
+
+
+def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
+    tidy = {}
+    for typed, value in fields.items():
+        name = OTHER_NAMES.get(typed.lower()) or choose(typed, ("version", *TuneFields.__struct_fields__), "a setting")
+        if name in tidy:
+            raise InputError(f"{name} is set twice.")
+        if name in (*HEADERS, "lowest", "highest") and type(value) in (int, float):
+            value = str(value)
+        elif name == "meter" and isinstance(value, list):
+            value = "/".join(map(str, value))
+        elif name == "choruses" and isinstance(value, str):
+            value = re.findall(r"[^\s,;]+", value)
+        tidy[name] = tidy_parts(value) if name == "parts" and isinstance(value, dict) else value
+    return tidy
+
+
+def _beside(path: Path, name: str) -> Path:
+    """Tunes are passed around, so one may not name a file outside its own folder."""
+    relative = Path(name.replace("\\", "/"))
+    if relative.is_absolute() or ".." in relative.parts or "\0" in name:
+        raise InputError(f"{name!r} is not beside the tune. Put the MIDI file in the tune's folder.")
+    return path.parent / relative
+
+
+@contextmanager
+def _at(path: Path, place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}, {place}{error}") from error

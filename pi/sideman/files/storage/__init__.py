@@ -1,0 +1,1 @@
+"""The user's folder: atomic saves, backup and restore."""

@@ -1,0 +1,200 @@
+"""Where the user's things live, and the one way in which they are read and saved."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+
+from sideman.errors import InputError
+
+STARTER = Path(__file__).parents[2] / "starter"
+MEGABYTE = 1_000_000
+RESTORING = ".restoring"
+SECRET = "stage-secret.json"
+Stored = TypeVar("Stored")
+
+
+def home() -> Path:
+    """The user's folder. A restore that a power cut stopped is finished before anything in it is read."""
+    if os.path.exists((folder := _home()) / RESTORING):  # noqa: PTH110  Path's raises if the folder is closed to us.
+        from sideman.files.storage.restore import finish_restore
+
+        with suppress(OSError):  # A failing card must not keep the instrument from starting. The doctor reports it.
+            finish_restore(folder)
+    return folder
+
+
+def _home() -> Path:
+    if chosen := os.environ.get("SIDEMAN_HOME"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("sideman")
+
+
+def slug(name: str) -> str:
+    """A file name for what a user called something. It cannot leave its folder."""
+    return "-".join(re.findall(r"[^\W_]+", name.casefold().replace("'", "").replace("’", "")))[:60] or "untitled"
+
+
+def read_bytes(path: Path, limit_bytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error
+    if len(data) > limit_bytes:
+        raise InputError(f"{path}: larger than the limit of {limit_bytes / MEGABYTE:g} MB.")
+    return data
+
+
+def read_text(path: Path, limit_bytes: int = MEGABYTE) -> str:
+    """The file's text, with any kind of line end as a newline."""
+    data = read_bytes(path, limit_bytes)
+    try:
+        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def write_bytes(path: Path, data: bytes, private: bool = False) -> None:
+    with saving(path, private) as file:
+        file.write(data)
+
+
+@contextmanager
+def saving(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Save so that a power cut at any moment leaves the old file or the new one, whole."""
+    make_folder(path.parent)
+    _sweep(path.parent)
+    part = path.with_name(f".sideman-{os.getpid()}-{os.urandom(4).hex()}.part")
+    try:
+        with create(part, private or is_private(path)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        move(part, path)
+    except OSError as error:
+        if error.filename in (None, str(part)):
+            error.filename = str(path)
+        raise
+    finally:
+        with suppress(OSError):
+            part.unlink()
+
+
+def create(path: Path, private: bool) -> BinaryIO:
+    """A new file. Only its owner can read a private one; any other is as the umask has it."""
+    handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
+    _give_to_folder_owner(path)
+    return os.fdopen(handle, "wb")
+
+
+def is_private(path: Path) -> bool:
+    """The stage's secret always is, and so is what its owner has closed to others."""
+    return path.name == SECRET or (path.is_file() and not path.stat().st_mode & 0o077)
+
+
+def move(path: Path, to: Path) -> Path:
+    """A rename that a power cut cannot take back."""
+    path.replace(to)
+    for folder in {to.parent, path.parent}:
+        _sync_folder(folder)
+    return to
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _give_to_folder_owner(folder)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+def _give_to_folder_owner(path: Path) -> None:
+    """What is saved under sudo must stay readable to the service, or to the user whose folder it is."""
+    if os.geteuid() == 0 and (folder := path.parent.stat()).st_uid:
+        with suppress(PermissionError):  # A FAT drive has no owners.
+            os.lchown(path, folder.st_uid, folder.st_gid)
+
+
+@lru_cache
+def _sweep(folder: Path) -> None:
+    """Remove what killed programs were saving. Once a folder, or importing a library would take quadratic time."""
+    for part in folder.glob(".sideman-*.part"):
+        if name := re.fullmatch(r"\.sideman-(\d{1,9})-\w+\.part", part.name):
+            with suppress(OSError):
+                try:
+                    os.kill(int(name[1]), 0)  # Signal 0 only asks whether the process is there.
+                except ProcessLookupError:
+                    part.unlink()
+
+
+def set_aside(path: Path) -> Path:
+    """Move a damaged file out of the way, keeping it for its owner to mend."""
+    names = (path.with_name(f"{path.name}.damaged-{n}") for n in count(1))
+    return move(path, next(name for name in names if not name.exists()))
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other programs from changing `path` between a read and its save."""
+    from filelock import FileLock
+
+    make_folder(path.parent)
+    with FileLock(path.with_name(f".{path.name}.lock"), mode=0o664):  # On a Pi the service and its group share it.
+        yield
+
+
+def save(path: Path, value: object, version: int) -> None:
+    """Save a dataclass or Struct as TOML or JSON, by the file's ending, under its format's version."""
+    fields = {"version": version, **msgspec.to_builtins(value, str_keys=True)}
+    write_bytes(path, msgspec.toml.encode(fields) if path.suffix == ".toml" else msgspec.json.encode(fields))
+
+
+def load(
+    path: Path,
+    shape: type[Stored],
+    version: int,
+    limit_bytes: int = MEGABYTE,
+    tidy: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> Stored:
+    """Read what `save` wrote or a user typed. `tidy` may respell the fields before they are checked."""
+    text = read_text(path, limit_bytes)
+    try:
+        fields = (msgspec.toml.decode if path.suffix.lower() == ".toml" else msgspec.json.decode)(text, type=dict)
+        fields = tidy(fields)
+        check_version(fields.pop("version", version), version)
+        return msgspec.convert(fields, shape, strict=False, str_keys=True)
+    except (msgspec.DecodeError, InputError) as error:
+        raise InputError(f"{path}: {str(error).replace('`$.', '`')}{_culprit(text, str(error))}") from error
+    except RecursionError as error:
+        raise InputError(f"{path}: nested too deeply.") from error
+
+
+def _culprit(text: str, message: str) -> str:
+    """Names the character that TOML stopped at, when an editor put it there: a curly quote, a no-break space."""
+    place = re.search(r"at line (\d+), column (\d+)", message)
+    sign = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if sign.isascii() else f". That is a {unicodedata.name(sign, 'stray character').lower()}: retype it."
+
+
+def check_version(found: object, version: int) -> None:
+    if str(found) != str(version):
+        raise InputError(f"format version {found} is not the {version} that this Sideman reads. Upgrade Sideman.")

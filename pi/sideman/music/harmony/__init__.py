@@ -1,0 +1,1 @@
+"""Chords, keys, and what each chord means in its place."""

@@ -1,0 +1,1 @@
+"""The performer's process, which makes every musical decision and records it."""

@@ -1,0 +1,39 @@
+"""Turns sound, from microphones and files, into messages for the performer."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from sideman.music.heard_events import NoteEnd, NoteStart
+from sideman.music.notes import Note
+from sideman.perform.messages import AudioEnd, AudioStart
+
+if TYPE_CHECKING:
+    from sideman.listen.audio_ear import AudioEar
+    from sideman.listen.spectra import Floats
+
+
+class Hearing:
+    def __init__(self) -> None:
+        self.ears: dict[str, AudioEar] = {}
+
+    def open(self, source: str, rate_hz: int) -> None:
+        from sideman.listen.audio_ear import AudioEar  # Brings NumPy with it.
+
+        self.ears[source] = AudioEar(source, rate_hz)
+
+    def played(self, sounding: list[tuple[str, Note]]) -> None:
+        """Tell the ears of our own notes, and empty the list."""
+        for ear in self.ears.values():
+            for part, note in sounding:
+                ear.played(note, part)
+        sounding.clear()
+
+    def hear(self, source: str, samples: "Floats", start_s: float) -> list[AudioStart | AudioEnd]:
+        return _as_messages(self.ears[source].hear(samples, start_s))
+
+    def close(self, source: str) -> list[AudioStart | AudioEnd]:
+        return _as_messages(self.ears.pop(source).finish())
+
+
+def _as_messages(events: Iterable[NoteStart | NoteEnd]) -> list[AudioStart | AudioEnd]:
+    return [AudioStart(event) if isinstance(event, NoteStart) else AudioEnd(event) for event in events]

@@ -1,0 +1,141 @@
+"""The way out: each part's notes go to the synth or the arms, as late as that output allows."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from math import inf
+
+from sideman.files.recording import RING_S
+from sideman.music.notes import BeatNote, Note
+from sideman.music.tempo import TempoMap
+from sideman.perform.messages import Hush, Mix, Move, Order, RobotState, Sound, Stop
+from sideman.perform.performer.recorder import Recorder
+from sideman.perform.performer.timeline import Timeline
+from sideman.perform.programme.programme import Programme
+from sideman.robot.arm_planner import ArmPlanner
+from sideman.robot.commands import Command
+
+ROBOT = "xylophone"
+SYNTH_LEAD_S = 0.08  # The sender holds this much, so that a spell of thinking here delays no note.
+BATCH_S = 0.04
+CUE_LEAD_S = 0.4
+EPSILON_S = 1e-6
+
+
+class Outputs:
+    def __init__(
+        self, programme: Programme, tempo: TempoMap, recorder: Recorder, sent: Callable[[str, Note, bool], None]
+    ) -> None:
+        self.orders: list[Order] = [Mix(programme.parts)]
+        self.body = programme.rig.body()
+        self.quiet_s = -inf  # When the last committed note ends.
+        self._recorder, self._sent = recorder, sent
+        self._muted = programme.practice.muted
+        self._synth_delay_s = programme.synth_delay_s
+        self._synth, self._arms = Timeline(tempo), Timeline(tempo)
+        self._planner = ArmPlanner(programme.rig)
+        self._robot = RobotState(ready=False)
+        self._plan_s = -inf
+
+    @property
+    def due_s(self) -> float:
+        return min(self._synth_due_s(self._synth), self._arms_due_s)
+
+    @property
+    def patient_until_s(self) -> float:
+        """How long a player may think before a note that is already waiting would suffer."""
+        return min(self._synth_due_s(self._synth) + SYNTH_LEAD_S / 2, self._arms_due_s)
+
+    @property
+    def _arms_due_s(self) -> float:
+        if not self._robot.ready:
+            return self._synth_due_s(self._arms)
+        return max(self._arms.next_s - self._planner.lookahead_s, self._plan_s)
+
+    def _synth_due_s(self, timeline: Timeline) -> float:
+        return timeline.next_s - self._synth_delay_s - SYNTH_LEAD_S
+
+    def notice_s(self, part: str) -> float:
+        """How long before it sounds a note of this part has to be known."""
+        return max(self._synth_delay_s, self.body.lead_s if part == ROBOT else 0.0)
+
+    def play(
+        self, part: str, notes: Iterable[BeatNote], scale_at: Callable[[float], Collection[int]] = lambda _: ()
+    ) -> None:
+        if part in self._muted:
+            return
+        if part == ROBOT:
+            notes = [replace(note, pitch=self.body.fold(note.pitch, scale_at(note.beat))) for note in notes]
+            self.replan()
+        self._timeline(part).add(part, notes)
+
+    def replan(self) -> None:
+        self._plan_s = -inf
+
+    def revise(self, part: str, from_beat: float) -> None:
+        """Drop the part's uncommitted notes from a beat on."""
+        self._timeline(part).take_back(part, from_beat)
+
+    def take_back(self, part: str, now_s: float) -> None:
+        """Stop the part at once, committed notes too."""
+        self.revise(part, -inf)
+        if part != ROBOT or not self._robot.ready:
+            self.orders.append(Hush(part))
+            return
+        commands, strikes = self._planner.cancel(now_s)
+        self._move(commands)
+        for strike in strikes:
+            self._recorder.event(strike.at_s, "cancel", pitch=strike.pitch)
+
+    def cue(self, beat: float, now_s: float) -> None:
+        """The big arm shows this beat, silently."""
+        if self._robot.ready:
+            self._move(self._planner.cue(self._arms.tempo.seconds_at(beat), now_s))
+
+    def robot_is(self, state: RobotState, now_s: float) -> None:
+        """While the robot is not ready, the synth plays its part."""
+        self._robot = state
+        self._planner.reset(now_s)
+        self.replan()
+
+    def stop(self, now_s: float) -> None:
+        self.take_back(ROBOT, now_s)
+        self._synth = Timeline(self._synth.tempo)
+        self.orders.append(Stop())
+
+    def step(self, now_s: float) -> None:
+        if self._synth_due_s(self._synth) <= now_s:
+            self._to_synth(self._synth, now_s)
+        if self._arms_due_s <= now_s:
+            self._to_arms(now_s) if self._robot.ready else self._to_synth(self._arms, now_s)
+
+    def _timeline(self, part: str) -> Timeline:
+        return self._arms if part == ROBOT else self._synth
+
+    def _to_synth(self, timeline: Timeline, now_s: float) -> None:
+        due = timeline.peek(now_s + self._synth_delay_s + SYNTH_LEAD_S + BATCH_S)
+        timeline.commit(len(due))
+        for part, note in due:
+            self.orders.append(Sound(part, note))
+            self._committed(part, note, through_synth=True)
+
+    def _to_arms(self, now_s: float) -> None:
+        upcoming = [note for _, note in self._arms.peek(now_s + self._planner.lookahead_s + EPSILON_S)]
+        plan = self._planner.plan(upcoming, now_s)
+        self._arms.commit(plan.decided)
+        self._plan_s = max(plan.next_s, now_s + EPSILON_S) if plan.decided < len(upcoming) else -inf
+        self._move(plan.commands)
+        for strike in plan.strikes:
+            details = {"pitch": strike.pitch, "arm": strike.arm, "velocity": strike.velocity, "real": self._robot.real}
+            self._recorder.event(strike.at_s, "strike", **details)
+            note = Note(strike.at_s, RING_S, strike.pitch, strike.velocity)
+            self._committed(ROBOT, note, through_synth=not self._robot.real)
+        for drop in plan.drops:
+            self._recorder.event(drop.note.onset_s, "drop", pitch=drop.note.pitch, why=drop.why)
+
+    def _move(self, commands: Iterable[Command]) -> None:
+        if moves := tuple(commands):
+            self.orders.append(Move(moves))
+
+    def _committed(self, part: str, note: Note, through_synth: bool) -> None:
+        self.quiet_s = max(self.quiet_s, note.end_s)
+        self._sent(part, note, through_synth)

@@ -1,0 +1,110 @@
+"""Writes a performance down as it goes, on a thread of its own: a slow or full card never delays a note."""
+
+import os
+import threading
+from collections import deque
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from sideman.errors import InputError
+from sideman.files import recording
+from sideman.files.storage import store
+from sideman.music.notes import Note
+from sideman.perform.messages import Hurried, Input
+from sideman.perform.programme.programme import Programme, encode_programme
+
+SYNC_EVERY_S = 1.0
+NOWHERE = Path(os.devnull)  # The folder for what is not worth keeping, such as a signal.
+DERIVED = (recording.MIDI, "performance.wav", "performance.png", "performance.musicxml", "excerpt.png")
+
+
+def new_folder(title: str) -> Path:
+    stem = f"{datetime.now():%Y-%m-%d-%H%M%S}-{store.slug(title)}"
+    names = (stem + f"-{n}" * (n > 1) for n in count(1))
+    return next(folder for name in names if not (folder := recording.recordings_folder() / name).exists())
+
+
+def keep_earlier_take(folder: Path) -> None:
+    """A take that is already in the folder moves into `earlier-N` there, so that none is ever lost."""
+    old = [
+        path
+        for name in (recording.EVENTS, recording.INPUTS, recording.PROGRAMME, *DERIVED)
+        if (path := folder / name).exists()
+    ]
+    if old:
+        earlier = next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
+        # The events move first, and copies are waiting for them: wherever they are, the take is whole.
+        for path in old:
+            if path.name in (recording.INPUTS, recording.PROGRAMME, recording.MIDI):
+                store.write_bytes(earlier / path.name, path.read_bytes())
+        store.make_folder(earlier)
+        for path in old:
+            store.move(path, earlier / path.name)
+
+
+class Recorder:
+    def __init__(self, folder: Path, programme: Programme) -> None:
+        self.folder, self._programme = folder, programme
+        self.fault = ""  # Why recording stopped.
+        self._lines: dict[str, deque[bytes]] = {recording.EVENTS: deque(), recording.INPUTS: deque()}
+        self._encode = msgspec.json.Encoder().encode
+        self._closing = threading.Event()
+        key = programme.tune.chart.key if programme.tune else None
+        heading = {"version": recording.VERSION, "title": programme.title, "seed": programme.seed}
+        self.event(programme.start_s, "recording", **heading, parts=programme.parts, key=key)
+        self._writer = threading.Thread(target=self._write, name="recorder")
+        self._writer.start()
+
+    def event(self, at_s: float, kind: str, /, **details: object) -> None:
+        self._add(recording.EVENTS, {"t": round(at_s - self._programme.start_s, 6), "kind": kind, **details})
+
+    def note(self, part: str, note: Note) -> None:
+        self.event(
+            note.onset_s,
+            "note",
+            part=part,
+            pitch=note.pitch,
+            velocity=note.velocity,
+            duration=round(note.duration_s, 6),
+        )
+
+    def received(self, message: Input | Hurried, now_s: float) -> None:
+        self._add(recording.INPUTS, (now_s, message))
+
+    def close(self) -> None:
+        """The files are finished in the background."""
+        self._closing.set()
+
+    def wait(self) -> None:
+        self._writer.join()
+
+    def _add(self, name: str, line: object) -> None:
+        if not self.fault and self.folder != NOWHERE:
+            self._lines[name].append(self._encode(line) + b"\n")
+
+    def _write(self) -> None:
+        if self.folder == NOWHERE:
+            return
+        try:
+            keep_earlier_take(self.folder)
+            store.write_bytes(self.folder / recording.PROGRAMME, encode_programme(self._programme))
+            self._append()
+            while not self._closing.wait(SYNC_EVERY_S) and threading.main_thread().is_alive():
+                self._append()
+            self._append()
+            recording.finish_recording(self.folder)
+        except OSError as error:
+            self.fault = f"{self.folder}: recording stopped ({error.strerror})."
+            with suppress(OSError, InputError):
+                recording.finish_recording(self.folder)
+
+    def _append(self) -> None:
+        for name, lines in self._lines.items():
+            with (self.folder / name).open("ab") as file:
+                file.write(b"".join([lines.popleft() for _ in range(len(lines))]))
+                file.flush()
+                os.fsync(file.fileno())

@@ -1,0 +1,131 @@
+"""A tune in performance: has each bar made just in time, and keeps the mentor's presses."""
+
+from functools import partial
+
+from sideman.music.chart import Bar
+from sideman.music.feel import offbeat_in
+from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.key import Key
+from sideman.music.notes import BeatNote
+from sideman.music.slot import Slot, Turn
+from sideman.music.tempo import TempoMap
+from sideman.music.tune import Tune
+from sideman.perform.performer.outputs import CUE_LEAD_S, ROBOT, Outputs
+from sideman.perform.performer.recorder import Recorder
+from sideman.perform.performer.tune.agenda import Agenda
+from sideman.perform.performer.tune.arrangement import Arrangement
+from sideman.perform.performer.tune.front_line import FrontLine
+from sideman.perform.performer.tune.time_keeper import TimeKeeper
+from sideman.perform.programme.programme import Programme
+from sideman.players.band.band import Band
+from sideman.players.genjam.player import GenJam
+from sideman.players.genjam.training.credit import Lesson, credit, lesson_from
+from sideman.players.thinking import Think
+
+MAKING_LEAD_S = 0.6  # Before a bar's earliest note, which is a beat ahead of its bar line.
+UNTIL_STARTED_S = 1e8
+
+
+class Bandstand:
+    """It is also the `Groove` that Haile plays in."""
+
+    def __init__(
+        self, programme: Programme, tune: Tune, tempo: TempoMap, outputs: Outputs, recorder: Recorder, think: Think
+    ) -> None:
+        self.tune, self.tempo, self._outputs, self._recorder = tune, tempo, outputs, recorder
+        self.arrangement = Arrangement(tune, programme.practice)
+        self.agenda = Agenda(tempo)
+        self.endless = False  # Go round again until told otherwise.
+        self.done = False
+        self.presses: list[tuple[float, int]] = []
+        self.current = self.arrangement.slots[0]
+        self._band = Band(tune, programme.random("band"))
+        self._begin(programme)
+        self.time = TimeKeeper(programme, tempo, self.arrangement, self.agenda, outputs)
+        self.front_line = None
+        if programme.soloist:
+            part, body = (ROBOT, outputs.body) if programme.xylophone and not programme.jam else ("soloist", None)
+            genjam = GenJam(programme.soloist, programme.random("genjam"), tune.feel, tune.lowest, tune.highest, body)
+            self.front_line = FrontLine(genjam, part, tempo, self.arrangement, self.agenda, outputs, think)
+        self.agenda.before(-1, MAKING_LEAD_S, partial(self._make, 0))
+        self.agenda.before(0, 0.0, partial(self._reach, 0))
+
+    def _begin(self, programme: Programme) -> None:
+        tempo_bpm = self.tune.chart.tempo_bpm
+        counted = programme.count_in and not programme.clock_in
+        beats = round(self._band.count_in_beats(self.current, tempo_bpm)) if counted else 0
+        self.tempo.restart(
+            tempo_bpm, programme.start_s + (UNTIL_STARTED_S if programme.clock_in else beats * 60 / tempo_bpm)
+        )
+        if counted:
+            self._play(self._band.count_in(self.current, tempo_bpm))
+        for beat in range(-beats, 0):
+            self.agenda.before(beat, CUE_LEAD_S, partial(self._outputs.cue, beat))
+
+    @property
+    def ending(self) -> bool:
+        """Whether the last chord has been given to the band."""
+        return self.arrangement.fixed == len(self.arrangement.slots)
+
+    @property
+    def bars_in_view(self) -> tuple[Bar, ...]:
+        """The intro, chorus, coda or last chord that the current bar is in, in the key being played."""
+        chart = self.arrangement.choruses[self.current.chorus].chart
+        asides = {Turn.INTRO: chart.intro, Turn.CODA: chart.coda, Turn.FINAL: (self.current.bar,)}
+        return asides.get(self.current.turn, chart.bars)
+
+    @property
+    def key(self) -> Key | None:
+        return self.arrangement.choruses[self.current.chorus].chart.key
+
+    @property
+    def offbeat(self) -> float:
+        return offbeat_in(self.current.bar.meter, self.tune.feel, self.tempo.bpm_at(self.current.start_beat))
+
+    def beat_at(self, time_s: float) -> float:
+        return self.tempo.beat_at(time_s)
+
+    def seconds_at(self, beat: float) -> float:
+        return self.tempo.seconds_at(beat)
+
+    def chord_at(self, beat: float) -> Chord:
+        return self.arrangement.chord_at(beat)
+
+    def press(self, at_s: float, value: int) -> None:
+        self.presses.append((beat := self.beat_at(at_s), value))
+        played = self.front_line.genjam.played if self.front_line else {}
+        credited = credit(beat, self.arrangement.slots, played)
+        self._recorder.event(at_s, "feedback", value=value, measure=credited.measure, phrase=credited.phrase)
+
+    def lesson(self, until_s: float) -> Lesson:
+        played = self.front_line.genjam.played if self.front_line else {}
+        return lesson_from(self.presses, self.arrangement.slots, played, self.beat_at(until_s))
+
+    def _make(self, number: int, now_s: float) -> None:
+        arrangement = self.arrangement
+        arrangement.fixed = max(arrangement.fixed, number + 1)
+        slot = arrangement.slots[number]
+        if self.endless and slot.chorus == len(arrangement.choruses) - 1:
+            arrangement.one_more()
+        lead = self.front_line.prepare(slot, now_s) if self.front_line else []
+        following = None if slot.turn == Turn.FINAL else arrangement.slots[number + 1]
+        self._play(self._band.bar(slot, self.tempo.bpm_at(slot.start_beat), lead, following=following))
+        if following:
+            self.agenda.before(slot.end_beat - 1, MAKING_LEAD_S, partial(self._make, number + 1))
+
+    def _reach(self, number: int, now_s: float) -> None:
+        if number == len(self.arrangement.slots):
+            self.done = True
+            return
+        self.current = slot = self.arrangement.slots[number]
+        self._record(slot)
+        self.agenda.before(slot.end_beat, 0.0, partial(self._reach, number + 1))
+
+    def _record(self, slot: Slot) -> None:
+        start_s = self.seconds_at(slot.start_beat)
+        place = {"number": slot.number, "chorus": slot.chorus, "turn": slot.turn, "offbeat": self.offbeat}
+        self._recorder.event(start_s, "bar", **place, duration_s=self.seconds_at(slot.end_beat) - start_s, bar=slot.bar)
+
+    def _play(self, parts: dict[str, list[BeatNote]]) -> None:
+        for part, notes in parts.items():
+            self._outputs.play(part, notes)

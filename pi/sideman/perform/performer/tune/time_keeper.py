@@ -1,0 +1,89 @@
+"""Sets the tempo beat by beat: as asked, as tapped, after a drummer, or by a MIDI clock, which it can also send."""
+
+from functools import partial
+
+from sideman.listen.follow import Follower
+from sideman.listen.midi_clock import TICKS_A_QUARTER, MidiClock
+from sideman.listen.tap import Taps
+from sideman.music.midi_bytes import START, STOP, TICK
+from sideman.music.slot import Turn
+from sideman.music.tempo import TempoMap
+from sideman.perform.messages import Pulse
+from sideman.perform.performer.outputs import ROBOT, Outputs
+from sideman.perform.performer.tune.agenda import Agenda
+from sideman.perform.performer.tune.arrangement import Arrangement
+from sideman.perform.programme.programme import Programme
+
+STEER_LEAD_S = 0.13  # Just before the beat's notes are committed to the synth.
+START_LEAD_S = 0.002
+
+
+class TimeKeeper:
+    def __init__(
+        self, programme: Programme, tempo: TempoMap, arrangement: Arrangement, agenda: Agenda, outputs: Outputs
+    ) -> None:
+        self._programme, self._tempo, self._arrangement = programme, tempo, arrangement
+        self._agenda, self._outputs = agenda, outputs
+        self._lead_s = max(STEER_LEAD_S + programme.synth_delay_s, outputs.notice_s(ROBOT) * programme.xylophone)
+        self._taps = Taps()
+        self._wanted_bpm: float | None = None
+        self._follower = Follower(tempo.bpm_at(0)) if programme.follow else None
+        self._clock = MidiClock(arrangement.slots[0].bar.meter.quarters_per_beat) if programme.clock_in else None
+        self._started = False  # By the other machine, whose next tick is then beat 0.
+        self._tempo_at_start_bpm = tempo.bpm_at(0)
+        self.waiting = bool(programme.clock_in)
+        agenda.before(0, self._lead_s, partial(self._beat, 0))
+
+    def ask(self, tempo_bpm: float) -> None:
+        self._wanted_bpm = tempo_bpm
+
+    def tap(self, at_s: float) -> None:
+        self._wanted_bpm = self._taps.tap(at_s) or self._wanted_bpm
+
+    def struck(self, onset_s: float, velocity: int, pitch: int) -> None:
+        if self._follower:
+            self._follower.hear(onset_s, velocity, pitch, self._tempo)
+
+    def pulse(self, status: int, at_s: float) -> None:
+        if not self._clock:
+            return
+        if status == START and self.waiting:
+            self._started, self._tempo_at_start_bpm = True, self._clock.tempo_bpm or self._tempo_at_start_bpm
+            self._clock.start()
+        elif status == TICK:
+            self._clock.tick(at_s)
+            if self._started and self.waiting:
+                self.waiting = False
+                self._tempo.restart(self._tempo_at_start_bpm, at_s)
+                self._agenda.retime()
+
+    def _beat(self, beat: int, now_s: float) -> None:
+        slot = self._arrangement.slot_at(beat)
+        step_bpm = self._programme.practice.tempo_step_bpm
+        if (
+            step_bpm
+            and slot.chorus
+            and beat == slot.start_beat
+            and self._arrangement.slots[slot.number - 1].chorus != slot.chorus
+        ):
+            self._wanted_bpm = self._tempo.bpm_at(beat) + step_bpm
+        if self._wanted_bpm and self._follower:
+            self._follower = Follower(self._wanted_bpm)
+        leader = self._clock or self._follower
+        if tempo_bpm := self._wanted_bpm or (leader and leader.steer(self._tempo, beat)):
+            self._tempo.change(beat, tempo_bpm)
+            self._outputs.replan()
+        self._wanted_bpm = None
+        last = slot.turn == Turn.FINAL and beat + 1 == slot.end_beat
+        if self._programme.clock_out:
+            self._send_clock(beat, round(TICKS_A_QUARTER * slot.bar.meter.quarters_per_beat), last)
+        if not last:
+            self._agenda.before(beat + 1, self._lead_s, partial(self._beat, beat + 1))
+
+    def _send_clock(self, beat: int, ticks: int, last: bool) -> None:
+        orders, seconds_at = self._outputs.orders, self._tempo.seconds_at
+        if beat == 0:
+            orders.append(Pulse(seconds_at(0) - START_LEAD_S, START))
+        orders.extend(Pulse(seconds_at(beat + tick / ticks), TICK) for tick in range(ticks))
+        if last:
+            orders.append(Pulse(seconds_at(beat + 1), STOP))

@@ -1,0 +1,1 @@
+"""What is settled before a performance starts: its programme and its devices."""
