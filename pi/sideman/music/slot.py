@@ -15,6 +15,10 @@ class Turn(StrEnum):
     ANSWER = "answer"  # Sideman's turn after a call.
     TOGETHER = "together"
     REST = "rest"  # The human's chorus.
+    BASS = "bass"  # The bassist's solo.
+    PIANO = "piano"
+    DRUMS = "drums"  # The drummer alone: a chorus, or a turn in a trade.
+    INTERLUDE = "interlude"
     CODA = "coda"
     FINAL = "final"  # The last chord.
 
@@ -34,6 +38,9 @@ class Slot:
     semitones: int = 0  # How far this chorus is transposed from the chart.
     ends_section: bool = False
     energy: float = 0.5  # From 0 to 1. The soloist and the band both build with it.
+    feel: str = ""  # Where this bar's is not the tune's.
+    double_time: bool = False  # The band plays twice as fast, over chords that move as before.
+    ending: str = ""  # How the number ends, on its last chord and the bar before.
 
     @property
     def end_beat(self) -> float:
