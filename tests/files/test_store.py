@@ -3,7 +3,10 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
+from sideman.errors import InputError
 from sideman.files.storage import store
 from sideman.stage.secret import secret_file, stage_secret, unpair_phones
 
@@ -50,3 +53,17 @@ def test_a_failed_save_names_the_file_that_was_meant(home):
     with pytest.raises(IsADirectoryError) as caught:
         store.write_bytes(home / "folder", b"")
     assert (caught.value.filename, os.listdir(home)) == (str(home / "folder"), ["folder"])  # noqa: PTH208
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text("C|7 /\nø°éÁ’“”\xa0½Δ♭♩酒", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+@example("|C°|", "utf-8")
+@example("|C°|", "cp1252")
+def test_text_reads_the_same_as_notepad_and_excel_save_it(text, encoding):
+    text = f"{text.encode(encoding, 'ignore').decode(encoding).replace('Á', 'Ág').replace('é', 'é ')}\n"
+    assert store.decode_text(text.replace("\n", "\r\n").encode(encoding), "a.txt") == text
+
+
+def test_what_is_no_text_is_refused_by_name():
+    with pytest.raises(InputError, match=r"a\.txt: this is not plain text"):
+        store.decode_text(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a.txt")

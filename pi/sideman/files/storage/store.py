@@ -16,6 +16,7 @@ from sideman.errors import InputError
 
 STARTER = Path(__file__).parents[2] / "starter"
 MEGABYTE = 1_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 RESTORING = ".restoring"
 SECRET = "stage-secret.json"
 Stored = TypeVar("Stored")
@@ -56,13 +57,20 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
 
 
 def read_text(path: Path, limit_bytes: int = MEGABYTE) -> str:
-    """The file's text, with any kind of line end as a newline."""
-    data = read_bytes(path, limit_bytes)
-    try:
-        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+    return decode_text(read_bytes(path, limit_bytes), str(path))
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """UTF-8, UTF-16 or Windows-1252 as text, with any kind of line end as a newline."""
+    from charset_normalizer import from_bytes
+
+    # The first that decodes is taken. Judging the text would go wrong, as chord symbols look like no language.
+    match = from_bytes(
+        data, steps=1, chunk_size=1, threshold=99, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"{name}: this is not plain text. Save it as plain text, in UTF-8.")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def write_bytes(path: Path, data: bytes, private: bool = False) -> None:
