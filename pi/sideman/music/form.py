@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 
 from sideman.music.chart import Bar, Change, Chart
+from sideman.music.harmony.analysis import Meanings, analyse_chart, last_meaning
 from sideman.music.harmony.chord import Chord
 from sideman.music.slot import Slot, Turn
 from sideman.music.tune import TRADES
@@ -24,26 +25,35 @@ def lay_out(
 ) -> list[Slot]:
     """Every bar of a performance. With `loop`, a chorus is only those bars, and there is no intro or coda."""
     opening, closing = choruses[0].chart, choruses[-1].chart
-    slots = [] if loop else _aside(opening.intro, Turn.INTRO, 0)
+    slots = [] if loop else _aside(opening.intro, analyse_chart(opening).intro, Turn.INTRO, 0)
     spans = [loop or range(len(chorus.chart.bars)) for chorus in choruses]
     if closing.coda and closing.coda_from and not loop:
         spans[-1] = range(closing.coda_from)
     turns = iter(_turns([(chorus.kind, len(span)) for chorus, span in zip(choruses, spans, strict=True)], first))
     for number, (chorus, played) in enumerate(zip(choruses, spans, strict=True)):
-        bars = chorus.chart.bars
+        bars, meanings = chorus.chart.bars, analyse_chart(chorus.chart).bars
         starts = [0, *accumulate(bar.meter.beats for bar in bars)]
         labelled = sum(bool(bar.section) for bar in bars) > 1
         for index in played:
             ends = index == played[-1] or (bool(bars[index + 1].section) if labelled else _even_end(index, len(bars)))
             turn, turn_bar, turn_bars = next(turns)
             place = (number, index, starts[index], chorus.semitones, ends, _energy(turn, turn_bar, turn_bars))
-            slots.append(Slot(0, 0, bars[index], final_chord, turn, turn_bar, turn_bars, *place))
+            slots.append(
+                Slot(0, 0, bars[index], final_chord, turn, turn_bar, turn_bars, *place, meanings=meanings[index])
+            )
     if not loop:
-        slots += _aside(closing.coda, Turn.CODA, len(choruses) - 1)
-    slots += _aside([Bar((Change(0, final_chord),), slots[-1].bar.meter)], Turn.FINAL, len(choruses) - 1)
+        slots += _aside(closing.coda, analyse_chart(closing).coda, Turn.CODA, len(choruses) - 1)
+    last = last_meaning(final_chord, analyse_chart(closing).home)
+    slots += _aside([Bar((Change(0, final_chord),), slots[-1].bar.meter)], ((last,),), Turn.FINAL, len(choruses) - 1)
     starts = [0, *accumulate(slot.bar.meter.beats for slot in slots)]
     return [
-        replace(slot, number=number, start_beat=starts[number], next_chord=following.bar.changes[0].chord)
+        replace(
+            slot,
+            number=number,
+            start_beat=starts[number],
+            next_chord=following.bar.changes[0].chord,
+            next_meaning=following.meanings[0],
+        )
         for number, (slot, following) in enumerate(zip(slots, [*slots[1:], slots[-1]], strict=True))
     ]
 
@@ -53,9 +63,21 @@ def _even_end(index: int, bars: int) -> bool:
     return bars % 8 == 0 and index % 8 == 7
 
 
-def _aside(bars: Sequence[Bar], turn: Turn, chorus: int) -> list[Slot]:
+def _aside(bars: Sequence[Bar], meanings: Meanings, turn: Turn, chorus: int) -> list[Slot]:
     return [
-        Slot(0, 0, bar, bar.changes[0].chord, turn, i, len(bars), chorus, i, ends_section=i == len(bars) - 1)
+        Slot(
+            0,
+            0,
+            bar,
+            bar.changes[0].chord,
+            turn,
+            i,
+            len(bars),
+            chorus,
+            i,
+            ends_section=i == len(bars) - 1,
+            meanings=meanings[i],
+        )
         for i, bar in enumerate(bars)
     ]
 

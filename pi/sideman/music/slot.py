@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from sideman.music.chart import Bar
 from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.meaning import NO_MEANING, Meaning
 
 
 class Turn(StrEnum):
@@ -41,7 +42,13 @@ class Slot:
     feel: str = ""  # Where this bar's is not the tune's.
     double_time: bool = False  # The band plays twice as fast, over chords that move as before.
     ending: str = ""  # How the number ends, on its last chord and the bar before.
+    meanings: tuple[Meaning, ...] = ()  # One for each of the bar's changes.
+    next_meaning: Meaning = NO_MEANING  # Of `next_chord`.
 
     @property
     def end_beat(self) -> float:
         return self.start_beat + self.bar.meter.beats
+
+    def meaning_at(self, beat: float) -> Meaning:
+        """`beat` counts from the bar line, as for `Bar.chord_at`."""
+        return self.meanings[sum(change.beat <= beat + 1e-6 for change in self.bar.changes[1:])]

@@ -22,3 +22,6 @@ class Key:
 
     def __str__(self) -> str:
         return (SHARP_NAMES if self.fifths > 0 else FLAT_NAMES)[self.tonic] + "m" * self.minor
+
+
+KEYS = tuple(Key(tonic, minor) for minor in (False, True) for tonic in range(12))

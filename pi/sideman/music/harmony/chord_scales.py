@@ -1,0 +1,80 @@
+"""The scale for a chord, and which of its notes may be held. The symbol decides, then the melody, then the key."""
+
+from functools import cache
+from typing import NamedTuple
+
+from sideman.music.harmony.quality import Quality
+
+MODES = {
+    "major": (0, 2, 4, 5, 7, 9, 11),
+    "lydian": (0, 2, 4, 6, 7, 9, 11),
+    "lydian augmented": (0, 2, 4, 6, 8, 9, 11),
+    "lydian #9": (0, 3, 4, 6, 7, 9, 11),
+    "mixolydian": (0, 2, 4, 5, 7, 9, 10),
+    "lydian dominant": (0, 2, 4, 6, 7, 9, 10),
+    "mixolydian b13": (0, 2, 4, 5, 7, 8, 10),
+    "phrygian dominant": (0, 1, 3, 4, 5, 7, 8, 10),  # With the sharp nine, as players use it.
+    "half-whole diminished": (0, 1, 3, 4, 6, 7, 9, 10),
+    "altered": (0, 1, 3, 4, 6, 8, 10),
+    "whole tone": (0, 2, 4, 6, 8, 10),
+    "blues": (0, 3, 5, 6, 7, 10),
+    "dorian": (0, 2, 3, 5, 7, 9, 10),
+    "aeolian": (0, 2, 3, 5, 7, 8, 10),
+    "phrygian": (0, 1, 3, 5, 7, 8, 10),
+    "dorian b9": (0, 1, 3, 5, 7, 9, 10),
+    "melodic minor": (0, 2, 3, 5, 7, 9, 11),
+    "harmonic minor": (0, 2, 3, 5, 7, 8, 11),
+    "locrian": (0, 1, 3, 5, 6, 8, 10),
+    "locrian natural 9": (0, 2, 3, 5, 6, 8, 10),
+    "whole-half diminished": (0, 2, 3, 5, 6, 8, 9, 11),
+}
+_MAJOR = ("major", "lydian", "lydian augmented", "lydian #9")
+_DOMINANT = ("mixolydian", "lydian dominant", "mixolydian b13", "phrygian dominant", "half-whole diminished")
+_MINOR = ("dorian", "aeolian", "phrygian", "dorian b9", "melodic minor", "harmonic minor")
+CHOICES = {
+    Quality.MAJOR: _MAJOR,
+    Quality.TRIAD: (*_MAJOR, *_DOMINANT),
+    Quality.DOMINANT: (*_DOMINANT, "altered", "whole tone", "blues"),
+    Quality.SUSPENDED: ("mixolydian", "mixolydian b13", "phrygian", "dorian b9", "dorian"),
+    Quality.MINOR_SEVENTH: _MINOR,
+    Quality.MINOR: _MINOR,
+    Quality.HALF_DIMINISHED: ("locrian", "locrian natural 9"),
+    Quality.DIMINISHED: ("whole-half diminished",),
+}
+MOST_FITS = 8
+
+
+class ChordScale(NamedTuple):
+    """Semitones above the root."""
+
+    name: str
+    scale: tuple[int, ...]
+    fits: tuple[int, ...]
+    tensions: tuple[int, ...]
+
+
+@cache
+def chord_scale(quality: Quality, named: frozenset[int], first_choice: str, sung: frozenset[int]) -> ChordScale:
+    """`named` are the symbol's notes, and `sung` those that the melody holds over it."""
+    wanted = set(MODES[first_choice])
+    no_fifth = quality == Quality.DOMINANT and 7 not in named
+
+    def misfit(name: str) -> tuple[int, int, bool, int]:
+        mode = set(MODES[name])
+        return len(named - mode), len(sung - mode), no_fifth and 7 in mode, len(mode ^ wanted)
+
+    name = min(CHOICES[quality], key=misfit)
+    scale = named.union(MODES[name])
+    fits = {step for step in scale if step in named or not _is_avoided(step, quality, named)}
+    while len(fits) > max(MOST_FITS, len(named)):
+        fits.remove(min(fits - named, key=lambda step: min((step - tone) % 12 for tone in named)))
+    return ChordScale(name, tuple(sorted(scale)), tuple(sorted(fits)), tuple(sorted(fits - named)))
+
+
+def _is_avoided(step: int, quality: Quality, named: frozenset[int]) -> bool:
+    """A semitone above a note of the chord. A dominant takes any tension but the fourth."""
+    if quality in (Quality.DOMINANT, Quality.TRIAD):
+        return step == 5 and 4 in named
+    if quality == Quality.SUSPENDED:
+        return step == 4
+    return step != 10 and (step - 1) % 12 in named - {2, 5}
