@@ -5,7 +5,6 @@ from itertools import cycle, pairwise
 from statistics import fmean, pstdev
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.feel import Feel
 from sideman.music.form import Chorus, lay_out
 from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.players.genjam.player import GenJam
@@ -44,7 +43,7 @@ HELD_OUT_TUNE = solo_choruses("Gmaj7 | Em7 | Am7 | D7 | Bm7 | E7 | Am7 D7 | G6 |
 
 def perform(soloist, slots, seed):
     """The bars that the real player plays, by number."""
-    player = GenJam(soloist, random.Random(seed), Feel.SWING)
+    player = GenJam(soloist, random.Random(seed), "swing")
     for start in range(0, len(slots) - 1, 4):
         player.solo(slots[start : start + 4], TEMPO_BPM)
     return player.played

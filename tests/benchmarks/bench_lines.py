@@ -8,7 +8,6 @@ from random import Random
 import numpy as np
 
 from sideman.files.storage import store
-from sideman.music.feel import Feel
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.soloist import Soloist, new_soloist
@@ -66,7 +65,7 @@ def conversation(soloist, takes):
     """Each human's own fours, with their raw timing, are the calls. The other call is any of another tune's."""
     exchanges, costs_ms = [], []
     for number, take in enumerate(takes):
-        player, slots = GenJam(soloist, Random(number), Feel.SWING), take.slots("fours")
+        player, slots = GenJam(soloist, Random(number), "swing"), take.slots("fours")
         for bar in range(0, len(slots) - 7, 8):
             start, turn = slots[bar].start_beat, slots[bar + 4].start_beat
             heard = [note for note in take.notes if start - 2 <= note.beat < turn - 0.125]

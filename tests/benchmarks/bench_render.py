@@ -13,7 +13,7 @@ from fitting.corpus import solos, table
 from sideman.files.export.score.rhythm import TICKS, Beats, transcribe
 from sideman.files.library.tunes import find_tune
 from sideman.files.recording import RecordedBar
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from tests.bandstand import bars_of, perform, record, slots_of
 from tests.benchmarks.figure import Figure
 
@@ -23,7 +23,9 @@ CHORUS_S = 19.2  # The starter blues.
 def night(folder, seconds):
     tune = find_tune("blues")
     slots = slots_of(tune.chart, ["head"] * round(seconds / CHORUS_S))
-    return record(folder, slots, perform(tune, slots), tune.chart.tempo_bpm, tune.feel.offbeat(tune.chart.tempo_bpm))
+    return record(
+        folder, slots, perform(tune, slots), tune.chart.tempo_bpm, FEELS[tune.feel].offbeat(tune.chart.tempo_bpm)
+    )
 
 
 def cost(*words):
@@ -45,7 +47,7 @@ def agreement():
     tally = defaultdict(int)
     for solo in [solo for solo in solos() if solo.about["feel"].lower() == "swing"][::4]:
         rows = beats[solo.about["solo_id"]]
-        offbeat = Feel.SWING.offbeat(float(solo.about["tempo"]))
+        offbeat = FEELS["swing"].offbeat(float(solo.about["tempo"]))
         spans = pairwise(float(row["onset"]) for row in rows)
         bars = [RecordedBar(start, end - start, one_beat, 0, 0, "solo", offbeat) for start, end in spans]
         number = {(row["bar"], row["beat"]): i for i, row in enumerate(rows[:-1])}

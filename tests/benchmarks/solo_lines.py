@@ -12,7 +12,6 @@ import numpy as np
 
 from fitting.corpus import solos, table
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.feel import Feel
 from sideman.music.form import Chorus, lay_out
 from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.notes import BeatNote
@@ -84,7 +83,7 @@ def played_by(soloist, takes, seed=0):
     """The same bars at the same tempi, with the soloist's notes."""
     ours = []
     for number, take in enumerate(takes):
-        player, slots = GenJam(soloist, Random(1000 * seed + number), Feel.SWING), take.slots()
+        player, slots = GenJam(soloist, Random(1000 * seed + number), "swing"), take.slots()
         notes = [note for bar in range(0, len(slots), 4) for note in player.solo(slots[bar : bar + 4], take.tempo_bpm)]
         ours.append(replace(take, notes=tuple(notes), written=tuple(note.beat for note in notes)))
     return ours

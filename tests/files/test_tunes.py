@@ -5,7 +5,6 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.library.tunes import find_tune, import_charts, library, list_tunes
 from sideman.files.midi import MidiTrack, write_midi
-from sideman.music.feel import Feel
 from sideman.music.notes import BeatNote, Note
 from sideman.music.tune import DEFAULT_PARTS, Part
 from tests.files.test_ireal import link, record
@@ -25,7 +24,7 @@ def first_chord(title):
 
 def test_a_stored_tune_of_version_1_is_read():
     tune = find_tune(str(SAMPLE))
-    assert (tune.feel, tune.head, tune.first, tune.lowest, tune.highest) == (Feel.WALTZ, "harmony", "sideman", 48, 84)
+    assert (tune.feel, tune.head, tune.first, tune.lowest, tune.highest) == ("waltz", "harmony", "sideman", 48, 84)
     assert (tune.chart.tempo_bpm, len(tune.chart.bars), tune.chart.melody[-1]) == (132, 4, BeatNote(3, 4, 79))
     assert tune.parts["soloist"] == Part(3, 65, 90, 20, 1, {91: 50})
     assert len({part.channel for part in (DEFAULT_PARTS | tune.parts).values()}) == len(DEFAULT_PARTS)
@@ -34,7 +33,7 @@ def test_a_stored_tune_of_version_1_is_read():
 def test_settings_are_read_as_people_type_them(tmp_path):
     text = 'Chords = "| C |"\nBPM = "90"\nmeter = [3, 4]\nFeel = "Two Feel"\nchoruses = "Solo, Fours"'
     tune = find_tune(typed(tmp_path, text))
-    assert (tune.chart.tempo_bpm, tune.feel, tune.choruses) == (90, Feel.TWO_FEEL, ("solo", "fours"))
+    assert (tune.chart.tempo_bpm, tune.feel, tune.choruses) == (90, "two-feel", ("solo", "fours"))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@ import pytest
 
 from sideman.errors import InputError
 from sideman.files.charts.typed import read_typed
-from sideman.music.feel import Feel
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.transpose import key_of, parse_key, semitones_to, transpose_chart
 from sideman.music.meter import Meter
@@ -57,12 +56,12 @@ def test_a_wrong_key_is_refused():
 @pytest.mark.parametrize(
     ("style", "meter", "feel", "slowest", "fastest"),
     [
-        ("Ballad", Meter(), Feel.BALLAD, 50, 80),
-        ("Up Tempo Swing", Meter(), Feel.SWING, 200, 280),
-        ("Bossa Nova", Meter(), Feel.BOSSA, 110, 150),
-        ("Medium Swing", Meter(3, 4), Feel.WALTZ, 110, 170),
-        ("83BPM Pop", Meter(), Feel.STRAIGHT, 83, 83),
-        ("Slow Blues", Meter(12, 8), Feel.SWING, 45, 70),
+        ("Ballad", Meter(), "ballad", 50, 80),
+        ("Up Tempo Swing", Meter(), "swing", 200, 280),
+        ("Bossa Nova", Meter(), "bossa", 110, 150),
+        ("Medium Swing", Meter(3, 4), "waltz", 110, 170),
+        ("83BPM Pop", Meter(), "rock", 83, 83),
+        ("Slow Blues", Meter(12, 8), "shuffle", 45, 70),
     ],
 )
 def test_the_style_sets_feel_and_tempo(style, meter, feel, slowest, fastest):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sideman.cli.performing import options
 from sideman.errors import InputError, choose
 from sideman.files.library.tunes import find_tune
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from sideman.music.tune import CHORUSES, HEADS, SIDES, Tune
 from sideman.perform.programme.casting import arranged, words
 from sideman.perform.programme.programme import Practice, Programme
@@ -20,7 +20,7 @@ band_options = options(
     click.option("--song", metavar="TITLE", help="Which song of a playlist."),
     click.option("--tempo", type=float, metavar="BPM", help="Beats a minute."),
     click.option("--key", metavar="KEY", help="Transpose to this key."),
-    click.option("--feel", metavar="FEEL", help=f"{', '.join(Feel)}. By default, from the chart's style."),
+    click.option("--feel", metavar="FEEL", help=f"{', '.join(FEELS)}. By default, from the chart's style."),
     click.option("--mute", multiple=True, metavar="PARTS", help="Leave out parts, such as bass,piano."),
     click.option("--loop", metavar="BARS", help="Play only these bars in each chorus, such as 5-8."),
     click.option(

@@ -10,7 +10,7 @@ from math import tau
 import numpy as np
 from numpy.typing import NDArray
 
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from sideman.music.tempo import TempoMap
 
 Chances = NDArray[np.float64]
@@ -51,7 +51,7 @@ class Follower:
     def __init__(self, tempo_bpm: float) -> None:
         self._beats_per_s = tempo_bpm / 60 * np.exp(LOG_RATIOS)
         self._spread = max(STROKE_SPREAD_S * tempo_bpm / 60, 1.5 / len(PLACES))
-        shares = [*SUBDIVISIONS.items(), (Feel.SWING.offbeat(tempo_bpm), SWUNG_OFFBEAT)]
+        shares = [*SUBDIVISIONS.items(), (FEELS["swing"].offbeat(tempo_bpm), SWUNG_OFFBEAT)]
         usual = np.sum([share * _bump(place, self._spread) for place, share in shares], axis=0)
         self._usual: Chances = usual / usual.mean()
         self._habits: dict[int, Chances] = defaultdict(self._usual.copy)

@@ -1,29 +1,47 @@
-"""Feels, and where swing puts the offbeat."""
+"""The table of feels, read from a file each in `feels/`, and where swing puts the offbeat."""
 
-from enum import StrEnum
+import tomllib
+from dataclasses import dataclass, field
 from math import floor
+from pathlib import Path
 
 from sideman.music.meter import Meter
 
+FOLDER = Path(__file__).with_name("feels")
+SHUFFLED = 2 / 3
 
-class Feel(StrEnum):
-    SWING = "swing"
-    TWO_FEEL = "two-feel"
-    BALLAD = "ballad"
-    BOSSA = "bossa"
-    WALTZ = "waltz"
-    STRAIGHT = "straight"
+
+@dataclass(frozen=True, slots=True)
+class Feel:
+    """The top of a feel's file. The players' patterns follow it there, and only the band reads those."""
+
+    name: str
+    tempo_bpm: int
+    ending: str  # hold, tag, ritard or cut.
+    # A chart's style names this feel if it has these `words`. The lowest `rank` wins, and may have a `tempo_bpm`.
+    styles: list[dict[str, str | int]]
+    swing: tuple[float, float] = (0.5, 0.5)  # The offbeat's place in the beat, up to 120 beats a minute and at 300.
+    instruments: dict[str, int] = field(default_factory=dict)  # By part: General MIDI, counted from 1.
+    in_three: str = ""  # The feel that its styles mean in 3/4, if that is another.
+    in_four: str = ""  # The same in any meter that is not in three or six.
+    in_six: str = ""  # The same in 6/4, 6/8 and 12/8.
 
     def offbeat(self, tempo_bpm: float) -> float:
-        """How far into the beat the second eighth falls: two thirds up to 120, narrowing to 0.54 at 300."""
-        if self in (Feel.BOSSA, Feel.STRAIGHT):
-            return 0.5
-        return 2 / 3 - (2 / 3 - 0.54) * min(max((tempo_bpm - 120) / 180, 0.0), 1.0)
+        """How far into the beat the second eighth falls."""
+        slow, fast = (SHUFFLED if abs(place - SHUFFLED) < 0.01 else place for place in self.swing)
+        return slow - (slow - fast) * min(max((tempo_bpm - 120) / 180, 0.0), 1.0)
 
 
-def offbeat_in(meter: Meter, feel: Feel, tempo_bpm: float) -> float:
+def _read(path: Path) -> Feel:
+    return Feel(path.stem, **tomllib.loads(path.read_text(encoding="utf-8").partition("\n[")[0]))
+
+
+FEELS = {path.stem: _read(path) for path in sorted(FOLDER.glob("*.toml"))}
+
+
+def offbeat_in(meter: Meter, feel: str, tempo_bpm: float) -> float:
     """Where the second event of two falls in a beat. A beat that is itself an eighth is not swung."""
-    return 2 / 3 if meter.compound else 0.5 if meter.unit >= 8 else feel.offbeat(tempo_bpm)
+    return SHUFFLED if meter.compound else 0.5 if meter.unit >= 8 else FEELS[feel].offbeat(tempo_bpm)
 
 
 def swung(beat: float, offbeat: float) -> float:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from sideman.music.chart import Chart
-from sideman.music.feel import Feel
 from sideman.music.notes import BeatNote
 
 TRADES = {"twos": 2, "fours": 4, "eights": 8}
@@ -46,7 +45,7 @@ DEFAULT_PARTS = {
 @dataclass(frozen=True, slots=True)
 class Tune:
     chart: Chart
-    feel: Feel = Feel.SWING
+    feel: str = "swing"
     choruses: tuple[str, ...] = ("head", "solo", "fours", "head")
     head: str = "melody"
     first: str = "human"  # Who starts a trade.

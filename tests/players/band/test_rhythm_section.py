@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from sideman.music.notes import BeatNote
 from sideman.music.tune import Tune
 from sideman.players.band.band import Band
@@ -21,7 +21,7 @@ SYMBOLS = st.just("N.C.") | st.builds(
 METERS = [(4, 4), (3, 4), (5, 4), (6, 8), (12, 8), (2, 4), (1, 4), (7, 8), (2, 2), (6, 4), (9, 8), (13, 8)]
 
 
-def play(chart=None, feel=Feel.SWING, choruses=1, energy=None, **options):
+def play(chart=None, feel="swing", choruses=1, energy=None, **options):
     chart = chart or chart_of()
     slots = slots_of(chart, ["rest"] * choruses)
     slots = slots if energy is None else [replace(slot, energy=energy) for slot in slots]
@@ -35,7 +35,7 @@ def chords(notes, until):
 @given(
     st.lists(st.lists(SYMBOLS, min_size=1, max_size=5), min_size=1, max_size=6),
     st.sampled_from(METERS),
-    st.sampled_from(Feel),
+    st.sampled_from(list(FEELS)),
     st.sampled_from([40, 140, 320]),
 )
 def test_any_chart_gives_playable_notes(bars, meter, feel, tempo_bpm):
@@ -50,7 +50,7 @@ def test_any_chart_gives_playable_notes(bars, meter, feel, tempo_bpm):
     assert all(a.end_beat <= b.beat + 1e-9 for a, b in pairwise(parts.get("bass", [])))
 
 
-@pytest.mark.parametrize("feel", Feel)
+@pytest.mark.parametrize("feel", ["swing", "two-feel", "ballad", "bossa", "waltz", "straight"])
 def test_bass_starts_each_chord_on_its_root_or_slash_note(feel):
     bass = {n.beat: n.pitch % 12 for n in play(chart_of("C | F/A | Dm7 G7 | Eb7"), feel)["bass"]}
     assert [bass[beat] for beat in (0, 4, 8, 10, 12)] == [0, 9, 2, 7, 3]
@@ -65,7 +65,7 @@ def test_walk_has_a_note_on_every_beat_and_leads_to_the_next_root():
 
 
 def test_two_feel_is_mostly_half_notes():
-    assert 2 <= len(play(feel=Feel.TWO_FEEL, choruses=4, energy=0.4)["bass"]) / 48 < 2.8
+    assert 2 <= len(play(feel="two-feel", choruses=4, energy=0.4)["bass"]) / 48 < 2.8
 
 
 def test_choruses_differ_but_a_seed_repeats():
@@ -76,7 +76,7 @@ def test_choruses_differ_but_a_seed_repeats():
     assert parts == play(choruses=2, energy=0.5)
 
 
-@pytest.mark.parametrize("feel", Feel)
+@pytest.mark.parametrize("feel", ["swing", "two-feel", "ballad", "bossa", "waltz", "straight"])
 def test_piano_sounds_the_third_and_seventh_of_every_chord(feel):
     piano = play(chart_of("Dm7 G7 | Cmaj7 | Bm7b5 E7alt | Am6"), feel, choruses=8)["piano"]
     guides = {(0, 2): {5, 0}, (2, 4): {11, 5}, (4, 8): {4, 11}, (8, 10): {2, 9}, (10, 12): {8, 2}, (12, 16): {0, 6}}
@@ -103,11 +103,11 @@ def test_piano_plays_less_under_a_busy_line():
 
 
 def test_piano_drops_its_ninth_under_a_held_flat_nine():
-    piano = play(chart_of("G7 | G7"), lead=lambda slot: [BeatNote(slot.start_beat, 4, 80)], feel=Feel.BALLAD)["piano"]
+    piano = play(chart_of("G7 | G7"), lead=lambda slot: [BeatNote(slot.start_beat, 4, 80)], feel="ballad")["piano"]
     assert not any(pitch % 12 == 9 for chord in chords(piano, until=8) for pitch in chord)
 
 
-@pytest.mark.parametrize("feel", Feel)
+@pytest.mark.parametrize("feel", ["swing", "two-feel", "ballad", "bossa", "waltz", "straight"])
 def test_band_builds_with_the_energy(feel):
     calm, hot = (play(feel=feel, choruses=4, energy=energy) for energy in (0.2, 0.9))
     for part in ("bass", "piano", "drums"):
@@ -125,7 +125,7 @@ def test_band_builds_with_the_energy(feel):
     ],
 )
 def test_ride_swings_by_feel_meter_and_tempo(feel, meter, tempo_bpm, offbeat):
-    drums = play(chart_of(meter=meter, tempo_bpm=tempo_bpm), Feel(feel))["drums"]
+    drums = play(chart_of(meter=meter, tempo_bpm=tempo_bpm), feel)["drums"]
     assert {round(n.beat % 1, 2) for n in drums if n.pitch == RIDE and n.beat < 48} == {0, offbeat}
 
 
@@ -134,7 +134,7 @@ def test_hi_hat_is_on_two_and_four():
 
 
 def test_bossa_has_its_two_bar_rim_pattern_and_fills_only_at_the_ends_of_sections():
-    drums = play(chart_of("|".join(["Cm7"] * 16)), Feel.BOSSA)["drums"]
+    drums = play(chart_of("|".join(["Cm7"] * 16)), "bossa")["drums"]
     assert [note.beat for note in drums if note.pitch == RIM][:5] == [0, 1.5, 3, 5, 6.5]
     assert {note.beat // 4 for note in drums if note.pitch in TOMS_AND_SNARE} == {7, 15}
 

@@ -4,7 +4,6 @@ from functools import cache
 from random import Random
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.feel import Feel
 from sideman.music.form import Chorus, lay_out
 from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.meter import Meter
@@ -34,7 +33,7 @@ def soloist_of(character, classic):
     return new_soloist("test", Random(1), classic, character)
 
 
-def player_of(character="default", seed=0, feel=Feel.SWING, classic=False, **options):
+def player_of(character="default", seed=0, feel="swing", classic=False, **options):
     return GenJam(soloist_of(character, classic), Random(seed), feel, **options)
 
 

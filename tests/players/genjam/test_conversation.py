@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sideman.music.feel import Feel
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.player import GenJam
@@ -43,7 +42,7 @@ def test_an_answer_opens_with_the_calls_rhythm_and_contour_and_then_departs(seed
 @pytest.mark.parametrize("seed", range(8))
 def test_a_classic_answer_is_mutated_eighths_on_the_scale(seed):
     call = [BeatNote(48 + beat, 1, pitch) for beat, pitch in enumerate((65, 69, 72, 67, 65, 74, 70, 72) * 2)]
-    notes = answer(player_of(seed=seed, classic=True, feel=Feel.STRAIGHT), call)
+    notes = answer(player_of(seed=seed, classic=True, feel="straight"), call)
     assert len(notes) == len(call)
     assert shape(notes) != shape(call)
     assert all(note.beat % 0.5 == 0 and note.pitch % 12 in chord_under(note, FOURS).scale for note in notes)
@@ -92,7 +91,7 @@ def test_the_critic_chooses_among_answers_when_there_is_time():
     soloist = replace(new_soloist("test", Random(1)), taste={"weights": weights})
 
     def rises(**options):
-        answers = [answer(GenJam(soloist, Random(seed), Feel.SWING), CALL, **options) for seed in range(20)]
+        answers = [answer(GenJam(soloist, Random(seed), "swing"), CALL, **options) for seed in range(20)]
         return fmean(b.pitch > a.pitch for notes in answers for a, b in pairwise(notes))
 
     assert rises() > rises(think=lambda deadline_s, steps: range(1)) + 0.02

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sideman.files.library.rigs import load_rig
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
@@ -42,7 +42,7 @@ def of_measures(*genes, classic):
 
 def test_a_classic_soloist_plays_its_genes_to_the_letter_with_swing():
     soloist = of_measures(((HOLD, 2), (3, HOLD), (REST, HOLD), (REST, 4)), classic=True)
-    notes = solo_over(GenJam(soloist, Random(1), Feel.SWING, 60, 86), slots_of("|".join(["Cmaj7"] * 8)), 120)
+    notes = solo_over(GenJam(soloist, Random(1), "swing", 60, 86), slots_of("|".join(["Cmaj7"] * 8)), 120)
     bar = [
         (2 / 3, 1 / 3, 62),
         (1, 1, 64),
@@ -55,7 +55,7 @@ def test_a_classic_soloist_plays_its_genes_to_the_letter_with_swing():
 
 
 def test_a_classic_soloist_keeps_to_eighths_and_to_the_scale():
-    for notes in solos(classic=True, feel=Feel.STRAIGHT, tempo_bpm=60):
+    for notes in solos(classic=True, feel="straight", tempo_bpm=60):
         assert all(
             note.beat % 0.5 == 0 and note.pitch % 12 in chord_under(note, THREE_CHORUSES).scale for note in notes
         )
@@ -66,7 +66,7 @@ def test_a_classic_soloist_keeps_to_eighths_and_to_the_scale():
     st.sampled_from(sorted(CHARACTERS)),
     st.booleans(),
     st.integers(30, 400),
-    st.sampled_from(Feel),
+    st.sampled_from(list(FEELS)),
     st.sampled_from([(0, 127), (60, 60), (55, 62), (40, 70), (110, 127)]),
     st.integers(0, 99),
 )
@@ -99,7 +99,7 @@ def test_every_bar_names_the_individuals_that_it_came_from():
 def test_a_full_soloist_plays_the_contour_of_its_genes():
     for steps, sign in (((4, 5, 6, 7, 8, 9), 1), ((10, 9, 8, 7, 6, 5), -1)):
         genes = (*zip(steps[::2], steps[1::2], strict=True), (REST, REST))
-        player = GenJam(of_measures(genes, classic=False), Random(2), Feel.SWING)
+        player = GenJam(of_measures(genes, classic=False), Random(2), "swing")
         solo_over(player, THREE_CHORUSES, 200)
         moves = [b.pitch - a.pitch for bar in player.played.values() for a, b in pairwise(bar.notes)]
         assert fmean(move * sign > 0 for move in moves) > 0.8
@@ -107,7 +107,7 @@ def test_a_full_soloist_plays_the_contour_of_its_genes():
 
 def test_measures_from_far_registers_join_without_the_leap_between_them():
     soloist = of_measures(((2, 3),) * 4, ((12, 11),) * 4, classic=False)
-    notes = solo_over(GenJam(soloist, Random(1), Feel.SWING), slots_of(RHYTHM_CHANGES), 200)
+    notes = solo_over(GenJam(soloist, Random(1), "swing"), slots_of(RHYTHM_CHANGES), 200)
     joins = [abs(b.pitch - a.pitch) for a, b in pairwise(notes) if a.beat // 4 < b.beat // 4 and b.beat - a.beat < 1]
     assert fmean(joins) < 6  # To the letter they would be 16 or more.
 
@@ -129,7 +129,7 @@ def test_a_chromatic_note_is_short_and_resolves_by_a_semitone():
 
 def test_subdivision_follows_the_tempo():
     def divisions(tempo_bpm):
-        lines = solos(tempo_bpm=tempo_bpm, feel=Feel.STRAIGHT, character="xylophone", count=6)  # It does not lay back.
+        lines = solos(tempo_bpm=tempo_bpm, feel="straight", character="xylophone", count=6)  # It does not lay back.
         return {round(note.beat % 1, 2) for notes in lines for note in notes}
 
     assert divisions(120) == {0, 0.25, 0.33, 0.5, 0.67, 0.75}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sideman.errors import InputError, did_you_mean
 from sideman.files.storage import store
-from sideman.music.feel import Feel, swung
+from sideman.music.feel import FEELS, swung
 from sideman.music.notes import parse_pitch
 from sideman.music.phrase import Phrase
 
@@ -31,7 +31,7 @@ class WrittenPhrase:
     origin: str
     tempo: float
     notes: str
-    feel: Feel = Feel.STRAIGHT
+    feel: str = "straight"
 
     def played(self) -> Phrase:
         pitches, lengths, length = [], [], Fraction(1)
@@ -39,7 +39,7 @@ class WrittenPhrase:
             length = Fraction(beats) if beats else length
             pitches.append(parse_pitch(name))
             lengths.append(length)
-        offbeat = self.feel.offbeat(self.tempo)
+        offbeat = FEELS[self.feel].offbeat(self.tempo)
         # Only eighths swing; triplets and sixteenths stay where they are.
         places = [swung(float(at), offbeat) if at.denominator == 2 else float(at) for at in accumulate(lengths)]
         durations_s = [round((end - start) * 60 / self.tempo, 4) for start, end in pairwise([0.0, *places])]

@@ -16,7 +16,7 @@ from sideman.files.charts.typed_melody import read_typed_melody
 from sideman.files.library.tune_parts import PartFields, settle_parts, tidy_parts
 from sideman.files.storage import store
 from sideman.music.chart import Chart
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from sideman.music.notes import BeatNote, parse_pitch
 from sideman.music.style import plain_tune
 from sideman.music.tune import CHORUSES, HEADS, SIDES, Tune
@@ -94,7 +94,7 @@ def _arrange(path: Path, fields: TuneFields, tune: Tune) -> Tune:
         raise InputError(f"{path}, highest: it must be at least an octave above lowest.")
     return replace(
         tune,
-        feel=field("feel", lambda word: Feel(choose(word, Feel, "a feel")), tune.feel),
+        feel=field("feel", lambda word: choose(word, FEELS, "a feel"), tune.feel),
         choruses=field("choruses", lambda words: tuple(choose(w, CHORUSES, "a chorus") for w in words), tune.choruses),
         head=field("head", lambda word: choose(word, HEADS, "a way to play the head"), tune.head),
         first=field("first", lambda word: choose(word, SIDES, "a player"), tune.first),
@@ -115,7 +115,7 @@ def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
         "key": str(chart.key or ""),
         "tempo": int(chart.tempo_bpm) if chart.tempo_bpm % 1 == 0 else chart.tempo_bpm,
         "meter": str(chart.bars[0].meter),
-        "feel": tune.feel.value,
+        "feel": tune.feel,
         "choruses": tune.choruses,
         "head_file": head_file,
         "lead_in_beats": lead_in_beats,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sideman.errors import InputError, choose
 from sideman.files.library.phrase_sets import load_phrases
 from sideman.files.library.soloists import load_soloist
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from sideman.music.harmony.transpose import semitones_to, transpose_chart
 from sideman.music.notes import BeatNote
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
@@ -44,7 +44,7 @@ def arranged(
         tune,
         chart=replace(tune.chart, tempo_bpm=tempo or tune.chart.tempo_bpm),
         choruses=tuple(choose(kind, CHORUSES, "a kind of chorus") for kind in choruses) or tune.choruses,
-        feel=Feel(choose(feel, Feel, "a feel")) if feel else tune.feel,
+        feel=choose(feel, FEELS, "a feel") if feel else tune.feel,
         head=choose(head, HEADS, "a way to play the head") if head else tune.head,
         first=choose(first, SIDES, "a side") if first else tune.first,
     )

@@ -6,7 +6,6 @@ from itertools import pairwise
 from math import ceil, floor
 from random import Random
 
-from sideman.music.feel import Feel
 from sideman.music.harmony.chord import NO_CHORD, Chord
 from sideman.music.notes import BeatNote
 from sideman.players.band.cue import Cue, Span
@@ -16,13 +15,13 @@ from sideman.players.band.walking import HOME, Line, lines, places, remoteness
 # An eighth a letter: Root, Fifth, Approach to what follows, Next note early; "-" holds and "." rests.
 # By beats in the group, from calm to lively. Groups of one and two take the start of a four.
 FIGURES = {
-    Feel.TWO_FEEL: {4: ("R---F---", "R---F---", "R---F--A", "R--RF---", "R---F-A-"), 3: ("R-----", "R---F-", "R---A-")},
-    Feel.BALLAD: {4: ("R---F---", "R---F---", "R---F--A", "R--RF---", "R--RF-A-"), 3: ("R-----", "R---F-", "R--FA-")},
-    Feel.WALTZ: {4: ("R---F---", "R---F-A-"), 3: ("R-----", "R---F-", "R---A-", "R--F-A")},
-    Feel.BOSSA: {4: ("R--.F--.", "R--NF--N", "R--NF--N", "R--NF--A"), 3: ("R--F--", "R--NF-")},
-    Feel.STRAIGHT: {4: ("R--R----", "R--R--F-", "R--RF--A", "R-.RF-RA"), 3: ("R--F--", "R--FA-", "R-RF-A")},
+    "two-feel": {4: ("R---F---", "R---F---", "R---F--A", "R--RF---", "R---F-A-"), 3: ("R-----", "R---F-", "R---A-")},
+    "ballad": {4: ("R---F---", "R---F---", "R---F--A", "R--RF---", "R--RF-A-"), 3: ("R-----", "R---F-", "R--FA-")},
+    "waltz": {4: ("R---F---", "R---F-A-"), 3: ("R-----", "R---F-", "R---A-", "R--F-A")},
+    "bossa": {4: ("R--.F--.", "R--NF--N", "R--NF--N", "R--NF--A"), 3: ("R--F--", "R--NF-")},
+    "straight": {4: ("R--R----", "R--R--F-", "R--RF--A", "R-.RF-RA"), 3: ("R--F--", "R--FA-", "R-RF-A")},
 }
-WALKS_FROM_ENERGY = {Feel.SWING: 0.0, Feel.WALTZ: 0.65}
+WALKS_FROM_ENERGY = {"swing": 0.0, "shuffle": 0.0, "waltz": 0.65}
 VELOCITY, LIGHT_VELOCITY, GHOST_VELOCITY = 76, 64, 46
 LEGATO = 0.94
 FASTEST_SKIP_BPM = 230
@@ -107,7 +106,7 @@ class Bassist:
         """The bar's letters by beat, holds left out."""
         letters = ""
         for _, size in cue.cells:
-            choices = FIGURES[cue.feel][3 if size == 3 else 4]
+            choices = FIGURES.get(cue.feel, FIGURES["straight"])[3 if size == 3 else 4]
             liveliness = cue.energy + self._rng.uniform(-0.4, 0.4) + 0.4 * (cue.slot.ends_section or cue.last)
             letters += choices[min(max(int(liveliness * len(choices)), 0), len(choices) - 1)][: 2 * size]
         return {eighth / 2: letter for eighth, letter in enumerate(letters) if letter != "-"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from sideman.music.feel import Feel, offbeat_in, swung
+from sideman.music.feel import offbeat_in, swung
 from sideman.music.harmony.chord import Chord
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
@@ -29,7 +29,7 @@ class Cue:
     """Beats count from the bar line, and the offbeat is written as a half however it is swung."""
 
     slot: Slot
-    feel: Feel
+    feel: str
     tempo_bpm: float
     lead: Sequence[BeatNote] = ()  # The front line's notes, from this bar line.
     last: bool = False  # The final chord comes next.

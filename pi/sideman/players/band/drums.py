@@ -2,7 +2,6 @@
 
 from random import Random
 
-from sideman.music.feel import Feel
 from sideman.music.notes import BeatNote
 from sideman.players.band.cue import Cue
 
@@ -15,23 +14,23 @@ STROKE_BEATS = 0.1
 # An eighth a letter, in four and in three. Groups of one and two take the start of a four; "|" parts alternate bars.
 JAZZ_WALTZ = {RIDE: "x.Xox?", HAT_FOOT: "..x.o.", KICK: "o....."}
 GROOVES = {
-    Feel.SWING: ({RIDE: "x.Xox.Xo|x.Xox.X?", HAT_FOOT: "..x...x.", KICK: "'.'.'.'."}, JAZZ_WALTZ),
-    Feel.TWO_FEEL: ({RIDE: "x.xox.x?", HAT_FOOT: "..x...x.", KICK: "o...'..."}, JAZZ_WALTZ),
-    Feel.WALTZ: ({RIDE: "x.Xox.X?", HAT_FOOT: "..x...x.", KICK: "o......."}, JAZZ_WALTZ),
-    Feel.BALLAD: (
+    "swing": ({RIDE: "x.Xox.Xo|x.Xox.X?", HAT_FOOT: "..x...x.", KICK: "'.'.'.'."}, JAZZ_WALTZ),
+    "two-feel": ({RIDE: "x.xox.x?", HAT_FOOT: "..x...x.", KICK: "o...'..."}, JAZZ_WALTZ),
+    "waltz": ({RIDE: "x.Xox.X?", HAT_FOOT: "..x...x.", KICK: "o......."}, JAZZ_WALTZ),
+    "ballad": (
         {RIDE: "o.o?o.o?", HAT_FOOT: "..o...o.", KICK: "'...'..."},
         {RIDE: "o.o?o.", HAT_FOOT: "..o.'.", KICK: "'....."},
     ),
-    Feel.BOSSA: (
+    "bossa": (
         {HAT: "xoxoxoxo", RIM: "x..x..x.|..x..x..", KICK: "x..ox..o"},
         {HAT: "xoxoxo", RIM: "x..x..|..x..x", KICK: "x..o.."},
     ),
-    Feel.STRAIGHT: (
+    "straight": (
         {RIDE: "xoxoxoxo", HAT_FOOT: "..o...o.", RIM: "..x...x.", KICK: "x..o.?..|x..ox..?"},
         {RIDE: "xoxoxo", HAT_FOOT: "..o.o.", RIM: "....x.", KICK: "x..o.."},
     ),
 }
-TALKATIVE = {Feel.SWING: 1.0, Feel.WALTZ: 0.8, Feel.TWO_FEEL: 0.5, Feel.STRAIGHT: 0.5}
+TALKATIVE = {"swing": 1.0, "waltz": 0.8, "two-feel": 0.5, "straight": 0.5}
 RIDE_FROM_ENERGY = 0.7  # Where time kept on the closed hi-hat moves to the ride.
 # Each beat of a fill, in eighths, triplets or sixteenths: Snare, High tom, Low tom, Floor tom, Kick.
 DRUMS = {"S": SNARE, "H": HIGH_TOM, "L": LOW_TOM, "F": FLOOR_TOM, "K": KICK}
@@ -53,7 +52,7 @@ class Drummer:
         fill_beats = self._fill_beats(cue)
         fill_from = cue.beats - fill_beats
         strokes = self._time(cue) | self._comments(cue)
-        if self._filled and not cue.is_break(0) and cue.energy > 0.5 and cue.feel != Feel.BALLAD:
+        if self._filled and not cue.is_break(0) and cue.energy > 0.5 and cue.feel != "ballad":
             strokes |= {(0.0, CRASH): STROKES["x"], (0.0, KICK): STROKES["x"]}
         self._filled = fill_beats > 0
         # In a break and under a fill only the foot keeps time.
@@ -68,7 +67,7 @@ class Drummer:
     def last_chord(self, cue: Cue) -> list[BeatNote]:
         """A crash, a cymbal roll that swells under the chord, and a stroke to cut it off."""
         end = cue.beats - 2 * STROKE_BEATS
-        force = STROKES["o" if cue.feel in (Feel.BALLAD, Feel.BOSSA) else "X"]
+        force = STROKES["o" if cue.feel in ("ballad", "bossa") else "X"]
         strokes = max(round(end * 60 / cue.tempo_bpm * ROLL_STROKES_PER_S), 2)
         roll = [
             cue.even_note(end * i / strokes, end / strokes / 2, RIDE, force * (0.3 + 0.4 * i / strokes))
@@ -79,7 +78,7 @@ class Drummer:
     def _time(self, cue: Cue) -> dict[tuple[float, int], int]:
         strokes = {}
         for start, size in cue.cells:
-            for drum, pattern in GROOVES[cue.feel][size == 3].items():
+            for drum, pattern in GROOVES.get(cue.feel, GROOVES["straight"])[size == 3].items():
                 bars = pattern.split("|")
                 played_on = RIDE if drum == HAT and cue.energy >= RIDE_FROM_ENERGY else drum
                 for eighth, letter in enumerate(bars[cue.slot.index % len(bars)][: 2 * size]):
@@ -112,7 +111,7 @@ class Drummer:
             return []
         division = 4 if cue.offbeat == 0.5 else 3
         fill = self._rng.choice(FILLS[division if cue.tempo_bpm <= FASTEST_BPM[division] else 2]).split()[-beats:]
-        force = STROKES["o" if cue.feel in (Feel.BALLAD, Feel.BOSSA) else "x"]
+        force = STROKES["o" if cue.feel in ("ballad", "bossa") else "x"]
         notes = []
         for beat, letters in enumerate(fill, start=cue.beats - beats):
             place = cue.note if len(letters) == 2 else cue.even_note

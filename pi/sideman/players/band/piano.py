@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from math import exp
 from random import Random
 
-from sideman.music.feel import Feel
 from sideman.music.harmony.chord import NO_CHORD, Chord
 from sideman.music.notes import BeatNote
 from sideman.players.band.cue import Cue, Span
@@ -20,11 +19,11 @@ SWING = {
     3: ("x-----", ".x....", "x--x--", ".x..x.", "x..x..", "..x..x", "x-.x.x"),
 }
 RHYTHMS = {
-    Feel.SWING: SWING,
-    Feel.TWO_FEEL: SWING,
-    Feel.WALTZ: SWING,
-    Feel.BALLAD: {4: ("x-------", "x---x---", "x-----x-", "x--x----", "x-x---x-"), 3: ("x-----", "x---x-", "x-x---")},
-    Feel.STRAIGHT: {
+    "swing": SWING,
+    "two-feel": SWING,
+    "waltz": SWING,
+    "ballad": {4: ("x-------", "x---x---", "x-----x-", "x--x----", "x-x---x-"), 3: ("x-----", "x---x-", "x-x---")},
+    "straight": {
         4: ("x-------", "x--x----", "x-----.x", "..x--x--", "x--x--x-", "x-.x-.x-", ".x-x-..x"),
         3: ("x-----", "x--x--", "x-.x-x"),
     },
@@ -41,7 +40,7 @@ RELEASE_BEATS = 0.06
 FAST_BPM = 220
 PATIENCE = (1, 4)  # How many times a voicing is repeated before the pianist wants another.
 LATEST_BEATS = 1.5  # How long a new chord may wait to be stated.
-SUSTAINED = (Feel.BALLAD, Feel.BOSSA, Feel.STRAIGHT)
+SUSTAINED = ("ballad", "bossa", "straight")
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,10 +115,10 @@ class Pianist:
                 continue
             if early in mine:
                 mine[early] = max(mine[early], span.start + 0.5)
-            wait = 0 if cue.feel == Feel.BALLAD else min(LATEST_BEATS, (span.end - span.start) / 2 - 0.5)
+            wait = 0 if cue.feel == "ballad" else min(LATEST_BEATS, (span.end - span.start) / 2 - 0.5)
             if span.chord != self._stated and not any(beat <= span.start + max(wait, 0) for beat in mine):
                 mine[span.start] = span.end if cue.feel in SUSTAINED else span.start + 1
-            elif not mine and cue.feel == Feel.BALLAD:
+            elif not mine and cue.feel == "ballad":
                 mine[span.start] = span.end
             hits += [Hit(beat, min(end, span.end), span) for beat, end in sorted(mine.items())]
             self._stated = span.chord
@@ -137,10 +136,10 @@ class Pianist:
 
     def _choose_rhythm(self, cue: Cue, start: int, size: int) -> str:
         """More chords as the energy rises, fewer under a busy line, and in its gaps where it has any."""
-        table = BOSSA[cue.slot.index % 2] if cue.feel == Feel.BOSSA else RHYTHMS[cue.feel]
+        table = BOSSA[cue.slot.index % 2] if cue.feel == "bossa" else RHYTHMS.get(cue.feel, SWING)
         choices = [rhythm[: 2 * size] for rhythm in table[3 if size == 3 else 4]]
         wanted = (1.0 + 2.2 * cue.energy - 1.2 * cue.busy - 0.4 * (cue.tempo_bpm > FAST_BPM)) * size / 4
-        wanted += cue.feel == Feel.BOSSA
+        wanted += cue.feel == "bossa"
         crowded = [not cue.is_gap(start + eighth / 2) for eighth in range(2 * size)]
 
         def weight(rhythm: str) -> float:

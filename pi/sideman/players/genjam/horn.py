@@ -7,7 +7,7 @@ from random import Random
 from statistics import fmean, median
 
 from sideman.music.body import Body
-from sideman.music.feel import Feel
+from sideman.music.feel import offbeat_in
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
 from sideman.players.genjam import pace
@@ -19,7 +19,7 @@ from sideman.players.genjam.habits import Contour
 from sideman.players.genjam.harmony import Changes
 from sideman.players.genjam.line import FULL_RANGE, Aim, Voice
 from sideman.players.genjam.mood import Mood
-from sideman.players.genjam.phrasing import Touch, lay_back_beats, offbeat_in, plainly
+from sideman.players.genjam.phrasing import Touch, lay_back_beats, plainly
 from sideman.players.genjam.recall import Recall
 from sideman.players.genjam.sketch import TINY_BEATS, Stroke, joined, sketch
 from sideman.players.genjam.soloist import Soloist
@@ -60,7 +60,7 @@ class Delivery:
 
 
 class Horn:
-    def __init__(self, soloist: Soloist, feel: Feel, lowest: int | None, highest: int | None, body: Body | None):
+    def __init__(self, soloist: Soloist, feel: str, lowest: int | None, highest: int | None, body: Body | None):
         self._soloist = soloist
         self._classic, self._feel, self._body = soloist.classic, feel, body
         self._character = character = CHARACTERS[soloist.character]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from math import floor
 from random import Random
 
-from sideman.music.feel import Feel, swung
-from sideman.music.meter import Meter
+from sideman.music.feel import swung
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.pace import on_eighths
 from sideman.players.genjam.sketch import TINY_BEATS
@@ -18,11 +17,6 @@ PEAK_ACCENT, OFFBEAT_ACCENT, PUSH_ACCENT, GHOST = 10, 4, 9, -26  # In MIDI veloc
 GHOST_DIP = 3  # Semitones below both neighbours.
 DETACHED = 0.7  # The share of its time that a quarter note, a ghost or a repeated note sounds for.
 CLASSIC_VELOCITY = 90
-
-
-def offbeat_in(meter: Meter, feel: Feel, tempo_bpm: float) -> float:
-    """Where the second event of two falls in a beat. A beat that is itself an eighth is not swung."""
-    return 2 / 3 if meter.compound else 0.5 if meter.unit >= 8 else feel.offbeat(tempo_bpm)
 
 
 def plainly(notes: Sequence[BeatNote], offbeat_at: Callable[[float], float]) -> list[BeatNote]:

@@ -9,7 +9,6 @@ from random import Random
 from statistics import fmean, median
 
 from sideman.music.body import Body
-from sideman.music.feel import Feel
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
 from sideman.players.genjam.chase import developed, entering, mutated
@@ -45,7 +44,7 @@ class GenJam:
         self,
         soloist: Soloist,
         rng: Random,
-        feel: Feel,
+        feel: str,
         lowest: int | None = None,
         highest: int | None = None,
         body: Body | None = None,

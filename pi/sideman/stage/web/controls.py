@@ -13,7 +13,7 @@ from sideman.errors import InputError, choose
 from sideman.files.library.phrase_sets import set_names
 from sideman.files.library.set_lists import KINDS
 from sideman.files.library.soloists import soloist_names
-from sideman.music.feel import Feel
+from sideman.music.feel import FEELS
 from sideman.music.harmony.transpose import HORNS
 from sideman.music.tune import CHORUSES, HEADS, SIDES
 from sideman.perform.programme.wiring import is_file
@@ -66,7 +66,7 @@ class Controls:
         return answer()
 
     async def choices(self, _: web.Request) -> web.Response:
-        fixed = {"kinds": KINDS, "choruses": CHORUSES, "feels": list(Feel), "heads": HEADS, "sides": SIDES}
+        fixed = {"kinds": KINDS, "choruses": CHORUSES, "feels": list(FEELS), "heads": HEADS, "sides": SIDES}
         stored = {"soloists": [*soloist_names(), AUDIENCE], "phrases": set_names()}
         return answer({**fixed, **stored, "horns": HORNS, "controls": CONTROLS})
 
