@@ -145,7 +145,9 @@ def test_a_human_in_unison_from_the_first_note_is_heard():
     assert with_our_notes(as_messages(line(SCALE)), as_messages(human))[0] == SCALE
 
 
-messages = st.tuples(st.sampled_from([0x80, 0x90, 0x90, 0x91, 0xB0]), st.sampled_from([36, 60, 62, 64, 80, 123]))
+messages = st.tuples(
+    st.sampled_from([0x80, 0x81, 0x90, 0x90, 0x91, 0xB0, 0xE0]), st.sampled_from([2, 36, 60, 62, 64, 80, 123])
+)
 
 
 @given(st.lists(st.tuples(st.sampled_from([0, 0.01, 0.03, 0.1, 0.5, 13]), messages, st.sampled_from([0, 50, 127]))))

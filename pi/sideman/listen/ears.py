@@ -1,11 +1,12 @@
-"""Every input's notes, chords and phrases, as they happen."""
+"""Finds the melody notes, chords and phrases of every input, as they are played."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from math import inf
 
-from sideman.listen.echoes import Echoes
+from sideman.listen.echoes import REMEMBERED_NOTES, Echoes
 from sideman.listen.melody import Melody
+from sideman.listen.midi_instrument import KeyDown, KeyUp, MidiInstrument
 from sideman.listen.phrase_ends import PhraseCutter
 from sideman.music.heard_events import Heard, NoteEnd, NoteStart, PhraseEnd
 from sideman.music.midi_bytes import (
@@ -14,69 +15,107 @@ from sideman.music.midi_bytes import (
     CONTROL,
     NOTE_OFF,
     NOTE_ON,
-    SUSTAIN,
-    SWITCH_DOWN,
-    on_drums,
+    is_channel_message,
+    is_note_off,
+    is_note_on,
 )
 from sideman.music.notes import Note
 
+OnStrike = Callable[[float, int, int], object]
+OnNote = Callable[[Note], object]
 
-@dataclass(slots=True)
+
 class _Player:
-    melody: Melody
-    phrases: PhraseCutter
-    echoed: list[tuple[int, int]] = field(default_factory=list)
-    by_microphone: NoteStart | None = None
+    """One input. Its instrument tells of a key a moment after it went down, and the melody's time waits for that."""
 
-    @property
-    def due_s(self) -> float:
-        # A key that is down but not yet judged may carry the phrase on.
-        return self.melody.due_s if self.melody.deciding else min(self.melody.due_s, self.phrases.due_s)
-
-    def cut(self, events: list[Heard], now_s: float) -> list[Heard]:
-        for event in events:
-            if isinstance(event, NoteStart):
-                self.phrases.start(event.onset_s)
-            elif isinstance(event, NoteEnd):
-                self.phrases.end(event.note, now_s)
-        return events
+    def __init__(self, source: str, on_strike: OnStrike, on_note: OnNote) -> None:
+        self.instrument, self._melody, self._phrases = MidiInstrument(), Melody(source), PhraseCutter(source)
+        self._on_strike, self._on_note = on_strike, on_note
+        self.echoed: deque[tuple[int, int]] = deque(maxlen=REMEMBERED_NOTES)  # A drum's echo may never be released.
+        self.by_microphone: NoteStart | None = None
+        self.due_s = inf
 
     def tick(self, now_s: float) -> list[Heard]:
         heard: list[Heard] = []
         while (due_s := self.due_s) <= now_s:
-            heard += (
-                self.cut(self.melody.tick(due_s), due_s) if due_s == self.melody.due_s else self.phrases.tick(due_s)
-            )
+            heard += self.step(due_s)
         return heard
+
+    def step(self, now_s: float) -> list[Heard]:
+        """Do what is due by now."""
+        instrument, melody, heard = self.instrument, self._melody, []
+        for gesture in instrument.take(now_s):
+            heard += melody.tick(gesture.at_s)
+            if isinstance(gesture, KeyDown):
+                key = gesture.key
+                self._on_strike(key.onset_s, key.velocity, key.pitch)
+                if not key.drum:
+                    melody.press(key)
+            elif isinstance(gesture, KeyUp):
+                self._on_note(gesture.key.note)
+                heard += melody.release(gesture.key, gesture.pedalled)
+            else:
+                heard += melody.lift_pedal(gesture.channels, gesture.at_s)
+        heard += melody.tick(min(now_s, instrument.undecided_s))
+        self.cut(heard, now_s)
+        if self.due_s <= now_s:
+            heard += self._phrases.tick(now_s)
+            self.cut([], now_s)
+        return heard
+
+    def cut(self, events: list[Heard], now_s: float) -> list[Heard]:
+        """Gather these events into phrases."""
+        for event in events:
+            if isinstance(event, NoteStart):
+                self._phrases.start(event.onset_s)
+            elif isinstance(event, NoteEnd):
+                self._phrases.end(event.note, now_s)
+        self.due_s = self.instrument.due_s
+        if self.instrument.undecided_s == inf:  # Or a key that is not yet judged may carry the phrase on.
+            self.due_s = min(self.due_s, self._melody.due_s, inf if self._melody.deciding else self._phrases.due_s)
+        return events
+
+
+def _ignore(*_: object) -> None:
+    pass
 
 
 class Ears:
-    """`on_strike(onset_s, velocity, pitch)` is told of every key and drum that a human strikes, melody or not."""
+    """The callbacks are told of all that a human plays, melody or not.
 
-    def __init__(self, on_strike: Callable[[float, int, int], object] | None = None) -> None:
-        self._on_strike = on_strike
+    `on_strike(onset_s, velocity, pitch)` hears each note or drum begin, and `on_note(note)` each pitched note end.
+    """
+
+    def __init__(self, on_strike: OnStrike = _ignore, on_note: OnNote = _ignore) -> None:
+        self._on_strike, self._on_note = on_strike, on_note
         self._players: dict[str, _Player] = {}
         self._echoes = Echoes()
         self.due_s = inf
 
     def midi(self, source: str, data: bytes, at_s: float) -> list[Heard]:
-        if len(data) != 3 or data[0] & 0xF0 not in (NOTE_OFF, NOTE_ON, CONTROL):
+        if not is_channel_message(data):
             return []
         player = self._player(source)
         heard = player.tick(at_s)
-        heard += player.cut(self._keyboard(source, player, data, at_s), at_s)
+        if not self._is_echo(source, player, data, at_s):
+            player.instrument.hear(data, at_s)
+            heard += player.step(at_s)
         return self._told(heard)
 
     def note(self, event: NoteStart | NoteEnd, now_s: float) -> list[Heard]:
         """Pass on what an AudioEar heard, and cut it into phrases."""
-        player = self._player(event.source)
-        player.by_microphone = event if isinstance(event, NoteStart) else None
-        heard = player.tick(min(event.onset_s, now_s)) if isinstance(event, NoteStart) else []
+        player, heard = self._player(event.source), []
+        if isinstance(event, NoteStart):
+            player.by_microphone, heard = event, player.tick(min(event.onset_s, now_s))
+            self._on_strike(event.onset_s, event.velocity, event.pitch)
+        else:
+            player.by_microphone = None
+            self._on_note(event.note)
         return self._told(heard + player.cut([event], now_s))
 
     def sent(self, data: bytes, at_s: float) -> None:
         """Say what went to the synth, so that it is not taken for the human if it comes back."""
-        if data[0] & 0xF0 == NOTE_ON and data[2]:
+        if is_note_on(data):
             self._echoes.sent(data[0] & 0x0F, data[1], data[2], at_s)
 
     def lost(self, source: str, now_s: float) -> list[Heard]:
@@ -86,7 +125,9 @@ class Ears:
         if start := player.by_microphone:
             note = Note(start.onset_s, now_s - start.onset_s, start.pitch, start.velocity)
             return self.note(NoteEnd(source, note), now_s)
-        return self._told(player.tick(now_s) + player.cut(player.melody.release_all(now_s), now_s))
+        heard = player.tick(now_s)
+        player.instrument.unplug(now_s)
+        return self._told(heard + player.step(now_s))
 
     def tick(self, now_s: float) -> list[Heard]:
         if now_s < self.due_s:
@@ -101,34 +142,24 @@ class Ears:
 
     def _player(self, source: str) -> _Player:
         if source not in self._players:
-            self._players[source] = _Player(Melody(source), PhraseCutter(source))
+            self._players[source] = _Player(source, self._on_strike, self._on_note)
         return self._players[source]
 
     def _told(self, heard: list[Heard]) -> list[Heard]:
-        self.due_s = min(player.due_s for player in self._players.values())
+        self.due_s = min([player.due_s for player in self._players.values()])
         return heard
 
-    def _keyboard(self, source: str, player: _Player, data: bytes, at_s: float) -> list[Heard]:
-        kind, channel, number, value = data[0] & 0xF0, data[0] & 0x0F, data[1], data[2]
-        if kind == CONTROL:
-            if number == SUSTAIN:
-                return player.melody.pedal(value >= SWITCH_DOWN, at_s)
-            if number in (ALL_SOUND_OFF, ALL_NOTES_OFF):
-                player.echoed = [key for key in player.echoed if key[0] != channel]
-                return player.melody.release_all(at_s)
-            return []
-        if kind == NOTE_OFF or value == 0:
-            if (channel, number) in player.echoed:
-                player.echoed.remove((channel, number))
-                return []
-            return [] if on_drums(data[0]) else player.melody.release(number, at_s)
-        if self._echoes.is_echo(source, channel, number, value, at_s):
-            if not on_drums(data[0]):
-                player.echoed.append((channel, number))
-            return []
-        if self._on_strike:
-            self._on_strike(at_s, value, number)
-        return [] if on_drums(data[0]) else player.melody.press(number, value, at_s)
+    def _is_echo(self, source: str, player: _Player, data: bytes, at_s: float) -> bool:
+        key = data[0] & 0x0F, data[1]
+        if is_note_on(data) and self._echoes.is_echo(source, *key, data[2], at_s):
+            player.echoed.append(key)
+            return True
+        if key in player.echoed and is_note_off(data):
+            player.echoed.remove(key)
+            return True
+        if data[0] & 0xF0 == CONTROL and data[1] in (ALL_SOUND_OFF, ALL_NOTES_OFF):
+            player.echoed = deque((other for other in player.echoed if other[0] != key[0]), REMEMBERED_NOTES)
+        return False
 
 
 def hear_messages(messages: Iterable[tuple[float, bytes]], source: str = "file") -> Iterator[tuple[float, Heard]]:

@@ -1,19 +1,20 @@
-"""The melody line of a keyboard, decided note by note as it is played."""
+"""Picks the melody line out of an instrument's keys, note by note as they are played."""
 
 from dataclasses import dataclass
 from math import inf
 
-from sideman.listen.voicing import Keystroke, Voicing
+from sideman.listen.midi_instrument import GATHER_S, PlayedKey
+from sideman.listen.voicing import Voicing
 from sideman.music.heard_events import ChordStruck, Heard, NoteEnd, NoteStart
 from sideman.music.notes import Note
 
-GATHER_S = 0.03  # The keys of a chord land within about this.
 CHORD_SPREAD_S = 0.06
 CHORD_KEYS = 3
 LEGATO_S = 0.12  # A finger may stay this long on the note before.
 TWO_VOICES_S = 0.25  # Keys that are down together for longer than this are not one line.
 TEXTURE_MEMORY_S = 4.0
 PEDALLED_S = 1.0  # The pedal carries a note until this long after its onset, so a resting foot holds up no answer.
+FADED_S = 2.0  # A key that has been down for longer may be stuck, and hides no other.
 STUCK_S = 12.0
 SHORTEST_S = 0.001
 OCTAVE = 12
@@ -21,7 +22,7 @@ OCTAVE = 12
 
 @dataclass(slots=True)
 class _Sounding:
-    key: Keystroke
+    key: PlayedKey
     ends_s: float
 
 
@@ -31,12 +32,11 @@ class Melody:
     def __init__(self, source: str, voicing: Voicing | None = None) -> None:
         self._source = source
         self._voicing = voicing or Voicing()
-        self._held: dict[int, Keystroke] = {}
-        self._gathered: list[Keystroke] = []
-        self._chord: list[Keystroke] = []
-        self._passed_over: Keystroke | None = None
+        self._held: dict[int, PlayedKey] = {}
+        self._gathered: list[PlayedKey] = []
+        self._chord: list[PlayedKey] = []
+        self._passed_over: PlayedKey | None = None
         self._sounding: _Sounding | None = None
-        self._pedal = False
         self._two_voices_s = -inf
 
     @property
@@ -51,42 +51,30 @@ class Melody:
     def deciding(self) -> bool:
         return bool(self._gathered)
 
-    def press(self, pitch: int, velocity: int, at_s: float) -> list[Heard]:
-        if any(key.pitch == pitch for key in self._gathered):
-            return []  # A layered sound sends each key on two channels.
-        heard = self.release(pitch, at_s)
-        key = self._held[pitch] = Keystroke(at_s, pitch, velocity)
+    def press(self, key: PlayedKey) -> None:
+        self._held[key.pitch] = key
         self._gathered.append(key)
-        self._chord = [other for other in self._chord if at_s - other.onset_s < CHORD_SPREAD_S] + [key]
-        return heard
+        self._chord = [other for other in self._chord if key.onset_s - other.onset_s < CHORD_SPREAD_S] + [key]
 
-    def release(self, pitch: int, at_s: float) -> list[Heard]:
-        if pitch not in self._held:
-            return []
-        key = self._held[pitch]
+    def release(self, key: PlayedKey, pedalled: bool) -> list[Heard]:
+        at_s = key.end_s
         heard = self._decide(at_s) if key in self._gathered else []
         self._notice_texture(at_s)
-        self._held.pop(pitch, None)
+        del self._held[key.pitch]
         if at_s - key.onset_s < GATHER_S and key in self._chord:
             self._chord.remove(key)
         if not self._sounding or self._sounding.key is not key:
             return heard
-        if (late := self._passed_over) and at_s - late.onset_s <= LEGATO_S and late.pitch in self._held:
+        late = self._passed_over
+        if late and late.onset_s - key.onset_s >= 0 and at_s - late.onset_s <= LEGATO_S and late.pitch in self._held:
             heard += self._consider(late, at_s)
         if self._sounding.key is key:
-            self._sounding.ends_s = max(at_s, key.onset_s + PEDALLED_S) if self._pedal else at_s
+            self._sounding.ends_s = max(at_s, key.onset_s + PEDALLED_S) if pedalled else at_s
         return heard + self.tick(at_s)
 
-    def pedal(self, down: bool, at_s: float) -> list[Heard]:
-        self._pedal = down
-        if not down and self._sounding and self._sounding.key.pitch not in self._held:
-            return self._end(at_s)
-        return []
-
-    def release_all(self, at_s: float) -> list[Heard]:
-        heard = self._decide(at_s) if self._gathered else []
-        self._held.clear()
-        return heard + self.pedal(False, at_s)
+    def lift_pedal(self, channels: tuple[int, ...], at_s: float) -> list[Heard]:
+        key = self._sounding.key if self._sounding else None
+        return self._end(at_s) if key and key.channel in channels and key.pitch not in self._held else []
 
     def tick(self, now_s: float) -> list[Heard]:
         heard: list[Heard] = []
@@ -104,15 +92,12 @@ class Melody:
     def _notice_texture(self, now_s: float) -> None:
         if len(self._held) < 2:
             return
-        self._held = {
-            p: key for p, key in self._held.items() if now_s - key.onset_s < STUCK_S or self._is_sounding(key)
-        }
-        onsets = sorted(key.onset_s for key in self._held.values())
+        onsets = sorted(key.onset_s for key in self._ringing(now_s))
         if len(onsets) > 1 and now_s - onsets[1] > TWO_VOICES_S:
             self._two_voices_s = now_s
 
-    def _is_sounding(self, key: Keystroke) -> bool:
-        return self._sounding is not None and self._sounding.key is key
+    def _ringing(self, now_s: float) -> list[PlayedKey]:
+        return [key for key in self._held.values() if now_s - key.onset_s < FADED_S]
 
     def _decide(self, now_s: float) -> list[Heard]:
         *under, top = sorted(self._gathered, key=lambda key: key.pitch)
@@ -125,8 +110,8 @@ class Melody:
             self._voicing.accompanies(key)
         return heard
 
-    def _consider(self, key: Keystroke, now_s: float) -> list[Heard]:
-        others = [other for other in self._held.values() if other is not key]
+    def _consider(self, key: PlayedKey, now_s: float) -> list[Heard]:
+        others = [other for other in self._ringing(now_s) if other is not key]
         if now_s - self._two_voices_s > TEXTURE_MEMORY_S:
             is_melody = all(other.pitch - key.pitch <= OCTAVE for other in others)
         else:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import exp
 
+from sideman.listen.midi_instrument import PlayedKey
+
 # A logistic regression, a weight for each clue. Fitted to the Vienna 4x22 Piano Corpus (Werner Goebl, JKU Linz,
 # CC BY 4.0) and to solos from the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0) over a simulated left
 # hand, by `python -m fitting.voicing`.
@@ -25,23 +27,16 @@ OCTAVE = 12
 DYNAMIC_STEP = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Keystroke:
-    onset_s: float
-    pitch: int
-    velocity: int
-
-
 @dataclass(slots=True)
 class _Voice:
     """Where and how hard one layer of the music has lately been played."""
 
-    last: Keystroke
+    last: PlayedKey
     pitch: float
     velocity: float
 
 
-def _joined(voice: _Voice | None, key: Keystroke) -> _Voice:
+def _joined(voice: _Voice | None, key: PlayedKey) -> _Voice:
     if voice is None or key.onset_s - voice.last.onset_s > 2 * MEMORY_S:
         return _Voice(key, key.pitch, key.velocity)
     pitch = voice.pitch + NEWEST_WEIGHT * (key.pitch - voice.pitch)
@@ -57,16 +52,16 @@ class Voicing:
         self._tune: _Voice | None = None
         self._accompaniment: _Voice | None = None
 
-    def sings(self, key: Keystroke) -> None:
+    def sings(self, key: PlayedKey) -> None:
         self._tune = _joined(self._tune, key)
 
-    def accompanies(self, key: Keystroke) -> None:
+    def accompanies(self, key: PlayedKey) -> None:
         self._accompaniment = _joined(self._accompaniment, key)
 
-    def is_melody(self, key: Keystroke, held: list[Keystroke]) -> bool:
+    def is_melody(self, key: PlayedKey, held: list[PlayedKey]) -> bool:
         return sum(WEIGHTS[name] * clue for name, clue in self.clues(key, held).items()) > 0
 
-    def clues(self, key: Keystroke, held: list[Keystroke]) -> dict[str, float]:
+    def clues(self, key: PlayedKey, held: list[PlayedKey]) -> dict[str, float]:
         """What speaks for or against `key`, given the other keys that are down."""
         clues = {
             "always": 1.0,
