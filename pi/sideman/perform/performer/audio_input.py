@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sideman.listen.spectra import Floats
 
 
-class Hearing:
+class AudioInput:
     def __init__(self) -> None:
         self.ears: dict[str, AudioEar] = {}
 

@@ -7,7 +7,7 @@ from typing import Any
 from sideman.devices.microphone import Microphone
 from sideman.errors import InputError
 from sideman.perform.messages import Device, Input
-from sideman.perform.performer.audio_input import Hearing
+from sideman.perform.performer.audio_input import AudioInput
 from sideman.perform.programme.wiring import Wiring
 
 READ_EVERY_S = 0.015
@@ -16,7 +16,7 @@ REOPEN_S = 0.5
 
 class Microphones:
     def __init__(self, wiring: Wiring) -> None:
-        self.hearing = Hearing()
+        self.hearing = AudioInput()
         self.tapes: dict[str, list[tuple[float, Any]]] = {}  # The sound check has these microphones' blocks kept.
         self._wanted = wiring.microphones
         self._delay_s = wiring.settings.input_delay_ms / 1000

@@ -14,7 +14,7 @@ from sideman.music.tempo import TempoMap
 from sideman.perform import messages
 from sideman.perform.performer.commands import obey
 from sideman.perform.performer.deadlines import Deadlines
-from sideman.perform.performer.human_input import Human
+from sideman.perform.performer.human_input import HumanInput
 from sideman.perform.performer.outputs import ROBOT, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.bandstand import Bandstand
@@ -36,7 +36,7 @@ class Performer:
         self._winding_down_s = inf
         self._limit_s = inf if programme.seconds is None else programme.start_s + programme.seconds
         self.recorder = Recorder(folder, programme)
-        self.human = Human(self.recorder, self._struck)
+        self.human = HumanInput(self.recorder, self._struck)
         tempo = TempoMap(60, programme.start_s)  # In free play a beat is a second.
         self.outputs = Outputs(programme, tempo, self.recorder, self._sent)
         self.stand = self.robot = None

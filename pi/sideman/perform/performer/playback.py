@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from sideman.files.midi import Midi, read_midi
 from sideman.files.suffixes import MIDI_ENDINGS
 from sideman.perform.messages import Command, Input, InputEnded, InputLost, MidiIn
-from sideman.perform.performer.audio_input import Hearing
+from sideman.perform.performer.audio_input import AudioInput
 from sideman.perform.programme.wiring import file_names
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Playback:
 
     def __init__(self, files: Sequence[Path] = (), commands: Sequence[Command] = (), last: bool = False) -> None:
         """With `last`, there is no other input, so the performer is told when the files have run out."""
-        self.hearing = Hearing()
+        self.hearing = AudioInput()
         self.midis: list[Midi] = []
         self._start_s = 0.0
         streams = [self._open(path, name) for name, path in dict(zip(file_names(files), files, strict=True)).items()]
