@@ -35,3 +35,14 @@ def test_an_absurd_rate_is_refused(tmp_path):
     soundfile.write(tmp_path / "a.wav", np.zeros(10), 50)
     with pytest.raises(InputError, match="50 Hz"):
         AudioFile(tmp_path / "a.wav")
+
+
+def test_an_mp3_of_variable_bit_rate_with_no_header_is_read_to_its_end(tmp_path):
+    sound = np.concatenate([np.random.default_rng(1).uniform(-0.5, 0.5, 22050), np.zeros(3 * 44100)])
+    soundfile.write(tmp_path / "a.mp3", sound, 44100, bitrate_mode="VARIABLE", compression_level=0.1)
+    whole = (tmp_path / "a.mp3").read_bytes()
+    (tmp_path / "b.mp3").write_bytes(whole[whole.index(whole[:2], 100) :])
+    for name in ("a.mp3", "b.mp3"):
+        assert sum(len(block) for _, block in AudioFile(tmp_path / name).blocks()) == pytest.approx(
+            len(sound), rel=0.03
+        )

@@ -28,6 +28,9 @@ def read(tmp_path):
         '"1,5";"good"\r"62,0";"bad"\r',
         "# second take\n0:01.5 g  # nice\n1:02 b\n",
         "1.5s g\n62 sec b",
+        "0'01.5 g\n1’02 b",
+        "0:00:01.5,g\n1m02s,b",
+        '"1,5",g\n1\'02" b',
         "g 1.5\nb 62",
         "1.5 +1\n62 -1",
     ],
@@ -45,6 +48,12 @@ def test_an_empty_file_has_no_presses(read):
 def test_a_line_that_is_no_press_is_named(read, above, line):
     with pytest.raises(InputError, match=r"presses\.txt, line 2: .* is not a press"):
         read(f"{above}\n{line}\n9 b\n")
+
+
+@pytest.mark.parametrize("row", ["1,12,g", "g,1,12", '"1","12","g"', "1,12,+1"])
+def test_two_columns_of_numbers_are_not_taken_for_one_time(read, row):
+    with pytest.raises(InputError, match=r"line 1: .* has two numbers"):
+        read(row)
 
 
 def test_a_file_of_other_text_is_refused(read):

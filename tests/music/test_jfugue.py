@@ -110,3 +110,13 @@ def test_fuzzed_text_is_played_or_refused():
             assert all(0 <= note.pitch <= 127 and note.length_beats > 0 for note in beat_notes(tokens))
             assert quarters(backwards(without_loose_ties(tokens))) == pytest.approx(quarters(tokens))
     assert played > 500
+
+
+@pytest.mark.parametrize("typed", ["C5q F #5q G5q", "C5q F # 5q G5q", "C5q F#5q G5q # the hook, from G5 up"])
+def test_a_sharp_adrift_from_its_letter_does_not_end_the_piece(typed):
+    assert read_jfugue(typed).voices == {"V0": ["C5q", "F#5q", "G5q"]}
+
+
+def test_notes_after_a_stray_sharp_are_not_dropped_in_silence():
+    with pytest.raises(InputError, match='line 1: "#q" is no JFugue'):
+        read_jfugue("C5q F5 #q G5q A5q")

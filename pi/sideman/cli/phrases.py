@@ -8,10 +8,11 @@ from pathlib import Path
 
 import click
 
-from sideman.errors import InputError, choose
+from sideman.errors import InputError
 from sideman.files.library import phrase_sets
 from sideman.files.storage.store import slug
-from sideman.listen.ears import Ears, phrases_in
+from sideman.files.suffixes import MIDI_ENDINGS
+from sideman.listen.ears import Ears
 from sideman.music.heard_events import Heard, PhraseEnd
 from sideman.music.notes import Note, pitch_name
 from sideman.music.phrase import Phrase
@@ -67,7 +68,7 @@ def record(name: str, source: str | None, count: int | None, seconds: float | No
     from sideman.files.midi import read_midi
 
     phrase_sets.own_path(name)
-    if source and Path(source).suffix.lower() in (".mid", ".midi"):
+    if source and Path(source).suffix.lower() in MIDI_ENDINGS:
         _record(name, Path(source).name, read_midi(Path(source)).messages, count or inf, seconds or inf)
         return
     with listen_to(source) as (port, messages):
@@ -78,7 +79,7 @@ def record(name: str, source: str | None, count: int | None, seconds: float | No
 @command.command("import")
 @click.argument("name", metavar="SET")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--track", help="The track to take, by name. By default: the human's, or else the melody of them all.")
+@click.option("--track", help="The track to take, by name. By default: the human's, or else the melody's.")
 def import_(name: str, paths: tuple[Path, ...], track: str | None) -> None:
     """Cut MIDI files and recordings into phrases, and add them to a set.
 
@@ -91,7 +92,7 @@ def import_(name: str, paths: tuple[Path, ...], track: str | None) -> None:
     found = []
     for path in paths:
         title = path.resolve().stem
-        phrases = [phrase for notes in phrases_in(_playing(path, track)) for phrase in _cut(notes, title, "Imported")]
+        phrases = [phrase for notes in _melody(path, track) for phrase in _cut(notes, title, "Imported")]
         if not phrases:
             click.echo(f"{path}: no phrase of {FEWEST_NOTES} notes or more was found.", err=True)
         found += phrases
@@ -155,25 +156,14 @@ def _hear(source: str, messages: Iterable[tuple[float, bytes | None]], seconds: 
     yield from (event for _, event in ears.until(inf))
 
 
-def _playing(path: Path, track: str | None) -> list[Note]:
+def _melody(path: Path, track: str | None) -> list[tuple[Note, ...]]:
     from sideman.files.midi import read_midi
     from sideman.files.recording import read_recording
-    from sideman.music.midi_bytes import DRUM_CHANNEL
+    from sideman.files.sources.melody_track import melody_phrases, melody_track, pitched_tracks
 
-    tracks: dict[str, list[Note]] = {}
-    if path.is_dir():
-        tracks = read_recording(path).tracks
-        track = track or HUMAN
-    else:
-        for number, one in enumerate(read_midi(path).tracks, 1):
-            if one.channel != DRUM_CHANNEL:
-                tracks.setdefault(one.name or str(number), []).extend(one.notes)
-    if track is None:
-        return tracks.get(HUMAN) or [note for notes in tracks.values() for note in notes]
-    try:
-        return tracks[choose(track, tracks, "one of its tracks")]
-    except InputError as error:
-        raise InputError(f"{path}: {error} Name one with --track.") from error
+    tracks = read_recording(path).tracks if path.is_dir() else pitched_tracks(read_midi(path))
+    wanted = track or (HUMAN if path.is_dir() else None)
+    return melody_phrases(tracks[melody_track(path, tracks, wanted)]) if tracks else []
 
 
 def _cut(notes: Sequence[Note], title: str, origin: str) -> list[Phrase]:

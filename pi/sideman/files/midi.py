@@ -5,12 +5,15 @@ import struct
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import mido
+from mido.midifiles import meta
 
 from sideman.errors import InputError
 from sideman.files.storage import store
@@ -21,11 +24,16 @@ from sideman.music.notes import BeatNote, Note
 LIMIT_BYTES = 8 * store.MEGABYTE
 TICKS_PER_QUARTER = 1920
 DEFAULT_QUARTER_US = 500_000
+WRAPPER_BYTES = 1024  # RIFF and MacBinary put a header before the standard file.
+UNREAD_METAS = ("key_signature", "time_signature", "smpte_offset", "sequence_number", "channel_prefix", "midi_port")
+STRINGS = 5  # From this many channels of one sound, each a note at a time, they are a guitar's or an MPE controller's.
+OVERLAPPING_SHARE = 0.25
+Spans = list[list[int]]  # [on tick, off tick, pitch, velocity] of each note.
 
 
 @dataclass(frozen=True, slots=True)
 class MidiTrack:
-    """The notes of one channel of one track."""
+    """One instrument of one track. That is one channel, or the several of a guitar or an MPE controller."""
 
     name: str
     channel: int  # 1 to 16.
@@ -33,6 +41,7 @@ class MidiTrack:
     notes: Sequence[Note]
     beat_notes: Sequence[BeatNote] = ()  # The same in quarter notes. Read, never written.
     controllers: Sequence[tuple[int, int]] = ()  # (number, value) at the start. Written, never read.
+    messages: Sequence[tuple[float, bytes]] = ()  # Its keys, pedals and bends, for the ears. Read, never written.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +50,12 @@ class Midi:
     tracks: list[MidiTrack]
     tempo_bpm: float  # At the start, in quarter notes.
     seconds: float
+    _ticks: "_Ticks" = field(compare=False)
+    _ticks_a_quarter: float
+
+    def in_quarters(self, note: Note) -> BeatNote:
+        on, off = (self._ticks.tick_at(at_s) / self._ticks_a_quarter for at_s in (note.onset_s, note.end_s))
+        return BeatNote(on, off - on, note.pitch, note.velocity)
 
     @property
     def notes(self) -> list[Note]:
@@ -92,32 +107,76 @@ def read_midi(path: Path) -> Midi:
     else:  # SMPTE time: frames a second, negated, and ticks a frame.
         per_second = -(file.ticks_per_beat >> 8) * (file.ticks_per_beat & 0xFF)
         per_quarter, ticks = per_second * DEFAULT_QUARTER_US / 1e6, _Ticks(1 / per_second)
-    voiced = [(tick, message) for tick, message in merged if not message.is_meta and hasattr(message, "channel")]
-    programs = {message.channel: message.program for _, message in voiced[::-1] if message.type == "program_change"}
-    tracks = [
-        MidiTrack(
-            track.name.strip("\0 "),
-            channel + 1,
-            programs.get(channel, 0),
-            [Note(at_s := ticks.seconds_at(on), ticks.seconds_at(off) - at_s, *key) for on, off, *key in spans],
-            [BeatNote(on / per_quarter, (off - on) / per_quarter, *key) for on, off, *key in spans],
-        )
-        for track, messages in zip(file.tracks, timed, strict=True)
-        for channel, spans in _spans(messages).items()
+    voiced = [
+        (message, (ticks.seconds_at(tick), bytes(message.bytes()))) for tick, message in merged if _voiced(message)
     ]
-    messages = [(ticks.seconds_at(tick), bytes(message.bytes())) for tick, message in voiced]
-    return Midi(
-        messages, tracks, 60 / ticks.seconds_at(1) / per_quarter, ticks.seconds_at(merged[-1][0] if merged else 0)
-    )
+    programs = {message.channel: message.program for message, _ in voiced[::-1] if message.type == "program_change"}
+    tracks = []
+    for track, messages in zip(file.tracks, timed, strict=True):
+        by_channel, own = _spans(messages), {id(message) for _, message in messages}
+        for channels in _instruments(by_channel, programs):
+            spans = sorted((span for channel in channels for span in by_channel[channel]), key=itemgetter(0))
+            # An MPE controller's pedal is on a channel that has no notes, and any pedal may have a track of its own.
+            heard = {*channels, *({0, 15} - by_channel.keys() if len(channels) > 1 else ())}
+            notes = [Note(at_s := ticks.seconds_at(on), ticks.seconds_at(off) - at_s, *key) for on, off, *key in spans]
+            beat_notes = [BeatNote(on / per_quarter, (off - on) / per_quarter, *key) for on, off, *key in spans]
+            its = [sent for m, sent in voiced if m.channel in heard and (id(m) in own or m.type[:4] != "note")]
+            first = channels[0]
+            tracks.append(MidiTrack(_name(track), first + 1, programs.get(first, 0), notes, beat_notes, messages=its))
+    tempo_bpm, seconds = 60 / ticks.seconds_at(1) / per_quarter, ticks.seconds_at(merged[-1][0] if merged else 0)
+    return Midi([sent for _, sent in voiced], tracks, tempo_bpm, seconds, ticks, per_quarter)
+
+
+def _voiced(message: Any) -> bool:
+    return not message.is_meta and hasattr(message, "channel")
+
+
+def _name(track: Any) -> str:
+    try:
+        return store.decode_text(track.name.replace("\0", "").encode("latin-1"), "").strip()
+    except InputError:
+        return ""
+
+
+def _instruments(spans: dict[int, Spans], programs: dict[int, int]) -> Iterator[list[int]]:
+    """The channels of each instrument in a track."""
+    alike = defaultdict(list)
+    for channel, notes in spans.items():
+        single = channel != DRUM_CHANNEL - 1 and _one_at_a_time(notes)
+        alike[programs.get(channel, 0) if single else -1 - channel].append(channel)
+    for channels in alike.values():
+        if len(channels) >= STRINGS or _one_at_a_time(sorted(span for each in channels for span in spans[each])):
+            yield channels
+        else:
+            yield from ([channel] for channel in channels)
+
+
+def _one_at_a_time(spans: Spans) -> bool:
+    return sum(span[1] > (after[0] + after[1]) / 2 for span, after in pairwise(spans)) <= OVERLAPPING_SHARE * len(spans)
+
+
+def _forgive(name: str) -> None:
+    """Makes mido read on past an event that has no meaning, such as the key of mode 255 that sequencers write."""
+    spec = getattr(meta, f"MetaSpec_{name}")
+
+    def decode(self: object, message: object, data: bytes) -> None:
+        with suppress(ValueError, LookupError, mido.KeySignatureError):
+            spec.decode(self, message, data)
+
+    meta.add_meta_spec(type(spec.__name__, (spec,), {"decode": decode}))
+
+
+for _meta in UNREAD_METAS:
+    _forgive(_meta)
 
 
 def _parse(path: Path) -> Any:
     data = store.read_bytes(path, LIMIT_BYTES)
-    if not data.startswith(b"MThd"):
+    if (start := data.find(b"MThd", 0, WRAPPER_BYTES)) < 0:
         raise InputError(f"{path}: this is not a MIDI file. Export it again as a standard MIDI file.")
     try:
-        file = mido.MidiFile(file=io.BytesIO(b"".join(_known_chunks(data))), clip=True)
-    except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
+        file = mido.MidiFile(file=io.BytesIO(b"".join(_known_chunks(data[start:]))), clip=True)
+    except (OSError, EOFError, ValueError, LookupError) as error:
         cause = str(error) or "it is cut short"
         raise InputError(f"{path}: this MIDI file is damaged ({cause}). Export it again.") from error
     if file.ticks_per_beat <= 0 and not file.ticks_per_beat & 0xFF:
@@ -135,9 +194,9 @@ def _known_chunks(data: bytes) -> Iterator[bytes]:
         at += 8 + size
 
 
-def _spans(messages: list[tuple[int, Any]]) -> dict[int, list[list[int]]]:
-    """By channel, [on tick, off tick, pitch, velocity]. A note never released lasts to the track's end."""
-    spans: dict[int, list[list[int]]] = defaultdict(list)
+def _spans(messages: list[tuple[int, Any]]) -> dict[int, Spans]:
+    """By channel. A note never released lasts to the track's end."""
+    spans: dict[int, Spans] = defaultdict(list)
     held: dict[tuple[int, int], deque[list[int]]] = defaultdict(deque)
     for tick, message in messages:
         if message.type == "note_on" and message.velocity:

@@ -18,6 +18,8 @@ TEMPI = {
 QUOTES = "\"'“”‘’`"
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]")
 REMARK = re.compile(r"(?<!\S)(?:#|//).*|^\s*;.*|:\w{1,20}\([^()]{0,40}\)")  # The last is a controller's setting.
+# A sharp that has come adrift of its letter, as in "F #5q" or "F # 5q", opens no remark.
+ADRIFT = re.compile(r"(?<![^\W_])([a-g]) +#(?: *(?=[0-9]+[whqistxo.]*(?![^\W_]))|(?=[whqistxo]\b))", re.IGNORECASE)
 TOKEN = re.compile(r"(?:\[[0-9]{1,3}\]|(?<=[IiTtXx=])\[\w{1,40}\]|[^\s,;|()\[\]{}\u200b\ufeff])+")
 INSTRUCTION = re.compile(
     rf"""v(?P<voice>[0-9]{{1,2}}) | t(?P<tempo>[1-9][0-9]{{0,2}}) | t\[?(?P<marking>{"|".join(TEMPI)})\]?
@@ -77,7 +79,21 @@ def mostly_notes(tokens: list[str]) -> bool:
 
 
 def _tokens(line: str) -> list[str]:
-    return [bare for token in TOKEN.findall(REMARK.sub(" ", line)) if (bare := token.strip(QUOTES))]
+    line = ADRIFT.sub(r"\1#", line)
+    # Notes after a # in mid-line are no remark: they stay, and the # is refused.
+    kept = REMARK.sub(
+        lambda remark: remark[0] if line[: remark.start()].strip() and _hides_notes(remark[0]) else " ", line
+    )
+    return [bare for token in TOKEN.findall(kept) if (bare := token.strip(QUOTES))]
+
+
+def _hides_notes(remark: str) -> bool:
+    after = remark.split()[1:]
+    return (
+        remark[0] == "#"
+        and mostly_notes(after)
+        and all(SOUND.fullmatch(word[:40]) or word == "|" for word in after[1:])
+    )
 
 
 def _below_title(lines: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:

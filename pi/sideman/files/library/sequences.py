@@ -1,5 +1,6 @@
 """A tune's head and rhythm sequences: MIDI files that count quarter notes, played in the chart's beats."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,8 @@ from math import ceil
 from pathlib import Path
 
 from sideman.errors import InputError
-from sideman.files.midi import MidiTrack, TempoMark, read_midi, write_midi
+from sideman.files.midi import Midi, MidiTrack, TempoMark, read_midi, write_midi
+from sideman.files.sources.melody_track import melody_track, pitched_tracks
 from sideman.music.chart import Chart
 from sideman.music.midi_bytes import DRUM_CHANNEL
 from sideman.music.notes import BeatNote, Note
@@ -16,6 +18,10 @@ from sideman.music.tune import DEFAULT_PARTS
 
 RHYTHM_PARTS = ("piano", "guitar", "strings", "bass", "drums")
 FAMILIES = {"bass": range(32, 40), "guitar": range(24, 32), "strings": range(40, 56)}  # General MIDI programs.
+FRONT_LINE = re.compile(r"\b(melody|soloist|solo|head|vocals?)\b", re.IGNORECASE)
+CLICKS = {31, 33, 34, 37, 42, 44, 56, 75, 76, 77}  # Sticks, metronome, side stick, hi-hat, cowbell and blocks.
+LONGEST_COUNT_IN_BARS = 4
+EARLY_BEATS = 0.25  # A note that a player put this far ahead of bar 1 belongs to it.
 
 
 class _Ruler:
@@ -45,20 +51,35 @@ class _Ruler:
 
 def read_head(path: Path, chart: Chart, lead_in_beats: float) -> tuple[tuple[BeatNote, ...], tuple[BeatNote, ...]]:
     """The melody, and the harmony part if a second track holds one."""
-    tracks = [track for track in read_midi(path).tracks if track.channel != DRUM_CHANNEL]
+    tracks, ruler = pitched_tracks(midi := read_midi(path)), _Ruler(chart)
     if not tracks:
         raise InputError(f"{path}: there is no melody in it.")
-    tracks.sort(key=lambda track: _head_rank(track.name.lower()))
-    ruler = _Ruler(chart)
-    melody, *others = (ruler.in_beats(track.beat_notes, lead_in_beats) for track in tracks[:2])
-    # A second track may be the band's: it is a harmony part if it says so, or is the only other and names no part.
-    second = tracks[1].name.lower() if others else ""
-    written = "harmony" in second or (len(tracks) == 2 and not any(part in second for part in (*RHYTHM_PARTS, "chord")))
-    return melody, others[0] if written else ()
+    lead_in_beats = lead_in_beats or _count_in_beats(midi, chart)
+    melody = tracks.pop(melody_track(path, tracks))
+    # Another track may be the band's: it is a harmony part if it says so, or is the only other and nobody's part.
+    harmony = [track for name, track in tracks.items() if "harmony" in name.lower()]
+    if len(tracks) == 1:
+        harmony += [t for t in tracks.values() if not _part_named(t) and t.program not in FAMILIES["bass"]]
+    second = ruler.in_beats(harmony[0].beat_notes, lead_in_beats) if harmony else ()
+    return ruler.in_beats(melody.beat_notes, lead_in_beats), second
 
 
-def _head_rank(name: str) -> int:
-    return 1 if "harmony" in name else 0 if any(word in name for word in ("melody", "head", "lead")) else 2
+def _count_in_beats(midi: Midi, chart: Chart) -> int:
+    """The opening bars in which the drummer only clicks on the beats, and no more than a pickup is played."""
+    ruler, beats = _Ruler(chart), chart.bars[0].meter.beats
+    clicks, others = [], []
+    for track in midi.tracks:
+        for note in track.beat_notes:
+            beat = note.beat / ruler.units[0]
+            if track.channel == DRUM_CHANNEL and note.pitch in CLICKS and abs(beat - round(beat)) < 0.1:
+                clicks.append(round(beat))
+            elif not FRONT_LINE.search(track.name):
+                others.append(beat)
+    bars = round(min(others, default=0) / beats - 0.01)
+    counted = sum((bars - 1) * beats <= click < bars * beats for click in set(clicks)) > 1
+    # A file that ends with the chorus has no bars to spare: its tune opens with the drummer alone.
+    spare = ceil((max(others, default=0) + EARLY_BEATS / 2) / beats) != len(chart.bars)
+    return bars * beats if counted and spare and bars <= LONGEST_COUNT_IN_BARS else 0
 
 
 def write_head(path: Path, chart: Chart) -> int:
@@ -78,11 +99,19 @@ def write_head(path: Path, chart: Chart) -> int:
     return lead_in_beats
 
 
-def read_rhythm(path: Path, chart: Chart) -> tuple[dict[str, tuple[BeatNote, ...]], dict[str, int]]:
+def read_rhythm(
+    path: Path, chart: Chart, lead_in_beats: float = 0
+) -> tuple[dict[str, tuple[BeatNote, ...]], dict[str, int]]:
     """Each part's notes for one chorus, and its program. A shorter sequence goes round until the chorus is full."""
-    tracks = _cast(path, read_midi(path).tracks)
-    ruler = _Ruler(chart)
-    notes = {name: ruler.in_beats(track.beat_notes) for name, track in tracks.items()}
+    midi, ruler = read_midi(path), _Ruler(chart)
+    tracks = _cast([t for t in midi.tracks if _part_named(t) or not FRONT_LINE.search(t.name)] or midi.tracks)
+    entry = min((track.beat_notes[0].beat for name, track in tracks.items() if name != "drums"), default=0)
+    if "drums" in tracks and len(tracks) == 1:
+        entry = next((note.beat for note in tracks["drums"].beat_notes if note.pitch not in CLICKS), 0)
+    # The lead-in may be the head's alone: then the band is already playing in it.
+    if not lead_in_beats or ruler.beat_at(entry) < lead_in_beats / 2:
+        lead_in_beats = _count_in_beats(midi, chart)
+    notes = {name: _from_bar_1(ruler.in_beats(track.beat_notes, lead_in_beats)) for name, track in tracks.items()}
     last = max((note.beat for part in notes.values() for note in part), default=None)
     if last is None:
         raise InputError(f"{path}: there are no notes within the {len(chart.bars)} bars of a chorus.")
@@ -95,23 +124,42 @@ def read_rhythm(path: Path, chart: Chart) -> tuple[dict[str, tuple[BeatNote, ...
     return notes, {name: track.program for name, track in tracks.items()}
 
 
-def _cast(path: Path, tracks: list[MidiTrack]) -> dict[str, MidiTrack]:
-    """Which part each track is: by its channel, name or instrument, or else the first that is free."""
+def _from_bar_1(notes: Sequence[BeatNote]) -> tuple[BeatNote, ...]:
+    """Without the count-in. A note that is a little early, or is held over into bar 1, starts on its first beat."""
+    return tuple(
+        note if note.beat >= 0 else replace(note, beat=0.0, length_beats=max(note.end_beat, EARLY_BEATS / 2))
+        for note in notes
+        if note.beat > -EARLY_BEATS or note.end_beat > EARLY_BEATS
+    )
+
+
+def _part_named(track: MidiTrack) -> list[str]:
+    name = track.name.lower().replace("chord", "piano")
+    return [part for part in RHYTHM_PARTS[::-1] if part.rstrip("s") in name]
+
+
+def _cast(tracks: list[MidiTrack]) -> dict[str, MidiTrack]:
+    """Which part each track is: by its channel, name or instrument. A second of a kind takes a free part, if any."""
     cast: dict[str, MidiTrack] = {}
     spare = []
+
+    def join(name: str, track: MidiTrack) -> None:
+        both = sorted((*cast[name].beat_notes, *track.beat_notes), key=lambda note: note.beat)
+        cast[name] = replace(cast[name], beat_notes=both)
+
     for track in tracks:
-        named = [name for name in RHYTHM_PARTS[::-1] if name.rstrip("s") in track.name.lower()]
-        named = named if sum(other.name == track.name for other in tracks) == 1 else []
+        named = _part_named(track) if sum(other.name == track.name for other in tracks) == 1 else []
         family = [name for name, programs in FAMILIES.items() if track.program in programs]
         name = "drums" if track.channel == DRUM_CHANNEL else [*named, *family, "piano"][0]
         if name not in cast:
             cast[name] = track
         elif name == "drums" or cast[name].program == track.program:  # Two hands, or a kit split over tracks.
-            both = sorted((*cast[name].beat_notes, *track.beat_notes), key=lambda note: note.beat)
-            cast[name] = replace(cast[name], beat_notes=both)
+            join(name, track)
         else:
-            spare.append(track)
-    free = [name for name in RHYTHM_PARTS[:-1] if name not in cast]
-    if len(spare) > len(free):
-        raise InputError(f"{path}: a rhythm sequence has drums and at most four other parts. Take the rest out.")
-    return cast | dict(zip(free, spare, strict=False))
+            spare.append((name, track))
+    for name, track in spare:
+        if free := next((part for part in RHYTHM_PARTS[:-1] if part not in cast), None):
+            cast[free] = track
+        else:
+            join(name, track)
+    return cast

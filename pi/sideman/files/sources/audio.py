@@ -1,6 +1,9 @@
 """Sound files, read a block at a time so that an hour takes no more memory than a second."""
 
+import io
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,18 @@ from numpy.typing import NDArray
 from sideman.errors import InputError
 
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 8_000, 384_000
+BIT_RATE_SPAN = 40  # An MP3's densest frame is this many times its thinnest.
+
+
+class _LongerMp3(io.FileIO):
+    """Claims to be longer than it is, so that it is read to its real end.
+
+    libsndfile stops at the length that it guesses from the first frame, if a variable bit rate has no header.
+    """
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        beyond = (offset, whence) == (0, os.SEEK_END)
+        return super().seek(BIT_RATE_SPAN * os.fstat(self.fileno()).st_size if beyond else offset, whence)
 
 
 class AudioFile:
@@ -19,7 +34,6 @@ class AudioFile:
         self.path = path
         with self._open() as sound:
             self.rate_hz: int = sound.samplerate
-            self.duration_s: float = sound.frames / sound.samplerate
         if not LOWEST_RATE_HZ <= self.rate_hz <= HIGHEST_RATE_HZ:
             raise InputError(
                 f"{path}: a rate of {self.rate_hz} Hz is outside {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ} Hz."
@@ -42,10 +56,14 @@ class AudioFile:
                 place = f"{self.path}, after {done / self.rate_hz:.0f} s"
                 raise InputError(f"{place}: the sound is damaged or cut short. Export it again.") from error
 
-    def _open(self) -> soundfile.SoundFile:
+    @contextmanager
+    def _open(self) -> Iterator[soundfile.SoundFile]:
         try:
-            self.path.open("rb").close()  # libsndfile says only "System error" of a missing file.
-            return soundfile.SoundFile(self.path)
+            # Opened here, as libsndfile says only "System error" of a missing file.
+            with _LongerMp3(self.path) as file:
+                is_mp3 = soundfile.info(self.path).format == "MP3"
+                with soundfile.SoundFile(file if is_mp3 else self.path) as sound:
+                    yield sound
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}.") from error
         except (soundfile.LibsndfileError, TypeError) as error:

@@ -8,13 +8,15 @@ from sideman.files.storage.store import read_text
 
 VERDICTS = {"g": 1, "good": 1, "+1": 1, "b": -1, "bad": -1, "-1": -1}
 LONGEST_LINE = 200
-# The time may be 12.5, 12,5 or 1:02.5, with or without its unit. A spreadsheet may add empty cells.
-TIME = r"(?:(?P<minutes>\d{1,4}):)?(?P<seconds>\d{1,6}(?:[.,]\d*)?(?:e[-+]?\d)?|\.\d+)(?: ?s(?:ecs?|econds?)?)?"
+# The time may be 12.5, 12,5 or 1:02.5, 1'02 or 0:01:02, with or without its unit. A spreadsheet may add empty cells.
+MINUTES = r"(?:(?:(?P<hours>\d\d?):)?(?P<minutes>\d{1,4})(?::| ?m(?:in)? ?))?"
+TIME = MINUTES + r"(?P<seconds>\d{1,6}(?:[.,]\d*)?(?:e[-+]?\d)?|\.\d+)(?: ?s(?:ecs?|econds?)?)?"
 VERDICT = f"(?P<verdict>{'|'.join(map(re.escape, VERDICTS))})"
 GAP = r"[\s,;|]*"
 PRESS = (re.compile(f"{GAP}{TIME}{GAP}{VERDICT}{GAP}"), re.compile(f"{GAP}{VERDICT}{GAP}{TIME}{GAP}"))
 # A line that opens with a number or holds a verdict beside one is a press gone wrong, and no title.
 ATTEMPT = re.compile(rf"^{GAP}[-+.]?\d|^{GAP}\S*\d\S*{GAP}\b[gb]{GAP}$|^{GAP}(?:[gb]|(?:nan|inf)\b.*){GAP}$")
+ONE_TIME = 'Keep only the time and the verdict, with a point in the time, as in "12.5,g".'
 EXAMPLE = 'Write the seconds, then g for good or b for bad, as in "12.5 g".'
 
 
@@ -23,13 +25,18 @@ def read_feedback(path: Path) -> list[tuple[float, int]]:
     presses: list[tuple[float, int]] = []
     titles = []
     for number, written in enumerate(read_text(path).split("\n"), start=1):
-        line = re.sub("[\"'“”‘’]", "", written.partition("#")[0]).casefold().replace("−", "-")
+        cells = re.sub(r"(?<=\d)['’′] ?(?=\d)", ":", written.partition("#")[0]).casefold().replace("−", "-")
+        line = re.sub("[\"'“”‘’″]", "", cells)
         if re.fullmatch(GAP, line):
             continue
         if len(line) > LONGEST_LINE:
             raise InputError(f"{path}, line {number}: longer than {LONGEST_LINE} characters. {EXAMPLE}")
         if press := PRESS[0].fullmatch(line) or PRESS[1].fullmatch(line):
-            seconds = 60 * int(press["minutes"] or 0) + float(press["seconds"].replace(",", "."))
+            # In a row that commas part, only quotes tell a decimal comma from a second column.
+            if "," in press["seconds"].rstrip(",") and line.count(",") > 1 and not re.search(r'"[\d:]+,\d+"', cells):
+                raise InputError(f"{path}, line {number}: {written.strip()[:40]!r} has two numbers. {ONE_TIME}")
+            minutes = 60 * int(press["hours"] or 0) + int(press["minutes"] or 0)
+            seconds = 60 * minutes + float(press["seconds"].replace(",", "."))
             presses.append((seconds, VERDICTS[press["verdict"]]))
         elif presses or ATTEMPT.search(line):
             raise _not_a_press(path, number, written)

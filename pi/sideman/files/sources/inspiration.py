@@ -1,23 +1,17 @@
 """An inspiration for Little Ludwig, out of any file that holds a piece."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
 
 from sideman.errors import InputError, choose
 from sideman.files.storage import store
 from sideman.files.suffixes import JFUGUE_ENDINGS, MIDI_ENDINGS, MUSICXML_ENDINGS
-from sideman.listen.ears import phrases_in
 from sideman.music.jfugue import TEMPO_BPM
-from sideman.music.notes import Note
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.typed_piece import mostly_notes, read_jfugue, words
 from sideman.players.ludwig.composer import check_inspiration
 from sideman.players.ludwig.transcription import from_played, from_written, is_written
-
-MELODY_NAMES = ("human", "melody", "lead", "soloist", "solo", "head", "vocal", "voice", "xylophone")
-BUSY_SHARE = 0.25  # Of the busiest track's onsets. A track with fewer is no melody, however high it is.
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,17 +61,12 @@ def _from_text(text: str, track: str | None, music: bool | None) -> Inspiration:
 
 def _from_midi(path: Path, track: str | None) -> Inspiration:
     from sideman.files.midi import read_midi
-    from sideman.music.midi_bytes import DRUM_CHANNEL
+    from sideman.files.sources.melody_track import melody_line, melody_track, pitched_tracks
 
-    midi = read_midi(path)
-    pitched = [each for each in midi.tracks if each.channel != DRUM_CHANNEL]
-    names = ["".join(filter(str.isprintable, each.name)) or "track" for each in pitched]
-    labels = [name if names.count(name) == 1 else f"{name} {number}" for number, name in enumerate(names, 1)]
-    tracks = dict(zip(labels, pitched, strict=True))
-    name = _melody_track(path, {name: each.notes for name, each in tracks.items()}, track)
-    line, remark = _melody(tracks[name].notes), _chosen(name, tracks)
-    beats = {(n.onset_s, n.pitch): beat for n, beat in zip(tracks[name].notes, tracks[name].beat_notes, strict=True)}
-    written = [beats[note.onset_s, note.pitch] for note in line]
+    tracks = pitched_tracks(midi := read_midi(path))
+    name = melody_track(path, tracks, track)
+    line, remark = melody_line(tracks[name]), _chosen(name, tracks)
+    written = [midi.in_quarters(note) for note in line]
     if is_written(written):
         return Inspiration(from_written(written), midi.tempo_bpm, remark)
     return Inspiration(*from_played(line), remark)
@@ -85,32 +74,17 @@ def _from_midi(path: Path, track: str | None) -> Inspiration:
 
 def _from_recording(folder: Path, track: str | None) -> Inspiration:
     from sideman.files.recording import read_recording
+    from sideman.files.sources.melody_track import melody_line, melody_track
 
     tracks = {name: notes for name, notes in read_recording(folder).tracks.items() if name != "drums"}
-    name = _melody_track(folder, tracks, track)
-    return Inspiration(*from_played(_melody(tracks[name])), _chosen(name, tracks))
+    name = melody_track(folder, tracks, track)
+    return Inspiration(*from_played(melody_line(tracks[name])), _chosen(name, tracks))
 
 
 def _from_musicxml(path: Path) -> Inspiration:
     from sideman.files.charts.musicxml import read_melody
 
     return Inspiration(from_written(read_melody(path)))
-
-
-def _melody(notes: Sequence[Note]) -> list[Note]:
-    return [note for phrase in phrases_in(notes) for note in phrase]
-
-
-def _melody_track(path: Path, tracks: Mapping[str, Sequence[Note]], wanted: str | None) -> str:
-    """The one that was asked for, or that is named like a melody, or else the highest of the busy ones."""
-    if not tracks:
-        raise InputError(f"{path} has no pitched notes. Choose a piece with a melody.")
-    if wanted:
-        return choose(wanted, tracks, f"a track of {path}")
-    onsets = {name: len({note.onset_s for note in notes}) for name, notes in tracks.items()}
-    named = (name for word in MELODY_NAMES for name in tracks if word in name.casefold().split() and onsets[name] > 1)
-    busy = [name for name in tracks if onsets[name] >= BUSY_SHARE * max(onsets.values())]
-    return next(named, None) or max(busy, key=lambda name: fmean(note.pitch for note in tracks[name]))
 
 
 def _chosen(name: str, tracks: Mapping[str, object]) -> str:

@@ -3,23 +3,21 @@
 from bisect import bisect_right
 from cmath import exp, pi
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-from sideman.errors import InputError, choose
-from sideman.files.midi import MidiTrack, read_midi
+from sideman.errors import InputError
+from sideman.files.midi import read_midi
 from sideman.files.recording import EVENTS, MIDI, RecordedBar, read_recording
+from sideman.files.sources.melody_track import melody_phrases, melody_track, pitched_tracks
 from sideman.listen.ears import phrases_in
-from sideman.music.midi_bytes import DRUM_CHANNEL
 from sideman.music.notes import BeatNote, Note
 from sideman.players.genjam.encoding import EARLY_BEATS
 from sideman.players.genjam.genome import PHRASE_BARS
 from sideman.players.genjam.training.teaching import Passage, passages_of
 
-SOLO_WORDS = ("human", "solo", "lead", "melody")
-LOWEST_LEAD_PITCH = 55
 ON_GRID = 0.3  # How closely onsets must gather at some division of the beat: 0 is not at all, 1 exactly.
 FEWEST_NOTES = 3
 
@@ -36,46 +34,17 @@ def read_solo(path: Path, track: str | None = None) -> tuple[str, list[Passage]]
 
 def _from_recording(folder: Path, track: str | None) -> tuple[str, list[Passage]]:
     recording = read_recording(folder)
-    name = _named(folder, track, recording.tracks) if track and recording.tracks else "human"
+    name = melody_track(folder, recording.tracks, track) if track and recording.tracks else "human"
     phrases = phrases_in(recording.tracks.get(name, []))
     return name, list(_over_bars(phrases, recording.bars) if recording.bars else _in_free_time(phrases))
 
 
 def _from_midi(path: Path, track: str | None) -> tuple[str, list[Passage]]:
-    tracks: dict[str, MidiTrack] = {}
-    for number, part in enumerate(read_midi(path).tracks, start=1):
-        if part.channel != DRUM_CHANNEL:
-            label = "".join(filter(str.isprintable, part.name)) or "track"
-            tracks[f"{label} {number}" if label in (*tracks, "track") else label] = part
-    if not tracks:
-        raise InputError(f"{path}: there are no pitched notes to learn from. Give a file with a solo in it.")
-    name = _named(path, track, tracks) if track else max(tracks, key=lambda name: _likeness_to_a_solo(tracks[name]))
-    part = tracks[name]
-    phrases = phrases_in(part.notes)
-    # Ears do not change onsets, so each note of the line can be found again in the file's own beats.
-    written = {(note.onset_s, note.pitch): (note, at) for note, at in zip(part.notes, part.beat_notes, strict=True)}
-    line = []
-    for note in (note for phrase in phrases for note in phrase):
-        whole, at = written[note.onset_s, note.pitch]
-        line.append(BeatNote(at.beat, at.length_beats * note.duration_s / (whole.duration_s or 1), note.pitch))
+    tracks = pitched_tracks(midi := read_midi(path))
+    name = melody_track(path, tracks, track)
+    phrases = melody_phrases(tracks[name])
+    line = [midi.in_quarters(note) for phrase in phrases for note in phrase]
     return name, list(passages_of(line, _offbeat(line)) if _on_the_grid(line) else _in_free_time(phrases))
-
-
-def _named(path: Path, wanted: str, tracks: Mapping[str, object]) -> str:
-    try:
-        return choose(wanted, tracks, "one of its tracks")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def _likeness_to_a_solo(track: MidiTrack) -> tuple[list[bool], int]:
-    """Its name first, then how many single notes it has above the bass."""
-    alone = sum(
-        after.onset_s > (note.onset_s + note.end_s) / 2 and note.onset_s > before.onset_s + note.duration_s / 8
-        for before, note, after in zip(track.notes, track.notes[1:], track.notes[2:], strict=False)
-        if note.pitch >= LOWEST_LEAD_PITCH
-    )
-    return [word in track.name.casefold() for word in SOLO_WORDS], alone
 
 
 def _on_the_grid(line: Sequence[BeatNote]) -> bool:
