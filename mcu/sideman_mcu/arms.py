@@ -1,6 +1,6 @@
-"""Moves and strokes: each is checked against the limits, booked, and handed to the hardware in good time."""
+"""Checks each move and stroke against the limits, books it, and hands it to the hardware in good time."""
 
-from sideman_mcu.clock import NEVER, Clock
+from sideman_mcu.clock import NEVER, FirmwareClock
 from sideman_mcu.misses import Misses
 from sideman_shared import protocol
 from sideman_shared.limits import CUE, LOAD_US, LONG_AGO, LOUDEST, MOVE_SETUP_US, ArmLimits
@@ -12,21 +12,23 @@ if TYPE_CHECKING:
 LAST_CALL_US = 500  # Nearer to its start than this, a stroke is left to play.
 
 
-class Stroke:
+class BookedStroke:
     def __init__(self) -> None:
         self.sequence = self.arm = self.velocity = self.voice = 0
         self.start = LONG_AGO
 
 
-class Arms:
-    def __init__(self, hardware: "Hardware", clock: Clock, misses: Misses, limits: "list[ArmLimits]", voices: int):
+class ArmScheduler:
+    def __init__(
+        self, hardware: "Hardware", clock: FirmwareClock, misses: Misses, limits: "list[ArmLimits]", voices: int
+    ):
         self._hardware = hardware
         self._clock = clock
         self._misses = misses
         self.limits = limits
-        self._queue = [Stroke() for _ in range(protocol.WINDOW)]
+        self._queue = [BookedStroke() for _ in range(protocol.WINDOW)]
         self._queued = 0
-        self._loaded = [Stroke() for _ in range(voices)]
+        self._loaded = [BookedStroke() for _ in range(voices)]
         self._voice_free_at = [LONG_AGO] * voices
         self.due = NEVER
 
@@ -122,7 +124,7 @@ class Arms:
             return protocol.TOO_MANY
         return 0
 
-    def _play(self, stroke: Stroke) -> bool:
+    def _play(self, stroke: BookedStroke) -> bool:
         arm = self.limits[stroke.arm]
         velocity = stroke.velocity
         return self._hardware.stroke(

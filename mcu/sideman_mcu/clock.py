@@ -1,4 +1,4 @@
-"""The firmware's own time: plain microseconds that never wrap, because now and then everything is set back."""
+"""Keeps the firmware's time in plain microseconds that never wrap, because now and then everything is set back."""
 
 from sideman_shared.protocol import TICKS_MASK, ticks_between
 
@@ -6,7 +6,7 @@ REBASE_US = 1 << 27
 NEVER = 1 << 29
 
 
-class Clock:
+class FirmwareClock:
     def __init__(self, ticks: int) -> None:
         self.now = 0
         self._ticks = ticks

@@ -1,13 +1,13 @@
-"""The board's side of the conversation, and when it is armed. Once built, it allocates nothing."""
+"""Obeys the Pi's messages, and decides when the arms have power. Once built, it allocates nothing."""
 
-from sideman_mcu.arms import Arms
-from sideman_mcu.clock import NEVER, REBASE_US, Clock
+from sideman_mcu.arms import ArmScheduler
+from sideman_mcu.clock import NEVER, REBASE_US, FirmwareClock
 from sideman_mcu.homing import Homing
 from sideman_mcu.misses import KEPT, Misses
 from sideman_shared import protocol
 from sideman_shared.frames import LONGEST, Reader, encode
-from sideman_shared.limits import ArmLimits
-from sideman_shared.protocol import COUNTER_MASK, DISARMED, HOMING, NO_FAULT, READY
+from sideman_shared.limits import LONG_AGO, ArmLimits
+from sideman_shared.protocol import BRAKING, COUNTER_MASK, DISARMED, HOMING, NO_FAULT, READY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 
     from sideman_mcu.hardware import Hardware
 
-VERSION = 1
+VERSION = 2
 NO_RIG: "dict[str, Any]" = {"fingerprint": 0, "voices": 0, "arms": [], "stop": None}
 CHUNK = 16  # Bytes read in one step: few enough that a flood cannot keep a stroke from its voice.
 IDLE_US = 1_000_000
+BRAKE_EVERY_US = 1_000
+ARMED = (HOMING, READY)
 SEQUENCED = (protocol.STRIKE, protocol.MOVE, protocol.CANCEL)
 
 
@@ -28,10 +30,10 @@ class Firmware:
         self._hardware = hardware
         self._fingerprint: int = rig["fingerprint"]
         self._micropython = micropython
-        self._clock = Clock(hardware.ticks_us())
+        self._clock = FirmwareClock(hardware.ticks_us())
         self._misses = Misses()
         limits = [ArmLimits(arm) for arm in rig["arms"]]
-        self._arms = Arms(hardware, self._clock, self._misses, limits, rig["voices"])
+        self._arms = ArmScheduler(hardware, self._clock, self._misses, limits, rig["voices"])
         self._homings = [
             Homing(hardware, self._clock, index, limits[index], arm["slide"]["hop"])
             for index, arm in enumerate(rig["arms"])
@@ -44,6 +46,9 @@ class Firmware:
         self.state = DISARMED
         self._why_disarmed = self._last_fault = fault
         self._session = self._next_sequence = self._heard_at = 0
+        self._greeted_at = LONG_AGO
+        self._park = 0
+        self._braking = False
 
     def step(self, now_us: int) -> int:
         """Do what is due at this reading of the clock. Returns the microseconds until more is, unless input comes."""
@@ -51,13 +56,20 @@ class Firmware:
         if now > REBASE_US and self.state != HOMING:
             self._clock.now = 0
             self._heard_at = max(-REBASE_US, self._heard_at - now)
+            self._greeted_at = max(LONG_AGO, self._greeted_at - now)
             self._arms.rebase(now)
             now = 0
         if self.state != DISARMED:
             if self._hardware.stop_pressed():
-                self._disarm(protocol.BUTTON)
-            elif now - self._heard_at >= protocol.SILENCE_US:
+                self._cut_power(protocol.BUTTON)
+            elif self.state in ARMED and now - self._heard_at >= protocol.SILENCE_US:
                 self._disarm(protocol.SILENCE)
+        if self._braking and not self._hardware.brake():
+            self._braking = False
+            if self.state == HOMING:
+                self._begin_homing()
+            else:
+                self._cut_power(self._why_disarmed)
 
         if self._arms.due <= now:
             self._arms.load()
@@ -69,9 +81,11 @@ class Firmware:
             if self._reader.kind:
                 self._obey(self._reader.kind, self._reader.values)
 
-        due = self._home() if self.state == HOMING else self._arms.due
+        due = self._home() if self.state == HOMING and not self._braking else self._arms.due
         if count == CHUNK:
             return 0
+        if self._braking:
+            return BRAKE_EVERY_US
         return IDLE_US if self.state == DISARMED else min(due, self._heard_at + protocol.SILENCE_US) - now
 
     def _obey(self, kind: int, values: "list[int]") -> None:
@@ -83,12 +97,14 @@ class Firmware:
             if self.state == READY and values[0] == self._next_sequence and self._command(kind, values):
                 self._next_sequence = (self._next_sequence + 1) & COUNTER_MASK
         elif kind == protocol.STOP:
-            if self.state != DISARMED:
+            self._greeted_at = LONG_AGO
+            if self.state in ARMED:
                 self._disarm(NO_FAULT)
         elif kind == protocol.ARM:
             if values[0] != self._session:
-                self._arm(values[0], values[1])
+                self._arm(values[0], values[1], min(values[2], 1))
         elif kind == protocol.HELLO:
+            self._greeted_at = self._clock.now
             self._identify()
         elif kind == protocol.QUERY and values[0] < len(self._arms.limits):
             self._report_health(values[0])
@@ -103,24 +119,46 @@ class Firmware:
             self._arms.cancel(self._clock.from_ticks(values[1]))
         return True
 
-    def _arm(self, session: int, fingerprint: int) -> None:
-        self._disarm(NO_FAULT)
+    def _arm(self, session: int, fingerprint: int, park: int) -> None:
+        fresh = self._clock.now - self._greeted_at < protocol.REQUEST_US
+        self._greeted_at = LONG_AGO
         self._session = session
         self._next_sequence = self._misses.number = 0
-        if not fingerprint or fingerprint != self._fingerprint:
+        if self._hardware.stop_pressed():
+            self._cut_power(protocol.BUTTON)
+        elif not fingerprint or fingerprint != self._fingerprint:
             self._disarm(protocol.WRONG_RIG)
-        elif self._hardware.stop_pressed():
-            self._disarm(protocol.BUTTON)
+        elif not fresh:
+            self._disarm(protocol.STALE_REQUEST)
         else:
+            self._disarm(NO_FAULT)
             self.state = HOMING
             self._heard_at = self._clock.now
-            self._hardware.power(True)
-            for homing in self._homings:
-                homing.begin()
+            self._park = park
+            if not self._braking:
+                self._begin_homing()
+
+    def _begin_homing(self) -> None:
+        self._hardware.power(True)
+        for homing in self._homings:
+            homing.begin(self._park)
 
     def _disarm(self, fault: int) -> None:
+        """Coils go off at once. A slide that lost its power at speed would fly on, so it keeps it until it stands."""
+        if self.state != DISARMED and self._hardware.brake():
+            self.state = BRAKING
+            self._braking = True
+            self._forget(fault)
+        else:
+            self._cut_power(fault)
+
+    def _cut_power(self, fault: int) -> None:
         self._hardware.power(False)
         self.state = DISARMED
+        self._braking = False
+        self._forget(fault)
+
+    def _forget(self, fault: int) -> None:
         self._arms.clear()
         for arm in self._arms.limits:
             arm.park(self._clock.now)
@@ -151,7 +189,7 @@ class Firmware:
         reply[1] = self._hardware.ticks_us()
         reply[2] = self._session
         reply[3] = self.state
-        reply[4] = self._why_disarmed
+        reply[4] = protocol.BUTTON if self.state == DISARMED and self._hardware.stop_pressed() else self._why_disarmed
         reply[5] = self._next_sequence
         reply[6] = misses.number
         self._send(protocol.STATE)

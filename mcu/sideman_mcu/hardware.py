@@ -1,4 +1,4 @@
-"""What the firmware needs of a board: a Pico's drivers, or the virtual rig. Only the type checker reads this."""
+"""Lists what the firmware needs of a board: a Pico's drivers, or the virtual rig. Only the type checker reads this."""
 
 from typing import Protocol
 
@@ -14,6 +14,9 @@ class Hardware(Protocol):
 
     def power(self, on: bool) -> None:
         """On: enable the slides and start the watchdog. Off: every output off at once, even in mid-pulse."""
+
+    def brake(self) -> bool:
+        """Turn the coils off at once, and slow the slides down their ramps. Call it until it returns False: at rest."""
 
     def stroke(self, voice: int, arm: int, start_ticks: int, lift_us: int, pulse_us: int, return_us: int) -> bool:
         """Have a voice play a whole stroke by itself. False, and nothing happens, if its start has passed."""

@@ -1,6 +1,6 @@
-"""Finding a slide's home switch, in hops so short that a hung board cannot run it into the end."""
+"""Finds a slide's home switch, in hops so short that a hung board cannot run it into the end."""
 
-from sideman_mcu.clock import NEVER, Clock
+from sideman_mcu.clock import NEVER, FirmwareClock
 from sideman_shared.limits import MOVE_SETUP_US, ArmLimits
 from sideman_shared.protocol import NO_FAULT, SWITCH_NEVER_CLOSED, SWITCH_NEVER_OPENED
 
@@ -17,9 +17,9 @@ CREEPS_PER_HOP = 10
 
 
 class Homing:
-    """Hop until the switch closes, creep back until it opens, call that zero, and park in the middle."""
+    """Hop until the switch closes, creep back until it opens, call that zero, and go to the arm's `position`."""
 
-    def __init__(self, hardware: "Hardware", clock: Clock, index: int, arm: ArmLimits, hop: int) -> None:
+    def __init__(self, hardware: "Hardware", clock: FirmwareClock, index: int, arm: ArmLimits, hop: int) -> None:
         self._hardware = hardware
         self._clock = clock
         self._index = index
@@ -29,7 +29,8 @@ class Homing:
         self._steps_left = 0
         self.due = NEVER
 
-    def begin(self) -> None:
+    def begin(self, park: int) -> None:
+        self._arm.position *= park
         self._phase = SEEKING
         self._steps_left = self._arm.travel + SPARE_HOPS * self._hop
         # A mallet that was in flight when the board disarmed lands first.
@@ -46,7 +47,8 @@ class Homing:
             self.due = NEVER
         elif self._phase == LEAVING and not closed:
             self._phase = PARKING
-            self._move(self._arm.position)
+            if self._arm.position:
+                self._move(self._arm.position)
         elif self._steps_left <= 0:
             return SWITCH_NEVER_OPENED if closed else SWITCH_NEVER_CLOSED
         else:

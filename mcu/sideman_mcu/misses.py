@@ -1,4 +1,4 @@
-"""The commands that were not carried out, kept until the Pi has heard of them."""
+"""Keeps the commands that were not carried out until the Pi has heard of them."""
 
 from sideman_shared.protocol import COUNTER_MASK, LATE, WINDOW
 

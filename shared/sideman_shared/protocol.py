@@ -1,6 +1,6 @@
 """The messages between the Pi and the board, and the numbers that both ends must agree on."""
 
-VERSION = 1
+VERSION = 2
 RIG_FILE = "rig.json"
 RIG_VERSION = 1
 
@@ -22,7 +22,7 @@ HEALTH = ord("h")
 # How many six-bit digits each field takes. HELLO and IDENTITY stay as they are in every version.
 FIELDS = {
     HELLO: (),
-    ARM: (2, 4),  # session, rig's fingerprint
+    ARM: (2, 4, 1),  # session, rig's fingerprint, whether to park after homing
     STOP: (),
     POLL: (2, 2),  # token, misses heard of
     QUERY: (1,),  # arm
@@ -42,6 +42,7 @@ MOST_STEPS = 0x3FFFF
 DISARMED = 0
 HOMING = 1
 READY = 2
+BRAKING = 3  # The coils are off, and the slides are coming to rest under power.
 
 # Why the board disarmed.
 NO_FAULT = 0
@@ -53,6 +54,7 @@ SWITCH_NEVER_OPENED = 5
 INTERRUPTED = 6
 CRASHED = 7
 WATCHDOG = 8
+STALE_REQUEST = 9
 
 # Why a command was not carried out.
 LATE = 1
@@ -64,6 +66,7 @@ TOO_MANY = 6
 
 WINDOW = 32  # The most commands that the Pi leaves unacknowledged, and the most strokes that the board queues.
 SILENCE_US = 240_000  # Leaves room for a garbage collection within a quarter of a second.
+REQUEST_US = 1_000_000  # An ARM counts only this soon after a HELLO, so one that was held up moves nothing.
 HORIZON_US = 10_000_000  # No stroke is booked further ahead.
 WATCHDOG_MS = 1_000
 

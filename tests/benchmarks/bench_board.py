@@ -91,7 +91,7 @@ def pin_edges():
 
 def soak():
     random = Random(6)
-    stand = Stand(cable={"seed": 6, "spoil": 0.01, "collections_per_s": 1}, drift_ppm=100)
+    stand = Stand(cable={"seed": 6, "spoil": 0.01, "collections_per_s": 1}, asks_again=True, drift_ppm=100)
     stand.notes += set_of(3 * HOUR_S, PAPER, random)
     while stand.notes:
         stand.run_until(stand.now_s + random.expovariate(1 / 60))
@@ -123,7 +123,7 @@ def nonsense():
 def on_micropython():
     stand = Stand(arm=False)
     steps, written = micropython.record(stand)
-    stand.link.resume(0.0)
+    stand.link.home(0.0)
     stand.run_until(4.0)
     homed = len(steps)
     # Both arms flat out, with a move before every note, and each with its own poll.

@@ -43,7 +43,8 @@ import machine, rp2
 from sideman_mcu.firmware import Firmware
 from sideman_mcu.pico import board, drivers
 
-steps = [(ticks, bytes(data), switches) for ticks, data, switches in json.load(open("steps.json"))]
+recorded = json.load(open("steps.json"))
+steps = [(ticks, bytes(data), switches, iter(brakes)) for ticks, data, switches, brakes in recorded]
 step = [steps[0]]
 drivers.ticks_us = lambda: step[0][0]
 
@@ -53,6 +54,10 @@ class Replayed(board.Pico):
         for index in range(len(data)):
             into[index] = data[index]
         return len(data)
+
+    def brake(self):
+        board.Pico.brake(self)
+        return next(step[0][3])
 
 rig = json.load(open("rig.json"))
 firmware = Firmware(Replayed(rig), rig)
@@ -89,15 +94,21 @@ def command(script):
 def record(stand):
     """From now on, note what the firmware reads at each step, and all that it writes."""
     steps, written, board = [], bytearray(), stand.board
-    read, write = board.read, board.write
+    read, write, brake, firmware = board.read, board.write, board.brake, stand.robot._firmware
+    step = firmware.step
+
+    def noting_step(ticks):
+        switches = [int(not board.at_home(0)), int(not board.at_home(1)), int(board.button_down)]
+        steps.append((ticks, [], switches, []))
+        return step(ticks)
 
     def noting_read(into):
         count = read(into)
-        switches = [int(not board.at_home(0)), int(not board.at_home(1)), int(board.button_down)]
-        steps.append((board.ticks_us(), list(into[:count]), switches))
+        steps[-1][1].extend(into[:count])
         return count
 
-    board.read = noting_read
+    firmware.step, board.read = noting_step, noting_read
+    board.brake = lambda: (steps[-1][3].append(brake()), steps[-1][3][-1])[1]
     board.write = lambda data, length: (written.extend(data[:length]), write(data, length))
     return steps, written
 

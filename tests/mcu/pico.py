@@ -22,7 +22,7 @@ NOW = 1_000
 def pico(rig):
     """A board whose clock stands at NOW."""
     with (
-        patch.dict(sys.modules, select=MagicMock(), micropython=MagicMock()),
+        patch.dict(sys.modules, select=MagicMock(), micropython=MagicMock(), uctypes=SimpleNamespace(addressof=id)),
         patch.object(sys, "path", [str(FAKES), *sys.path]),
         patch("time.ticks_us", lambda: NOW, create=True),
         patch.object(sys.implementation, "_machine", "Raspberry Pi Pico with RP2040", create=True),

@@ -3,10 +3,12 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from sideman.robot.commands import Move, Stroke
+from sideman.robot.commands import MoveCommand, StrokeCommand
 from sideman.robot.outbox import frame
 from sideman.robot.reports import FAULTS, REFUSALS
+from sideman.robot.stored_rig import stored_rig
 from sideman.robot.virtual_board import VirtualBoard
+from sideman.robot.virtual_rig import VirtualRig
 from sideman_mcu.firmware import NO_RIG, Firmware
 from sideman_shared import protocol
 from sideman_shared.protocol import TICKS_MASK
@@ -17,7 +19,7 @@ PARKED = 2_540  # The right arm, in steps. It is 3 mm from Eb5.
 
 
 def stroke(start_s, arm=1, steps=PARKED, velocity=127, voice=0):
-    return Stroke(arm, steps, start_s, velocity, start_s + 0.015, 75, voice)
+    return StrokeCommand(arm, steps, start_s, velocity, start_s + 0.015, 75, voice)
 
 
 def outcome(*commands, rig=PAPER):
@@ -33,10 +35,10 @@ def outcome(*commands, rig=PAPER):
     [
         ([stroke(-0.001)], 0, protocol.LATE),
         ([stroke(0.1), stroke(0.16, voice=1)], 1, protocol.TOO_SOON),
-        ([Move(1, 200), stroke(0.05, steps=200)], 0, protocol.TOO_SOON),
+        ([MoveCommand(1, 200), stroke(0.05, steps=200)], 0, protocol.TOO_SOON),
         ([stroke(0.1, steps=200)], 0, protocol.WRONG_PLACE),
-        ([Move(1, 5_081), stroke(0.5, steps=5_081)], 0, protocol.WRONG_PLACE),
-        ([Move(1, -1), stroke(0.5, steps=-1)], 0, protocol.WRONG_PLACE),
+        ([MoveCommand(1, 5_081), stroke(0.5, steps=5_081)], 0, protocol.WRONG_PLACE),
+        ([MoveCommand(1, -1), stroke(0.5, steps=-1)], 0, protocol.WRONG_PLACE),
         ([stroke(0.1, velocity=128)], 0, protocol.OUT_OF_RANGE),
         ([stroke(0.1, voice=2)], 0, protocol.OUT_OF_RANGE),
         ([stroke(11.0)], 0, protocol.OUT_OF_RANGE),
@@ -47,7 +49,7 @@ def test_the_board_refuses_and_says_why(commands, sounded, why):
 
 
 def test_a_slide_waits_for_the_mallet_to_clear():
-    assert outcome(stroke(0.2), Move(1, 200), stroke(0.5, steps=200)) == (2, [])
+    assert outcome(stroke(0.2), MoveCommand(1, 200), stroke(0.5, steps=200)) == (2, [])
 
 
 def test_no_more_coils_fire_together_than_the_rig_allows():
@@ -94,6 +96,37 @@ def test_a_stop_cuts_a_pulse_short(stop):
     assert not stand.board.powered
 
 
+@pytest.mark.parametrize("stop", ["message", "ctrl-c", "silence", "home"])
+@pytest.mark.parametrize("after_s", [0.001, 0.03, 0.1, 0.16])
+def test_a_software_stop_brakes_a_slide_under_power_and_drops_the_coils_at_once(stop, after_s):
+    stand = Stand()
+    stand.send(MoveCommand(1, 0))
+    stand.run_until(1.0)
+    stand.link.ask_status(1.0)  # The last poll.
+    stand.run_until(1.0)
+    stop_s, robot = 1.25, stand.robot
+    start = (stand.board.ticks_us() + 235_000) & TICKS_MASK
+    robot.write(bytes(frame(protocol.STRIKE, 1, 0, 1_740, start, 127, 0)), 1.05)
+    robot.write(bytes(frame(protocol.MOVE, 2, 1, 5_080)), stop_s - 0.02 - after_s)
+    home = frame(protocol.HELLO) + frame(protocol.ARM, 9, stored_rig(PAPER)["fingerprint"], 1)
+    robot.write(bytes({"message": frame(protocol.STOP), "ctrl-c": b"\x03", "silence": b"", "home": home}[stop]), 1.238)
+    robot.hits(3.0)
+    assert not stand.board.powered and stand.board.pulses[0].end_s < stop_s + 0.01
+    assert [arm.coasts for arm in stand.board.arms] == [0, 0]
+    if after_s < 0.05 and stop != "home":  # It turned back well short of its goal, which is 196 mm.
+        assert robot.positions_mm(3.0)["right"] > 280
+
+
+@pytest.mark.parametrize("since_hello_s", [None, 1.1])
+def test_a_request_to_home_that_was_held_up_or_outlived_a_reset_moves_nothing(since_hello_s):
+    robot = VirtualRig(PAPER, 0.0)
+    if since_hello_s:
+        robot.write(bytes(frame(protocol.HELLO)), 0.0)
+    robot.write(bytes(frame(protocol.ARM, 1, stored_rig(PAPER)["fingerprint"], 1)), since_hello_s or 0.0)
+    robot.hits(2.0)
+    assert not robot.board.watchdog_running
+
+
 def test_nothing_moves_or_fires_before_homing():
     stand = Stand(arm=False)
     before = stand.robot.positions_mm(0.0)
@@ -108,7 +141,7 @@ def test_nothing_moves_or_fires_before_homing():
 def test_homing_gives_up_on_a_broken_switch_and_is_not_tried_again(stuck, fault):
     stand = Stand(arm=False)
     stand.board.arms[0].switch_stuck = stuck
-    stand.link.resume(0.0)
+    stand.link.home(0.0)
     stand.run_until(4.0)
     where = stand.robot.positions_mm(4.0)
     stand.run_until(8.0)
@@ -117,10 +150,11 @@ def test_homing_gives_up_on_a_broken_switch_and_is_not_tried_again(stuck, fault)
 
 def test_homing_from_the_far_ends_is_within_the_promised_time_and_a_fifth_of_a_millimetre():
     stand = Stand()
-    stand.send(Move(0, 3_480), Move(1, 5_080))
+    stand.send(MoveCommand(0, 3_480), MoveCommand(1, 5_080))
     stand.run_until(1.0)
     assert stand.robot.positions_mm(1.0) == pytest.approx({"left": 164, "right": 196}, abs=0.2)
     stand.robot.reset(1.0)
+    stand.link.home(1.0)
     stand.run_until(1.0 + PAPER.homing_s)
     assert stand.link.ready
     assert stand.robot.positions_mm(stand.now_s) == pytest.approx({"left": 77, "right": 323}, abs=0.2)
@@ -129,7 +163,7 @@ def test_homing_from_the_far_ends_is_within_the_promised_time_and_a_fifth_of_a_m
 @pytest.mark.parametrize("fingerprint", [0, 1])
 def test_a_board_with_no_stored_rig_never_arms(fingerprint):
     board = VirtualBoard(PAPER, PAPER, 0.0, 0.0, 0)
-    board.incoming += frame(protocol.ARM, 1, fingerprint) + frame(protocol.POLL, 7, 0)
+    board.incoming += frame(protocol.ARM, 1, fingerprint, 1) + frame(protocol.POLL, 7, 0)
     firmware = Firmware(board, NO_RIG)
     while board.incoming:
         firmware.step(0)

@@ -11,7 +11,7 @@ import pytest
 
 from sideman.devices.serial_port import SerialPort
 from sideman.files.firmware import board_files
-from sideman.robot.commands import Move, Stroke
+from sideman.robot.commands import MoveCommand, StrokeCommand
 from sideman.robot.connection import Connection
 from sideman.robot.link import Link
 from sideman_shared.protocol import TICKS_MASK
@@ -39,11 +39,14 @@ def test_it_homes_and_strikes_over_a_serial_port(tmp_path):
     log = array("I")
     with subprocess.Popen(arguments, cwd=tmp_path, stdin=board_end, stdout=board_end, stderr=subprocess.PIPE) as board:
         try:
-            give_up_s, strike_s = time.monotonic() + 60, 0.0
+            give_up_s, strike_s, home_s = time.monotonic() + 60, 0.0, 0.0
             while 10 not in log[::2] and (now_s := time.monotonic()) < give_up_s and board.poll() is None:
+                if link.identity and now_s > home_s and not link.ready:  # Again, if a busy machine stalled.
+                    home_s = now_s + 2
+                    link.home(now_s)
                 if link.ready and now_s > strike_s:  # Asked again if a busy machine made it late.
                     strike_s = now_s + 0.4
-                    link.send([Move(1, 200), Stroke(1, 200, strike_s, 127, strike_s + 0.015, 78)], now_s)
+                    link.send([MoveCommand(1, 200), StrokeCommand(1, 200, strike_s, 127, strike_s + 0.015, 78)], now_s)
                 connection.step(now_s)
                 if board.stderr in select.select([board.stderr, connection.port], [], [], 0.005)[0]:
                     log.frombytes(os.read(board.stderr.fileno(), 8))

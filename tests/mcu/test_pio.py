@@ -1,11 +1,11 @@
 from contextlib import suppress
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 from msgspec.structs import replace
 
 from sideman.robot.builds import solenoid_rig, two_arm_rig
-from sideman.robot.stored_rig import arm_limits
+from sideman.robot.stored_arm import arm_limits
 from sideman_shared import protocol
 from tests.mcu.pico import NOW, assemble, edges, pico
 from tests.robot.stand import PAPER, SOLENOIDS
@@ -69,7 +69,7 @@ def test_a_move_makes_exactly_its_steps_in_the_time_that_the_planner_allows(step
     rises, falls = [at for at, _ in changes[0::2]], [at for at, _ in changes[1::2]]
     assert len(rises) == len(falls) == abs(steps)
     assert all(fall - rise == pytest.approx(2.6) for rise, fall in zip(rises, falls, strict=True))
-    assert end_us - 2_000 == pytest.approx(arm_limits(PAPER)[1].ramp.duration_us(abs(steps)), abs=1.5)
+    assert end_us - 2_000 == pytest.approx(arm_limits(PAPER.arms)[1].ramp.duration_us(abs(steps)), abs=1.5)
     assert all(later - earlier >= 19.99 for earlier, later in pairwise(rises))  # 2.5 m/s at 20 steps a millimetre.
     assert all(made <= 600_000 * ((at - 2_000) / 1e6) ** 2 / 2 + 1 for made, at in enumerate(rises))  # 30 m/s².
 
@@ -93,6 +93,7 @@ def test_any_way_out_in_mid_stroke_takes_the_pins_back_and_resets(error, fault, 
         board.power(True)
         board.stroke(0, 0, NOW + 10, 20_000, 18_000, 10_000)
         board.move(1, NOW, 500)
+        monkeypatch.setattr("sideman_mcu.pico.drivers.ticks_us", count(NOW, 1_000).__next__)
         raise error
 
     with pico(PAPER) as it:

@@ -36,6 +36,7 @@ def broken_limits(rig, board):
             heat_s, last_s = heat_s + pulse.end_s - pulse.start_s, pulse.start_s
             broken += ["too hot"] * (heat_s > striker.burst_s * 1.01)
         broken += ["hit the end"] * mechanics.crashes + ["landed on the move"] * mechanics.scrapes
+        broken += ["lost its power at speed"] * mechanics.coasts
     return broken
 
 
@@ -72,6 +73,6 @@ def pester(rig, robot, random, count, now_s):
         ]:
             sequence, misses = following, missed
             if state == protocol.DISARMED:
-                robot.write(bytes(frame(protocol.ARM, (session + 1) & COUNTER_MASK, fingerprint)), now_s)
+                robot.write(bytes(frame(protocol.HELLO) + frame(protocol.ARM, session + 1, fingerprint, 1)), now_s)
     robot.hits(now_s + 1)
     return now_s + 1

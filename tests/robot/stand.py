@@ -80,13 +80,17 @@ class Cable:
 
 
 class Stand:
-    def __init__(self, rig=PAPER, cable=None, arm=True, **board):
+    def __init__(self, rig=PAPER, cable=None, arm=True, asks_again=False, **board):
+        """With `asks_again`, somebody has the arms home whenever they are found stopped."""
+        self.asks_again = asks_again
         self.rig, self.now_s = rig, -rig.homing_s
         self.robot = VirtualRig(rig, self.now_s, **board)
         self.board = self.robot.board
         self.board.pulses = []
         self.cable = Cable(self.robot, **cable) if cable else None
-        self.link, self.planner = Link(rig, arm), ArmPlanner(rig)
+        self.link, self.planner = Link(rig), ArmPlanner(rig)
+        if arm:
+            self.link.home(self.now_s)
         self.connection = Connection(self.link, self.cable.open if cable else lambda: self.robot)
         self.notes = deque()
         self.commands, self.strikes, self.drops, self.hits, self.reports = [], [], [], [], []
@@ -120,6 +124,8 @@ class Stand:
                 if isinstance(report, Ready):
                     self.planner.reset(self.now_s)
                     plan_s = self.now_s
+            if self.asks_again and self.link.identity and self.link._last_loss:
+                self.link.home(self.now_s)
             if self.now_s >= end_s:
                 break
             self.now_s = max(self.now_s, min(plan_s, self.connection.due_s, end_s))

@@ -53,10 +53,15 @@ def bench_and_robot():
     return bench, robot
 
 
-def test_the_bench_homes_again_after_a_reset_and_strikes_the_right_bar():
+def test_after_a_reset_the_bench_gives_up_until_it_is_asked_to_home():
     bench, robot = bench_and_robot()
     bench.slide(0, PAPER.arms[0].steps_to(71))
     robot.reset(bench.clock.now_s)
+    with pytest.raises(InputError, match="was reset"):
+        bench.strike(0, PAPER.arms[0].steps_to(71), 50)
+    bench.wait(5)
+    assert not robot.board.powered
+    bench.home()
     bench.strike(0, PAPER.arms[0].steps_to(71), 50)
     assert [hit.pitch for hit in robot.hits(bench.clock.now_s)] == [71]
 

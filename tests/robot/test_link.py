@@ -28,7 +28,7 @@ def test_strikes_keep_time_through_drift_jitter_collections_and_the_wrap():
 
 
 def test_on_a_bad_cable_nothing_strikes_twice_and_every_missing_note_is_reported():
-    stand = Stand(cable={"seed": 2, "spoil": 0.15}).play(tune(0.5, 400))
+    stand = Stand(cable={"seed": 2, "spoil": 0.15}, asks_again=True).play(tune(0.5, 400))
     found = audit(stand)
     assert (found.unreported, found.uncalled_for, broken_limits(PAPER, stand.board)) == (0, 0, [])
     assert stand.missed and len(stand.hits) > 200
@@ -55,33 +55,58 @@ def stall(stand):
         (lambda stand: stand.robot.stall(60, stand.now_s), "the board stopped answering"),
     ],
 )
-def test_it_homes_and_rejoins_the_music_by_itself(mishap, why):
+def test_after_a_mishap_nothing_moves_until_it_is_asked_to(mishap, why):
     stand = Stand(cable={"seed": 3})
-    stand.notes += tune(0.5, 60)
+    stand.notes += tune(0.5, 30)
     stand.run_until(2.0)
     mishap(stand)
+    stand.run_until(stand.now_s + 1.1)
+    where, struck = stand.robot.positions_mm(stand.now_s), len(stand.hits)
     stand.run_until(10.0)
-    found = audit(stand)
-    assert (stand.losses[0], found.unreported, found.uncalled_for) == (why, 0, 0)
-    assert stand.hits[-1].onset_s == pytest.approx(0.5 + 59 * 0.15, abs=0.021)
+    assert (stand.robot.positions_mm(10.0), len(stand.hits), stand.board.powered) == (where, struck, False)
+    assert stand.link.trouble == ("" if mishap is unplug else why)
+    stand.link.home(10.0)
+    stand.run_until(14.0)
+    found = audit(stand.play(tune(14.5, 5)))
+    assert (stand.losses[0], found.unreported, found.uncalled_for, stand.link.trouble) == (why, 0, 0, "")
+    assert stand.hits[-1].onset_s == pytest.approx(14.5 + 4 * 0.15, abs=0.021)
+
+
+def test_a_request_made_with_no_board_does_not_wait_for_one():
+    stand = Stand(cable={"seed": 3}, arm=False)
+    stand.cable.plugged = False
+    stand.run_until(1.0)
+    stand.link.home(1.0)
+    stand.run_until(1.5)
+    stand.cable.plugged = True
+    stand.run_until(6.0)
+    assert stand.link.identity and not stand.board.watchdog_running
+
+
+def test_a_board_that_a_killed_program_left_armed_is_stopped_by_the_next():
+    stand = Stand()
+    connection = Connection(Link(PAPER), lambda: stand.robot)
+    for tick in range(100):
+        connection.step(tick / 1000)
+    assert not stand.board.powered
 
 
 def test_a_board_at_the_prompt_is_restarted():
     stand = Stand(arm=False)
     stand.robot.write(b"\x03", 0.0)
-    stand.link.resume(0.0)
+    stand.link.home(0.0)
     stand.run_until(4.0)
     assert stand.link.ready
 
 
-def test_after_stop_it_stays_off_until_resumed():
+def test_after_stop_it_stays_off_until_asked():
     stand = Stand(cable={"seed": 4, "spoil": 0.02})
     stand.link.stop(0.0)
     stand.run_until(0.05)
     assert not stand.board.powered
     stand.run_until(5.0)
     assert not stand.board.powered and not stand.link.ready
-    stand.link.resume(5.0)
+    stand.link.home(5.0)
     stand.run_until(9.0)
     assert stand.link.ready
 
@@ -100,15 +125,17 @@ def test_letting_go_of_the_stop_button_does_not_restart_the_arms():
     assert (stand.losses, stand.board.powered) == ([FAULTS[protocol.BUTTON]], False)
 
 
-def test_a_button_that_is_down_at_the_start_is_waited_for():
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_button_that_is_down_at_the_start_is_named_and_its_release_starts_nothing(asked):
     stand = Stand(arm=False)
     stand.robot.press_stop(True, 0.0)
-    stand.link.resume(0.0)
-    stand.run_until(3.0)
-    assert (stand.losses, stand.board.powered) == ([FAULTS[protocol.BUTTON]], False)
-    stand.robot.press_stop(False, 3.0)
+    if asked:
+        stand.link.home(0.0)
+    stand.run_until(0.2)
+    assert stand.link.trouble == FAULTS[protocol.BUTTON]
+    stand.robot.press_stop(False, 0.2)
     stand.run_until(7.0)
-    assert stand.link.ready
+    assert not stand.board.watchdog_running and bool(stand.link.trouble) == asked
 
 
 def test_a_board_that_holds_another_rig_is_not_armed():
@@ -118,6 +145,7 @@ def test_a_board_that_holds_another_rig_is_not_armed():
     )
     robot, link = VirtualRig(inverted, 0.0), Link(SOLENOIDS)
     connection = Connection(link, lambda: robot)
+    link.home(0.0)
     for tick in range(100):
         connection.step(tick / 100)
     assert [report.why for report in link.reports()] == [FAULTS[protocol.WRONG_RIG]]
@@ -127,14 +155,16 @@ def test_a_board_that_holds_another_rig_is_not_armed():
 def test_another_protocol_version_is_named():
     link = Link(PAPER)
     link.connected(0.0)
-    link.receive(bytes(frame(protocol.IDENTITY, 2, 1, 0, 0, 0)), 0.0)
-    assert link.reports() == [Lost(0.0, "the board speaks protocol 2, not 1. Run: sideman board flash")]
+    link.receive(bytes(frame(protocol.IDENTITY, 1, 1, 0, 0, 0)), 0.0)
+    assert link.reports() == [Lost(0.0, "the board speaks protocol 1, not 2. Run: sideman board flash")]
     assert link.tick(1.0) == frame(protocol.HELLO)
 
 
 def test_status_shows_heat_switches_drift_and_the_last_fault():
     stand = Stand(drift_ppm=-80)
     stand.robot.stall(60, 0.0)
+    stand.run_until(2.0)
+    stand.link.home(2.0)
     stand.run_until(5.0)
     stand.notes += [Note(5.5 + place / 10, 0.1, 67, 127) for place in range(150)]
     stand.run_until(20.4)

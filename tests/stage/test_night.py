@@ -221,7 +221,8 @@ def test_the_figure_counts_out_what_is_missing():
     assert readiness.missing(devices[:2], False, True) == 0
 
 
-def test_a_stop_pedal_held_until_it_pairs_does_not_start_the_arms_again(night, monkeypatch):
-    monkeypatch.setattr(night.live, "robot", RobotState(ready=False, real=True))
+@pytest.mark.parametrize("armed", [False, True])
+def test_a_signal_is_never_played_by_the_arms(night, monkeypatch, armed):
+    monkeypatch.setattr(night.live, "robot", RobotState(ready=armed, real=True))
     night.signal(readiness.PAIRING)
     assert (night.live.performer.programme.title, night.live.performer.programme.xylophone) == ("Signal", False)

@@ -1,4 +1,4 @@
-"""A Pico or Pico 2 as the firmware's hardware."""
+"""Gives the firmware the pins, PIO, USB and watchdog of a Pico or Pico 2."""
 
 import select
 import sys
@@ -43,6 +43,7 @@ class Pico:
                 self._all_slides.append(self._slides[index])
         self._stop = Pin(rig["stop"][0], Pin.IN, Pin.PULL_UP) if rig["stop"] else None
         self._stop_level = int(rig["stop"][1]) if rig["stop"] else 0
+        self._braking = False
         self.watchdog: WDT | None = None
 
         self._byte = bytearray(1)
@@ -75,12 +76,23 @@ class Pico:
             striker.off()
         for slide in self._all_slides:
             slide.power(on)
+        self._braking = False
         for machine in self._machines:
             machine.active(False)
         # It cannot be stopped, and would reset a board that is being flashed. So it waits until it is needed.
         if on and not self.watchdog:
             mem32[LAST_WORDS] = protocol.WATCHDOG
             self.watchdog = WDT(timeout=protocol.WATCHDOG_MS)
+
+    def brake(self) -> bool:
+        if not self._braking:
+            self._braking = True
+            for striker in self._strikers:
+                striker.off()
+        moving = False
+        for slide in self._all_slides:
+            moving |= slide.brake()
+        return moving
 
     def stroke(self, voice: int, arm: int, start_ticks: int, lift_us: int, pulse_us: int, return_us: int) -> bool:
         if ticks_between(now_ticks(), start_ticks) <= 0:

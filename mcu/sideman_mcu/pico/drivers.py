@@ -1,14 +1,15 @@
-"""A striker's pins and a slide's pins, driven by PIO."""
+"""Drives a striker's pins and a slide's pins through PIO."""
 
 from array import array
 from time import ticks_us
 
 from machine import Pin
 from rp2 import DMA, StateMachine
+from uctypes import addressof
 
-from sideman_mcu.pico.programs import PHASE_CYCLES, STEP_CYCLES, step_program, stroke_program
+from sideman_mcu.pico.programs import END_SEGMENT, PHASE_CYCLES, STEP_CYCLES, step_program, stroke_program
 from sideman_shared.limits import DEAD_US
-from sideman_shared.protocol import TICKS_MASK, ticks_between
+from sideman_shared.protocol import HORIZON_US, TICKS_MASK, ticks_between
 from sideman_shared.ramp import CYCLES_PER_US, Ramp
 
 TYPE_CHECKING = False
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 MEGAHERTZ = 1_000_000
 PHASES = 7  # Wait, up, dead, down, dead, up, off. A machine's queue holds eight, so `put` never waits.
 DIRECTION_SETUP_US = 20
+QUEUED_WORDS = 4  # In a step machine's queue.
+SETTLE_US = 30_000  # After braking, for a motor that lags behind its steps.
 # Strikers that are wired alike share a program, as a PIO block holds only 32 instructions.
 _stroke_programs: "dict[tuple[int, bool], Any]" = {}
 
@@ -96,6 +99,10 @@ class SlideDriver:
         self._words = array("I", [0] * (4 * len(stored["counts"]) + 2))
         self._dma = DMA()
         self._control = self._dma.pack_ctrl(size=2, inc_write=False, treq_sel=8 * block)
+        self._address = addressof(self._words)
+        self._count = self._start_ticks = 0  # Of the last move.
+        self._braking = self._top_to_come = False
+        self._moving_ticks = 0  # When it was last seen to move, while braking.
 
     def at_home(self) -> bool:
         return not self._home.value()
@@ -103,11 +110,14 @@ class SlideDriver:
     def power(self, on: bool) -> None:
         self._step.set(False)
         self._dma.active(False)
+        self._count = 0
+        self._braking = False
         if self._enable:
             self._enable.set(on)
 
     def move(self, start_ticks: int, steps: int) -> int:
-        count = self._lay_out(abs(steps))
+        self._count = count = self._lay_out(abs(steps))
+        self._start_ticks = start_ticks
         machine = self._machine
         machine.init(self._program, freq=CYCLES_PER_US * MEGAHERTZ, set_base=self._step.pin)
         self._direction.set(steps > 0)
@@ -116,6 +126,43 @@ class SlideDriver:
         self._dma.config(read=self._words, write=machine, count=count, ctrl=self._control, trigger=True)
         machine.active(True)
         return max(0, DIRECTION_SETUP_US - wait_us)
+
+    def brake(self) -> bool:
+        """Cut the move short with no break in its steps. Call it until it returns False: the slide stands."""
+        if not self._count:
+            return False
+        if not self._braking:
+            self._braking = True
+            self._moving_ticks = now_ticks()
+            self._turn_down()
+        # The words are the stairs up, the top, and the stairs down. Only the top can be long.
+        queued = self._count and self._machine.tx_fifo()
+        if self._top_to_come and self._sent() - queued > self._count // 2:
+            self._top_to_come = False
+            if self._sent() - self._machine.tx_fifo() == self._count // 2 + 1:
+                self._machine.exec(END_SEGMENT)
+        if queued:
+            self._moving_ticks = now_ticks()
+        return ticks_between(self._moving_ticks, now_ticks()) < SETTLE_US
+
+    def _turn_down(self) -> None:
+        self._top_to_come = False
+        if 0 < ticks_between(now_ticks(), self._start_ticks) <= HORIZON_US and self._sent() <= QUEUED_WORDS:
+            self._machine.active(False)  # It has not set off.
+            self._dma.active(False)
+            self._count = 0
+            return
+        self._dma.active(False)
+        sent = self._sent()
+        self._top_to_come = sent >= self._count // 2
+        # On the way up, go on from the same stair on the way down.
+        left = self._count - sent if self._top_to_come else sent
+        if left:
+            read = self._address + 4 * (self._count - left)
+            self._dma.config(read=read, write=self._machine, count=left, ctrl=self._control, trigger=True)
+
+    def _sent(self) -> int:
+        return (self._dma.read - self._address) // 4
 
     def _lay_out(self, steps: int) -> int:
         ramp = self._ramp

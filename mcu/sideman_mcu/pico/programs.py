@@ -1,4 +1,4 @@
-"""The two PIO programs. Each is given a whole stroke or move before it starts, and ends with its pins off."""
+"""Defines the two PIO programs. Each is given a whole stroke or move before it starts, and ends with its pins off."""
 
 # The assembler supplies the instructions' names while it runs each function.
 # ruff: noqa: F821
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 PHASE_CYCLES = 4  # What a phase lasts beyond its count.
 STEP_CYCLES = 17  # What a step lasts beyond its count. 13 of them are its pulse: 2.6 microseconds.
+END_SEGMENT = 0xE020  # The opcode of `set(x, 0)`.
 
 
 def stroke_program(pin_count: int, active_low: bool) -> "Any":
@@ -33,7 +34,8 @@ def step_program(active_low: bool) -> "Any":
     """The first word is a wait. Then each pair is a segment: its steps less one, and the count between them."""
     off = int(active_low)
 
-    @asm_pio(set_init=PIO.OUT_HIGH if active_low else PIO.OUT_LOW, fifo_join=PIO.JOIN_TX)
+    # Its queue is kept short, as what is in it cannot be taken back when the slide must brake.
+    @asm_pio(set_init=PIO.OUT_HIGH if active_low else PIO.OUT_LOW)
     def step():
         pull()
         mov(y, osr)

@@ -1,4 +1,4 @@
-"""From power-up to the main loop, and the one way out of it."""
+"""Starts the firmware, runs its main loop, and turns everything off however that ends."""
 
 import gc
 import json
@@ -33,11 +33,16 @@ def run() -> None:
         kbd_intr(-1)  # A second Ctrl-C must not cut the way out short.
         ending = protocol.INTERRUPTED
     finally:
-        board.power(False)
-        mem32[LAST_WORDS] = ending
-        if board.watchdog:
-            reset()  # The only way to stop it.
-        kbd_intr(CTRL_C)
+        try:
+            while board.brake() and not board.stop_pressed():
+                if board.watchdog:
+                    board.watchdog.feed()
+        finally:
+            board.power(False)
+            mem32[LAST_WORDS] = ending
+            if board.watchdog:
+                reset()  # The only way to stop it.
+            kbd_intr(CTRL_C)
 
 
 def serve(board: Pico, firmware: Firmware) -> None:

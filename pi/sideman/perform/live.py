@@ -80,15 +80,12 @@ class Live:
         self.microphones = Microphones(wiring)
         self._restart_sender()
 
-    def home(self) -> None:
-        """Get the arms ready ahead of a performance, which can then begin sooner."""
-        self.robot = replace(self.robot, ready=False)
-        self.send([messages.Home()])
-
     def begin(self, programme: Programme, folder: Path, playback: Playback | None = None) -> Performer:
-        homing = programme.xylophone and not self.robot.ready
-        if homing:
-            self.home()
+        arms_s = 0.0
+        if programme.xylophone:  # The one place where a performance powers the arms.
+            arms_s = programme.rig.parking_s if self.robot.ready else programme.rig.homing_s
+            self.robot = replace(self.robot, ready=False)
+            self.send([messages.Home()])
         if programme.jam:
             import sideman.perform.performer.robot_player  # noqa: F401  Loading NumPy must not eat into the count-in.
         gc.collect()
@@ -97,7 +94,7 @@ class Live:
         programme = replace(
             programme,
             ready_s=now_s,
-            start_s=now_s + BREATH_S + programme.rig.homing_s * homing,
+            start_s=now_s + BREATH_S + arms_s,
             synth_delay_s=self.wiring.settings.synth_delay_ms / 1000,
         )
         self.performer = performer = Performer(programme, folder, Deadlines(time.monotonic))
@@ -186,9 +183,6 @@ class Live:
             self.playing = False
             performer.close()
             gc.unfreeze()
-            # Arms that were stopped may have a hand among them: only the next performance starts them.
-            if performer.programme.xylophone and performer.stopped_s is None and self.robot.ready:
-                self.home()
 
     def _start_sender(self) -> None:
         self._pipe, theirs = Pipe()
@@ -212,11 +206,8 @@ class Live:
     def _restart_sender(self) -> None:
         self._end_sender()
         self._start_sender()
-        armed = self.robot.ready
         self._deliver(RobotState(ready=False))
         if self.performer and self.playing:
             for source in self.performer.human.sources:
                 self._deliver(messages.InputLost(source))
             self.send([messages.Mix(self.performer.parts)])
-            if self.performer.programme.xylophone and armed:
-                self.home()

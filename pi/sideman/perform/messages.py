@@ -5,7 +5,8 @@ from msgspec import Struct
 from sideman.music.heard_events import NoteEnd, NoteStart
 from sideman.music.notes import Note
 from sideman.music.tune import Part
-from sideman.robot.commands import Command as ArmCommand
+from sideman.robot.commands import ArmCommand
+from sideman.robot.reports import Missed
 
 
 class Message(Struct, frozen=True, tag=True):
@@ -48,14 +49,6 @@ class InputEnded(Message, frozen=True):
 class RobotState(Message, frozen=True):
     ready: bool
     real: bool = False
-
-
-class Missed(Message, frozen=True):
-    """The board did not play a planned note."""
-
-    at_s: float
-    pitch: int
-    why: str
 
 
 class Hurried(Message, frozen=True):
@@ -123,7 +116,7 @@ class Move(Message, frozen=True):
 
 
 class Home(Message, frozen=True):
-    """Power the arms and bring them to rest, ready for a performance."""
+    """Power the arms and bring them to rest, because a person has started a number. Nothing else may send it."""
 
 
 class Hush(Message, frozen=True):

@@ -13,7 +13,7 @@ from sideman.perform.performer.deadlines import Deadlines
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
 from sideman.perform.programme.programme import Programme, load_programme
-from sideman.perform.sender.arms import Arms
+from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.sender import Sender
 
 SETTLING_S = 1.0  # Before second 0, to make the first bar and move the arms to it.
@@ -56,7 +56,7 @@ def _run(
     sender = Sender(_nowhere, _nowhere, controllers, programme.synth_delay_s)
     now_s = min(programme.ready_s, programme.start_s - SETTLING_S) - programme.rig.homing_s * (recorded is not None)
     if programme.xylophone:
-        sender.arms = Arms(programme.rig, sender.reports.append, None, now_s)
+        sender.arms = RobotOutput(programme.rig, sender.reports.append, None, now_s)
         sender.obey(Home(), now_s)
     log = deque(recorded or ())
     try:

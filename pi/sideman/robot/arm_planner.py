@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from math import inf
 
 from sideman.music.notes import Note
-from sideman.robot.commands import Cancel, Command, Move, Stroke
+from sideman.robot.arm import Arm
+from sideman.robot.commands import ArmCommand, CancelCommand, MoveCommand, StrokeCommand
 from sideman.robot.lookahead import SHIFT_US, Wish, best_line, opening_time_us
 from sideman.robot.reach import DELIVERY_US, MARGIN_US, RETRY_US, slide_gap_us
-from sideman.robot.rig import Arm, Rig
-from sideman.robot.stored_rig import arm_limits, delays_us
+from sideman.robot.rig import Rig
+from sideman.robot.stored_arm import arm_limits, delays_us
 from sideman_shared.limits import CUE, LOAD_US, LOUDEST, MOVE_SETUP_US, ArmLimits
 from sideman_shared.protocol import HORIZON_US, WINDOW
 
@@ -40,7 +41,7 @@ class Drop:
 @dataclass(frozen=True, slots=True)
 class Plan:
     decided: int  # That many of the upcoming notes, from the first, are now struck or dropped.
-    commands: list[Command]
+    commands: list[ArmCommand]
     strikes: list[Strike]
     drops: list[Drop]
     next_s: float  # When to plan again, if the notes do not change before.
@@ -93,9 +94,9 @@ class _PlannedArm:
         leave_us = max(wish.at_us - SHIFT_US - self.approach_us(wish), self.limits.slide_free_at)
         return max(leave_us - DELIVERY_US - MOVE_SETUP_US - SPARE_US, self.limits.arrives_at + MARGIN_US + SOON_US)
 
-    def move(self, wish: Wish, now_us: int) -> Move:
+    def move(self, wish: Wish, now_us: int) -> MoveCommand:
         self.limits.book_move(self.departure_us(wish, now_us), wish.steps)
-        return Move(self.index, wish.steps)
+        return MoveCommand(self.index, wish.steps)
 
     def why_not(self, wish: Wish, now_us: int) -> str:
         latest_start_us = wish.at_us + SHIFT_US - wish.delay_us
@@ -109,7 +110,7 @@ class _PlannedArm:
 class ArmPlanner:
     def __init__(self, rig: Rig) -> None:
         self._arms = [
-            _PlannedArm(index, *both) for index, both in enumerate(zip(rig.arms, arm_limits(rig), strict=True))
+            _PlannedArm(index, *both) for index, both in enumerate(zip(rig.arms, arm_limits(rig.arms), strict=True))
         ]
         self._owners = {pitch: arm for arm in self._arms for pitch in arm.steps}
         self._voices_free_us = [NEVER_BUSY] * rig.coils_together
@@ -123,7 +124,7 @@ class ArmPlanner:
         """Decide what cannot wait. `upcoming` are the undecided notes within `lookahead_s`, in time order."""
         now_us = round(now_s * 1e6)
         waiting, decided, drops = self._sort_out(upcoming, now_us)
-        commands: list[Command] = []
+        commands: list[ArmCommand] = []
         strikes: list[Strike] = []
         # Notes that come into view meanwhile must be seen before their arm has to leave.
         next_us = now_us + LOOK_AGAIN_US if decided < len(upcoming) else inf
@@ -151,14 +152,14 @@ class ArmPlanner:
         strikes.sort(key=lambda strike: strike.at_s)
         return Plan(decided, commands, strikes, drops, next_us / 1e6)
 
-    def cancel(self, now_s: float) -> tuple[list[Command], list[Strike]]:
+    def cancel(self, now_s: float) -> tuple[list[ArmCommand], list[Strike]]:
         """Take back every stroke, and every cue, that the board can still be told about in time."""
         since_us = round(now_s * 1e6) + DELIVERY_US
         taken = [strike for start_us, strike in self._sent if start_us >= since_us]
         self._sent.clear()
-        return [Cancel(since_us / 1e6)], taken
+        return [CancelCommand(since_us / 1e6)], taken
 
-    def cue(self, at_s: float, now_s: float) -> list[Command]:
+    def cue(self, at_s: float, now_s: float) -> list[ArmCommand]:
         """Lift the big arm in silence, to its highest at `at_s`. Never at the cost of a note that is in view."""
         now_us = round(now_s * 1e6)
         arm = max(self._arms, key=lambda arm: arm.limits.windup_us)
@@ -170,7 +171,7 @@ class ArmPlanner:
         if not arm.limits.windup_us or busy or not in_time or self._voices_free_us[voice] > start_us:
             return []
         self._book(arm, start_us, CUE, voice)
-        return [Stroke(arm.index, 0, start_us / 1e6, CUE, at_s, 0, voice)]
+        return [StrokeCommand(arm.index, 0, start_us / 1e6, CUE, at_s, 0, voice)]
 
     def reset(self, now_s: float) -> None:
         """The board has homed or stopped: nothing is booked, and the arms are parked."""
@@ -199,7 +200,9 @@ class ArmPlanner:
                 decided = place + 1
         return waiting, decided, [Drop(upcoming[place], "no such bar") for place in strays if place < decided]
 
-    def _strike(self, arm: _PlannedArm, wish: Wish, at_us: int, now_us: int, commands: list[Command]) -> Strike | None:
+    def _strike(
+        self, arm: _PlannedArm, wish: Wish, at_us: int, now_us: int, commands: list[ArmCommand]
+    ) -> Strike | None:
         voice = self._voice(at_us - wish.delay_us)
         start_us = max(at_us - wish.delay_us, self._voices_free_us[voice])
         if start_us + wish.delay_us > wish.at_us + SHIFT_US:
@@ -208,7 +211,9 @@ class ArmPlanner:
             commands.append(arm.move(wish, now_us))
         self._book(arm, start_us, wish.velocity, voice)
         strike = Strike((start_us + wish.delay_us) / 1e6, wish.note.pitch, wish.velocity, arm.name)
-        commands.append(Stroke(arm.index, wish.steps, start_us / 1e6, wish.velocity, strike.at_s, strike.pitch, voice))
+        commands.append(
+            StrokeCommand(arm.index, wish.steps, start_us / 1e6, wish.velocity, strike.at_s, strike.pitch, voice)
+        )
         self._sent.append((start_us, strike))
         return strike
 

@@ -11,7 +11,7 @@ from sideman.errors import InputError
 from sideman.listen.delay import FAINTEST, LONGEST_S, click_delay_s
 from sideman.listen.spectra import Floats
 from sideman.listen.struck_bar import bar_delay_s, bar_pitch
-from sideman.robot.workbench import Clock
+from sideman.robot.workbench import BenchClock
 
 BEFORE_S = 0.1
 EARLY_S = 0.03  # A sound card that overstates its latency makes a quick synth seem to sound before it was asked.
@@ -25,7 +25,7 @@ NEAR_ROOM = 1.5
 RING_LEFT = 0.1  # Of the last stroke, when the next is a repeat of it.
 
 
-class Microphone(Protocol):
+class BenchMicrophone(Protocol):
     rate_hz: int
 
     def read(self) -> list[tuple[float, Floats]]: ...
@@ -38,7 +38,7 @@ class Tone:
 
 
 class BenchEar:
-    def __init__(self, microphone: Microphone, clock: Clock, wait: Callable[[float], object]) -> None:
+    def __init__(self, microphone: BenchMicrophone, clock: BenchClock, wait: Callable[[float], object]) -> None:
         """`wait` lets that many seconds pass. The room is learnt at once, so nothing should be ringing."""
         self._microphone, self._clock, self._wait = microphone, clock, wait
         self._blocks: deque[tuple[float, Floats]] = deque()

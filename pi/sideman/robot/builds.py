@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from sideman.errors import InputError
 from sideman.music.notes import pitch_name
-from sideman.robot.rig import Arm, Rig, Slide, Striker
+from sideman.robot.arm import Arm, Slide, Striker
+from sideman.robot.rig import Rig
 from sideman.robot.rig_checks import MOST_ARMS
 
 STOP_PIN = 28

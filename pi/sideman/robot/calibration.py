@@ -6,8 +6,9 @@ from statistics import median
 from msgspec.structs import replace
 
 from sideman.listen.delay import agreed_delay_s
+from sideman.robot.arm import Arm
 from sideman.robot.bench_ear import LONGEST_FLIGHT_S, BenchEar, Tone
-from sideman.robot.rig import Arm, Rig
+from sideman.robot.rig import Rig
 from sideman.robot.workbench import Workbench
 from sideman_shared.limits import LOUDEST
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class MoveCommand:
     """Slide, as soon as the mallet is clear."""
 
     arm: int
@@ -12,7 +12,7 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
-class Stroke:
+class StrokeCommand:
     """Drive a striker. The board refuses unless the slide will be standing at `steps`."""
 
     arm: int
@@ -25,10 +25,10 @@ class Stroke:
 
 
 @dataclass(frozen=True, slots=True)
-class Cancel:
+class CancelCommand:
     """Take back every stroke that starts at `since_s` or later. Slides finish their moves."""
 
     since_s: float
 
 
-Command = Move | Stroke | Cancel
+ArmCommand = MoveCommand | StrokeCommand | CancelCommand

@@ -9,7 +9,7 @@ from sideman.robot.link import Link
 REOPEN_S = 0.25
 
 
-class Port(Protocol):
+class BoardPort(Protocol):
     """The way to a board, real or virtual. Nothing blocks, and an unplug raises OSError."""
 
     @property
@@ -26,10 +26,10 @@ class Port(Protocol):
 
 
 class Connection:
-    def __init__(self, link: Link, open_port: Callable[[], Port]) -> None:
+    def __init__(self, link: Link, open_port: Callable[[], BoardPort]) -> None:
         """`open_port` raises OSError while there is no board."""
         self.link = link
-        self.port: Port | None = None
+        self.port: BoardPort | None = None
         self._open_port = open_port
         self._reopen_s = -inf
 

@@ -1,14 +1,17 @@
-"""The Pi's side of the conversation with the board. It is given bytes and the time, and gives bytes back."""
+"""Talks to the board: it is given bytes and the time, and gives bytes back.
+
+Only `home` powers the arms, and each call is good for one attempt. After any loss they stay off.
+"""
 
 from collections.abc import Iterable
 from enum import Enum, auto
 from math import inf
 
 from sideman.robot.clock_sync import BoardClock
-from sideman.robot.commands import Command, Stroke
+from sideman.robot.commands import ArmCommand, StrokeCommand
 from sideman.robot.outbox import Outbox, frame
 from sideman.robot.reach import RETRY_US
-from sideman.robot.reports import FAULTS, REFUSALS, ArmStatus, Identity, Lost, Missed, Ready, Report, Status
+from sideman.robot.reports import FAULTS, REFUSALS, ArmStatus, Identity, LinkReport, Lost, Missed, Ready, Status
 from sideman.robot.rig import Rig
 from sideman.robot.stored_rig import stored_rig
 from sideman_shared import protocol
@@ -22,12 +25,17 @@ RETRY_S = RETRY_US / 1e6
 GREETING_S = 0.1
 SILENCE_S = 0.5
 NO_FIRMWARE_S = 4.0
-BUTTON_RETRY_S = 0.5
 READINGS_TO_PLAY = 24
 POLLS_KEPT = 64
 # Leaves the raw prompt, ends any half-typed line and restarts. To running firmware it is only noise.
 RESTART = b"\r\x02\x04\x04"
-STATES = {protocol.DISARMED: "disarmed", protocol.HOMING: "homing", protocol.READY: "ready"}
+STATES = {
+    protocol.DISARMED: "disarmed",
+    protocol.HOMING: "homing",
+    protocol.READY: "ready",
+    protocol.BRAKING: "braking",
+}
+OFF = (protocol.DISARMED, protocol.BRAKING)
 NEEDS_A_PERSON = (protocol.BUTTON, protocol.WRONG_RIG, protocol.SWITCH_NEVER_CLOSED, protocol.SWITCH_NEVER_OPENED)
 
 
@@ -35,32 +43,34 @@ class Phase(Enum):
     UNPLUGGED = auto()
     GREETING = auto()
     FOREIGN = auto()  # It speaks another version.
-    RESTING = auto()  # In touch, and disarmed on purpose.
+    RESTING = auto()  # In touch, and disarmed.
     ARMING = auto()
     HOMING = auto()
     PLAYING = auto()
 
 
+POWERED = (Phase.ARMING, Phase.HOMING, Phase.PLAYING)
+
+
 class Link:
-    def __init__(self, rig: Rig, arm: bool = True) -> None:
-        """With `arm` false it only watches, until `resume`."""
+    def __init__(self, rig: Rig) -> None:
         self.identity: Identity | None = None
         self.status: Status | None = None  # The answer to `ask_status`.
         self.due_s = inf
         self._rig = rig
         self._fingerprint: int = stored_rig(rig)["fingerprint"]
-        self._wanted = arm
+        self._asked = self._park = False
         self._phase = Phase.UNPLUGGED
         self._reader = Reader()
         self._clock = BoardClock()
         self._outbox = Outbox(self._clock)
-        self._reports: list[Report] = []
-        self._last_loss = ""
+        self._reports: list[LinkReport] = []
+        self._last_loss = self._interrupted_by = ""
         self._session = self._token = 0
-        self._board_state = protocol.DISARMED
+        self._board_state, self._board_fault = protocol.DISARMED, protocol.NO_FAULT
         self._must_stop = False
         self._polls: dict[int, float] = {}
-        self._greeted_s = self._restarted_s = self._resend_s = self._rearm_s = 0.0
+        self._greeted_s = self._restarted_s = self._resend_s = 0.0
         self._unanswered_s = inf  # Since when. Silence is counted from a question, as the Pi itself may have stalled.
         self._health: dict[int, ArmStatus] | None = None
 
@@ -68,7 +78,16 @@ class Link:
     def ready(self) -> bool:
         return self._phase is Phase.PLAYING
 
-    def reports(self) -> list[Report]:
+    @property
+    def trouble(self) -> str:
+        """What keeps the arms from playing, or what stopped them since they were last asked."""
+        if self._phase is not Phase.RESTING:
+            return self._last_loss
+        if self.identity and not self.identity.same_rig:
+            return FAULTS[protocol.WRONG_RIG]
+        return self._interrupted_by or (FAULTS[self._board_fault] if self._board_fault in NEEDS_A_PERSON else "")
+
+    def reports(self) -> list[LinkReport]:
         reports, self._reports = self._reports, []
         return reports
 
@@ -82,27 +101,29 @@ class Link:
 
     def disconnected(self, now_s: float, why: str = "the board is unplugged") -> None:
         self._lose(now_s, why, Phase.UNPLUGGED)
-        self.due_s = inf
+        self.due_s, self._interrupted_by = inf, ""
 
-    def send(self, commands: Iterable[Command], now_s: float) -> None:
+    def send(self, commands: Iterable[ArmCommand], now_s: float) -> None:
         for command in commands:
             if self.ready:
                 self._outbox.add(command)
                 self.due_s = min(self.due_s, now_s)
-            elif isinstance(command, Stroke) and command.velocity != CUE:
+            elif isinstance(command, StrokeCommand) and command.velocity != CUE:
                 self._reports.append(Missed(command.at_s, command.pitch, "the board is not ready"))
 
     def stop(self, now_s: float) -> None:
-        """Turn everything off at once, and leave it off until `resume`."""
-        self._wanted = False
-        if self._phase in (Phase.ARMING, Phase.HOMING, Phase.PLAYING):
-            self._must_stop = True
+        """Turn the coils off at once, brake the slides, and leave all off until `home`."""
+        self._asked = False
+        if self._phase in POWERED:
             self._lose(now_s, "stopped", Phase.RESTING)
+            self._interrupted_by = ""
 
-    def resume(self, now_s: float) -> None:
-        """Home and play again after `stop`, the stop button or a failed homing. Otherwise it does nothing."""
-        self._wanted = True
-        if self._phase is Phase.RESTING:
+    def home(self, now_s: float, park: bool = True) -> None:
+        """Power and home the arms, because a person has just asked. Unless they `park`, they stay at the switch."""
+        self.stop(now_s)
+        self._asked, self._park = True, park
+        self._last_loss = self._interrupted_by = ""
+        if self._phase is not Phase.UNPLUGGED:
             self.connected(now_s)
 
     def ask_status(self, now_s: float) -> None:
@@ -115,9 +136,7 @@ class Link:
         """What to write now."""
         if now_s < self.due_s:
             return b""
-        if self._phase is Phase.RESTING and self._wanted and now_s >= self._rearm_s:
-            self.connected(now_s)
-        elif now_s - self._unanswered_s > SILENCE_S:
+        if now_s - self._unanswered_s > SILENCE_S:
             self._start_again(now_s, "the board stopped answering")
         if self._phase in (Phase.GREETING, Phase.FOREIGN):
             return self._greet(now_s)
@@ -154,7 +173,7 @@ class Link:
         if self._must_stop:
             frames.append(frame(protocol.STOP))
         elif self._phase is Phase.ARMING:
-            frames.append(frame(protocol.ARM, self._session, self._fingerprint))
+            frames.append(frame(protocol.ARM, self._session, self._fingerprint, self._park))
         elif self.ready:
             if now_s >= self._resend_s:
                 self._outbox.rewind()
@@ -179,9 +198,8 @@ class Link:
             return
         self._session = session % COUNTER_MASK + 1  # Never 0, which is a board's that has just started.
         self._outbox = Outbox(self._clock)
-        self._phase = Phase.ARMING if self._wanted else Phase.RESTING
-        self._must_stop &= not self._wanted
-        self._rearm_s, self.due_s = inf, now_s
+        self._phase = Phase.ARMING if self._asked else Phase.RESTING
+        self._asked, self._must_stop, self.due_s = False, self._must_stop and not self._asked, now_s
 
     def _hear_state(
         self, now_s: float, token: int, ticks: int, session: int, state: int, fault: int, sequence: int, misses: int
@@ -189,7 +207,7 @@ class Link:
         asked_s = self._polls.pop(token, None)
         if asked_s is None or self._phase in (Phase.UNPLUGGED, Phase.GREETING, Phase.FOREIGN):
             return
-        self._unanswered_s, self._board_state = inf, state
+        self._unanswered_s, self._board_state, self._board_fault = inf, state, fault
         if self._phase in (Phase.HOMING, Phase.PLAYING) and session != self._session:
             self._start_again(now_s, FAULTS.get(fault) or "the board was reset")
             return
@@ -198,10 +216,10 @@ class Link:
         self._clock.observe(asked_s, ticks, now_s)
         settled = token == self._token and self._clock.readings >= READINGS_TO_PLAY and self._health is None
         if self._phase is Phase.RESTING:
-            self._must_stop &= state != protocol.DISARMED
+            self._must_stop = state not in OFF  # Also when another program, or a lost request, left it armed.
             settled &= not self._must_stop
-        elif state == protocol.DISARMED:
-            self._hear_fault(now_s, fault)
+        elif state in OFF:
+            self._lose(now_s, FAULTS.get(fault) or "the board was stopped", Phase.RESTING)
             return
         elif self.ready:
             settled &= self._hear_progress(now_s, asked_s, token, sequence, misses)
@@ -224,18 +242,6 @@ class Link:
             self.due_s = now_s
         return not self._outbox.has_news
 
-    def _hear_fault(self, now_s: float, fault: int) -> None:
-        why = FAULTS.get(fault) or "the board was stopped"
-        if fault not in NEEDS_A_PERSON:
-            self._start_again(now_s, why)
-            return
-        # A button that was down from the start is waited for. Releasing one that stopped the arms must not start them.
-        if fault == protocol.BUTTON and self._phase is Phase.ARMING:
-            self._rearm_s = now_s + BUTTON_RETRY_S
-        elif fault == protocol.BUTTON:
-            self._wanted = False
-        self._lose(now_s, why, Phase.RESTING)
-
     def _hear_health(self, index: int, heat: int, home: int, stop: int, late: int, refused: int, fault: int) -> None:
         if self._health is None or index != len(self._health):
             return
@@ -256,6 +262,8 @@ class Link:
             self._reports.append(Lost(now_s, why))
         self._reports += [Missed(stroke.at_s, stroke.pitch, why) for stroke in self._outbox.unheard()]
         self._outbox = Outbox(self._clock)
-        self._phase, self._last_loss = phase, why
+        if self._phase in POWERED:
+            self._must_stop, self._interrupted_by = True, why
+        self._phase, self._last_loss, self._asked = phase, why, False
         if phase is Phase.RESTING:
             self.due_s = now_s

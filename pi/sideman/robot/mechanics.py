@@ -1,10 +1,10 @@
-"""A simulated arm. It knows only what its pins did, and a bar sounds only if the mallet stood over it."""
+"""Simulates an arm. It knows only what its pins did, and a bar sounds only if the mallet stood over it."""
 
 from collections import deque
 from math import inf
 
 from sideman.music.notes import Note
-from sideman.robot.rig import Arm
+from sideman.robot.arm import Arm
 from sideman_shared.limits import LOUDEST
 
 HALF_BAR_MM = 12.0
@@ -20,6 +20,7 @@ class SimulatedArm:
         self.switch_stuck: bool | None = None  # Closed or open whatever the slide does.
         self.scrapes = 0  # Mallets that landed on the move.
         self.crashes = 0  # Moves into a hard stop.
+        self.coasts = 0  # Times that a slide lost its power at speed.
         self._flying: deque[tuple[float, float, int]] = deque()  # End of the push, contact, velocity.
         self._sounded: list[Note] = []
         self._from = self._to = min(RESTING_MM, self._length_mm) * arm.slide.steps_per_mm if arm.slide else 0.0
@@ -39,13 +40,27 @@ class SimulatedArm:
 
     def move(self, now_s: float, start_s: float, duration_s: float, steps: int) -> None:
         assert self.arm.slide
-        self.cut_slide(now_s)
+        self._stand(now_s)
         per_mm = self.arm.slide.steps_per_mm
         self._to = min(max(self._from + steps, -OVERTRAVEL_MM * per_mm), (self._length_mm + OVERTRAVEL_MM) * per_mm)
         self.crashes += self._to != self._from + steps
         self._leaves_s, self._arrives_s = start_s, start_s + duration_s
 
+    def brake(self, now_s: float) -> float:
+        """Slow down as it sped up, and return when it will stand."""
+        gone_s = now_s - self._leaves_s
+        if gone_s <= 0:
+            self._stand(now_s)
+        elif now_s + gone_s < self._arrives_s:
+            self._to = 2 * self._steps_at(now_s) - self._from
+            self._arrives_s = now_s + gone_s
+        return self._arrives_s
+
     def cut_slide(self, now_s: float) -> None:
+        self.coasts += self._leaves_s < now_s < self._arrives_s
+        self._stand(now_s)
+
+    def _stand(self, now_s: float) -> None:
         self._land(now_s)
         self._from = self._to = self._steps_at(now_s)
         self._leaves_s = self._arrives_s = -inf

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sideman.robot.clock_sync import BoardClock
-from sideman.robot.commands import Cancel, Command, Move, Stroke
+from sideman.robot.commands import ArmCommand, CancelCommand, MoveCommand, StrokeCommand
 from sideman_shared import protocol
 from sideman_shared.frames import LONGEST, encode
 from sideman_shared.limits import CUE
@@ -20,21 +20,21 @@ def frame(kind: int, *values: int) -> bytearray:
 class Outbox:
     def __init__(self, clock: BoardClock) -> None:
         self._clock = clock
-        self._waiting: deque[Command] = deque()  # Not acknowledged yet.
+        self._waiting: deque[ArmCommand] = deque()  # Not acknowledged yet.
         self._first = 0  # The number of the first of those.
         self._written = 0
         self._stalled = False
-        self._unheard: dict[int, Stroke] = {}  # Strikes not yet known to have sounded, by number.
+        self._unheard: dict[int, StrokeCommand] = {}  # Strikes not yet known to have sounded, by number.
         self.misses_heard = 0
 
     @property
     def has_news(self) -> bool:
         return self._written < min(len(self._waiting), WINDOW)
 
-    def add(self, command: Command) -> None:
-        if isinstance(command, Stroke) and command.velocity != CUE:
+    def add(self, command: ArmCommand) -> None:
+        if isinstance(command, StrokeCommand) and command.velocity != CUE:
             self._unheard[self._first + len(self._waiting)] = command
-        elif isinstance(command, Cancel):
+        elif isinstance(command, CancelCommand):
             self._unheard = {n: stroke for n, stroke in self._unheard.items() if stroke.start_s < command.since_s}
         self._waiting.append(command)
 
@@ -60,7 +60,7 @@ class Outbox:
         stuck, self._stalled = self._stalled and not taken, self._written > 0
         return stuck
 
-    def miss(self, miss_number: int, sequence: int) -> Stroke | None:
+    def miss(self, miss_number: int, sequence: int) -> StrokeCommand | None:
         """The strike that a miss is about, the first time that it is heard of."""
         if miss_number != self.misses_heard:
             return None
@@ -68,15 +68,15 @@ class Outbox:
         number = next((number for number in self._unheard if number & COUNTER_MASK == sequence), None)
         return None if number is None else self._unheard.pop(number)
 
-    def unheard(self) -> list[Stroke]:
+    def unheard(self) -> list[StrokeCommand]:
         return list(self._unheard.values())
 
-    def _frame(self, sequence: int, command: Command) -> bytearray:
-        if isinstance(command, Cancel):
+    def _frame(self, sequence: int, command: ArmCommand) -> bytearray:
+        if isinstance(command, CancelCommand):
             return frame(protocol.CANCEL, sequence, self._clock.ticks_at(command.since_s))
         # A position that does not fit its field must not wrap round to one that the board would accept.
         steps = command.steps if 0 <= command.steps <= protocol.MOST_STEPS else protocol.MOST_STEPS
-        if isinstance(command, Move):
+        if isinstance(command, MoveCommand):
             return frame(protocol.MOVE, sequence, command.arm, steps)
         start = self._clock.ticks_at(command.start_s)
         return frame(protocol.STRIKE, sequence, command.arm, steps, start, command.velocity, command.voice)

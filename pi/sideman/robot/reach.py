@@ -1,10 +1,10 @@
-"""How long an arm needs between two notes, as the planner reckons it and as the players are told."""
+"""Works out how long the arms need between two notes, before one, and to get ready."""
 
 from functools import lru_cache
 
 from sideman.music.body import Body
-from sideman.robot.rig import Rig
-from sideman.robot.stored_rig import arm_limits, delays_us, hop_steps
+from sideman.robot.arm import Arm
+from sideman.robot.stored_arm import arm_limits, delays_us, hop_steps
 from sideman_mcu.homing import CREEPS_PER_HOP, SPARE_HOPS
 from sideman_shared.limits import LOUDEST, MOVE_SETUP_US, ArmLimits
 
@@ -20,9 +20,9 @@ def slide_gap_us(arm: ArmLimits, steps: int) -> int:
 
 
 @lru_cache(maxsize=4)
-def body(rig: Rig) -> Body:
-    limits = arm_limits(rig)
-    places = sorted((pitch, index, arm.steps_to(pitch)) for index, arm in enumerate(rig.arms) for pitch in arm.bars)
+def body(arms: tuple[Arm, ...], coils_together: int) -> Body:
+    limits = arm_limits(arms)
+    places = sorted((pitch, index, arm.steps_to(pitch)) for index, arm in enumerate(arms) for pitch in arm.bars)
 
     def gap_us(index: int, steps: int) -> int:
         return max(limits[index].recovery_us(LOUDEST) + MARGIN_US, slide_gap_us(limits[index], steps))
@@ -31,7 +31,7 @@ def body(rig: Rig) -> Body:
         arm = limits[index]
         stops = [arm.position, *(steps for _, owner, steps in places if owner == index)]
         crossing_us = arm.ramp.duration_us(max(stops) - min(stops)) + MOVE_SETUP_US + arm.still_us
-        return DELIVERY_US + MARGIN_US + max(crossing_us, *delays_us(rig.arms[index]))
+        return DELIVERY_US + MARGIN_US + max(crossing_us, *delays_us(arms[index]))
 
     return Body(
         bars=tuple(pitch for pitch, _, _ in places),
@@ -44,9 +44,14 @@ def body(rig: Rig) -> Body:
     )
 
 
-def homing_s(rig: Rig) -> float:
+def parking_s(arms: tuple[Arm, ...]) -> float:
+    """A slide may first have to finish a crossing."""
+    return max(2 * limits.ramp.duration_us(limits.travel) for limits in arm_limits(arms)) / 1e6
+
+
+def homing_s(arms: tuple[Arm, ...]) -> float:
     longest_us = 0
-    for arm, limits in zip(rig.arms, arm_limits(rig), strict=True):
+    for arm, limits in zip(arms, arm_limits(arms), strict=True):
         if arm.slide:
             hop = hop_steps(arm.slide)
             hops = limits.travel // hop + SPARE_HOPS

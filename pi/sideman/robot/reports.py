@@ -1,6 +1,8 @@
-"""What the link tells the rest of the program, and the board's codes in words."""
+"""Defines what the link tells the rest of the program, and puts the board's codes into words."""
 
 from dataclasses import dataclass
+
+from msgspec import Struct
 
 from sideman_shared import protocol
 
@@ -14,6 +16,7 @@ FAULTS = {
     protocol.INTERRUPTED: "the firmware was stopped by Ctrl-C",
     protocol.CRASHED: "the firmware crashed",
     protocol.WATCHDOG: "the firmware hung, and the watchdog reset the board",
+    protocol.STALE_REQUEST: "the request to home reached the board too late",
 }
 REFUSALS = {
     protocol.LATE: "it reached the board too late",
@@ -40,16 +43,18 @@ class Lost:
     why: str
 
 
-@dataclass(frozen=True, slots=True)
-class Missed:
-    """A strike that did not sound, or was not known to have sounded when the board was lost."""
+class Missed(Struct, frozen=True, tag=True):
+    """A strike that did not sound, or was not known to have sounded when the board was lost.
+
+    It goes to the performer as it is, and recordings keep it under this name.
+    """
 
     at_s: float
     pitch: int
     why: str
 
 
-Report = Ready | Lost | Missed
+LinkReport = Ready | Lost | Missed
 
 
 @dataclass(frozen=True, slots=True)

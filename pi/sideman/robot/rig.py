@@ -1,79 +1,15 @@
-"""A xylophone and its arms: the bars, the strikers and slides, their pins and their limits."""
+"""Describes the robot: its arms, its supply and its stop button."""
 
-from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from sideman.music.body import Body
-from sideman_shared.limits import LONGEST_PULSE_US
-
-Pitch = Annotated[int, Meta(ge=0, le=127)]
-PulseMs = Annotated[float, Meta(ge=0, le=LONGEST_PULSE_US // 1000)]
-Millimetres = Annotated[float, Meta(ge=-10_000, le=10_000)]
-Delay = tuple[Annotated[int, Meta(ge=1, le=127)], Annotated[float, Meta(ge=1, le=200)]]
+from sideman.robot import reach
+from sideman.robot.arm import Arm, RigTable
 
 
-class Part(Struct, frozen=True, forbid_unknown_fields=True):
-    """A misspelt setting is refused: its default might be the wrong polarity."""
-
-
-class Striker(Part, frozen=True):
-    kind: Literal["solenoid", "motor"]
-    pins: tuple[int, ...]  # A solenoid's gate, or an H-bridge's inputs for down and for up.
-    active_low: bool  # It has no default, because the wrong one would hold the coil on.
-    soft_ms: PulseMs = 5.0  # The pulse at velocity 1.
-    loud_ms: PulseMs = 12.0
-    windup_ms: PulseMs = 0.0
-    return_ms: PulseMs = 0.0
-    strikes_per_s: Annotated[float, Meta(ge=0.5, le=50)] = 15.0
-    duty_percent: Annotated[int, Meta(ge=5, le=75)] = 25  # How much of the time the coil may be on, for ever.
-    burst_s: Annotated[float, Meta(ge=0.1, le=10)] = 1.0  # How much longer than that, from cold.
-    delays_ms: tuple[Delay, ...] = ((1, 25.0), (64, 18.0), (127, 15.0))  # Velocity, and first edge to sound.
-
-    def delay_s(self, velocity: float) -> float:
-        for (soft, slow_ms), (loud, fast_ms) in pairwise(self.delays_ms):
-            if velocity <= loud:
-                return (slow_ms + (fast_ms - slow_ms) * max(0, velocity - soft) / (loud - soft)) / 1000
-        return self.delays_ms[-1][1] / 1000
-
-
-class Slide(Part, frozen=True):
-    step_pin: int
-    direction_pin: int
-    home_pin: int
-    home_mm: Millimetres  # Where the switch opens, along the row of bars.
-    end_mm: Millimetres  # The other end of the mallet's travel.
-    enable_pin: int | None = None
-    step_active_low: bool = False
-    direction_active_low: bool = False  # Active is away from home.
-    enable_active_low: bool = True
-    steps_per_mm: Annotated[float, Meta(ge=1, le=1000)] = 20.0
-    speed_mm_s: Annotated[float, Meta(ge=20, le=10_000)] = 2500.0
-    acceleration_mm_s2: Annotated[float, Meta(ge=100, le=200_000)] = 30_000.0
-    rest_ms: Annotated[float, Meta(ge=2, le=500)] = 20.0  # Standing still around each contact.
-
-    def steps_at(self, position_mm: float) -> int:
-        """Steps from home. Negative behind the switch."""
-        away_mm = position_mm - self.home_mm if self.end_mm > self.home_mm else self.home_mm - position_mm
-        return round(away_mm * self.steps_per_mm)
-
-    def mm_at(self, steps: float) -> float:
-        return self.home_mm + (steps if self.end_mm > self.home_mm else -steps) / self.steps_per_mm
-
-
-class Arm(Part, frozen=True):
-    name: Annotated[str, Meta(min_length=1, max_length=40)]
-    bars: tuple[Pitch, ...]
-    striker: Striker
-    slide: Slide | None = None
-    positions_mm: tuple[Millimetres, ...] = ()  # Of each bar, if the arm slides.
-
-    def steps_to(self, pitch: int) -> int:
-        return self.slide.steps_at(self.positions_mm[self.bars.index(pitch)]) if self.slide else 0
-
-
-class Rig(Part, frozen=True):
+class Rig(RigTable, frozen=True):
     arms: tuple[Arm, ...]
     name: Annotated[str, Meta(max_length=80)] = "Xylophone"
     coils_together: Annotated[int, Meta(ge=1)] = 1
@@ -87,12 +23,13 @@ class Rig(Part, frozen=True):
 
     @property
     def homing_s(self) -> float:
-        """The longest from plugging in to being ready."""
-        from sideman.robot.reach import homing_s
+        """The longest from asking the arms to home to their being ready."""
+        return reach.homing_s(self.arms)
 
-        return homing_s(self)
+    @property
+    def parking_s(self) -> float:
+        """The same for arms that are homed already, and only go back to the middle."""
+        return reach.parking_s(self.arms)
 
     def body(self) -> Body:
-        from sideman.robot.reach import body
-
-        return body(self)
+        return reach.body(self.arms, self.coils_together)

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from sideman.errors import InputError
 from sideman.music.notes import pitch_name
-from sideman.robot.rig import Arm, Rig, Slide, Striker
+from sideman.robot.arm import Arm, Slide, Striker
+from sideman.robot.rig import Rig
 from sideman_shared.limits import MACHINES
 from sideman_shared.protocol import MOST_STEPS
 

@@ -1,16 +1,16 @@
-"""A simulated Pico: the hardware that the firmware drives on the virtual rig, in whole pulses and moves."""
+"""Simulates a Pico: the hardware that the firmware drives on the virtual rig, in whole pulses and moves."""
 
 from dataclasses import dataclass
 
 from sideman.robot.mechanics import SimulatedArm
 from sideman.robot.rig import Rig
-from sideman.robot.stored_rig import arm_limits
+from sideman.robot.stored_arm import arm_limits
 from sideman_shared.limits import DEAD_US
 from sideman_shared.protocol import TICKS_MASK, ticks_between
 
 
 @dataclass(slots=True)
-class Pulse:
+class CoilPulse:
     """A coil's current, from a stroke's first edge to its last."""
 
     arm: int
@@ -25,14 +25,14 @@ class VirtualBoard:
         self.incoming = bytearray()
         self.outgoing = bytearray()
         self.powered = self.watchdog_running = self.button_down = False
-        self.pulses: list[Pulse] | None = None  # Set it to a list to have them logged.
+        self.pulses: list[CoilPulse] | None = None  # Set it to a list to have them logged.
         self.tick_s = 1e-6 / (1 + drift_ppm / 1e6)
         self._zero_s = start_s - start_ticks * self.tick_s
-        self._playing: dict[int, Pulse] = {}
+        self._playing: dict[int, CoilPulse] = {}
         self.store(rig)
 
     def store(self, rig: Rig) -> None:
-        self._ramps = [limits.ramp for limits in arm_limits(rig)]
+        self._ramps = [limits.ramp for limits in arm_limits(rig.arms)]
 
     def reset(self) -> None:
         self.power(False)
@@ -56,10 +56,13 @@ class VirtualBoard:
         self.powered = on
         self.watchdog_running |= on
         if not on:
-            for voice in list(self._playing):
-                self.silence(voice, self._playing[voice].arm)
+            self._coils_off()
             for arm in self.arms:
                 arm.cut_slide(self.now_s)
+
+    def brake(self) -> bool:
+        self._coils_off()
+        return max(arm.brake(self.now_s) for arm in self.arms) > self.now_s
 
     def stroke(self, voice: int, arm: int, start_ticks: int, lift_us: int, pulse_us: int, return_us: int) -> bool:
         wait_us = ticks_between(self.ticks_us(), start_ticks)
@@ -71,7 +74,7 @@ class VirtualBoard:
         pushed_s = start_s + (lift_us + dead_us + pulse_us) * self.tick_s
         if pulse_us:
             self.arms[arm].push(start_s, pushed_s, pulse_us)
-        self._playing[voice] = Pulse(arm, start_s, pushed_s + (dead_us + return_us) * self.tick_s)
+        self._playing[voice] = CoilPulse(arm, start_s, pushed_s + (dead_us + return_us) * self.tick_s)
         if self.pulses is not None:
             self.pulses.append(self._playing[voice])
         return True
@@ -93,3 +96,7 @@ class VirtualBoard:
 
     def stop_pressed(self) -> bool:
         return self.button_down
+
+    def _coils_off(self) -> None:
+        for voice in list(self._playing):
+            self.silence(voice, self._playing[voice].arm)

@@ -1,4 +1,4 @@
-"""The robot with no hardware: a port behind which the real firmware drives simulated pins and mechanics."""
+"""Stands in for the robot: a port behind which the real firmware drives simulated pins and mechanics."""
 
 from math import inf
 
@@ -6,7 +6,7 @@ from sideman.music.notes import Note
 from sideman.robot.rig import Rig
 from sideman.robot.stored_rig import stored_rig
 from sideman.robot.virtual_board import VirtualBoard
-from sideman_mcu.firmware import Firmware
+from sideman_mcu.firmware import BRAKE_EVERY_US, Firmware
 from sideman_shared import protocol
 
 CTRL_C = b"\x03"
@@ -108,6 +108,8 @@ class VirtualRig:
 
     def _interrupt(self) -> None:
         if self.board.watchdog_running:
+            while self.board.brake():
+                self.board.now_s += BRAKE_EVERY_US / 1e6
             self._boot(protocol.INTERRUPTED)
         else:
             self._firmware = None

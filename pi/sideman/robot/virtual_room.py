@@ -7,9 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from sideman.listen.spectra import Floats, frequency_hz
-from sideman.robot.rig import Arm, Rig
+from sideman.robot.arm import Arm
+from sideman.robot.rig import Rig
 from sideman.robot.virtual_rig import VirtualRig
-from sideman.robot.workbench import Clock
+from sideman.robot.workbench import BenchClock
 from sideman_shared.limits import LOUDEST
 
 RATE_HZ = 24_000
@@ -24,7 +25,7 @@ NOISE, HUM, HUM_HZ = 0.002, 0.004, 50
 class VirtualMicrophone:
     rate_hz = RATE_HZ
 
-    def __init__(self, robot: VirtualRig, clock: Clock, seed: int, noise: float = NOISE) -> None:
+    def __init__(self, robot: VirtualRig, clock: BenchClock, seed: int, noise: float = NOISE) -> None:
         self._robot, self._clock, self._noise = robot, clock, noise
         self._random = np.random.default_rng(seed)
         self._start_s = clock.now_s

@@ -1,15 +1,15 @@
-"""The robot on the bench: one thing at a time, each waited for, while the link is kept alive."""
+"""Drives the robot for a technician: one thing at a time, each waited for, while the link is kept alive."""
 
 from collections.abc import Callable
 from typing import Protocol
 
 from sideman.errors import InputError
-from sideman.robot.commands import Move, Stroke
-from sideman.robot.connection import Connection, Port
-from sideman.robot.link import NEEDS_A_PERSON, Link
+from sideman.robot.commands import MoveCommand, StrokeCommand
+from sideman.robot.connection import BoardPort, Connection
+from sideman.robot.link import RETRY_S, Link
 from sideman.robot.reports import FAULTS, Identity, Lost, Missed, Status
 from sideman.robot.rig import Rig
-from sideman.robot.stored_rig import arm_limits
+from sideman.robot.stored_arm import HOMING_HOP_MM, arm_limits, hop_steps
 from sideman_shared.protocol import WRONG_RIG
 
 ANSWER_S = 10.0  # A board that has just been reset must come back on USB and compile its firmware.
@@ -17,9 +17,10 @@ SETTLE_S = 0.1
 NOTICE_S = 0.1
 FLIGHT_S = 0.25  # Longer than any delay that a rig may have, as the true one is not known yet.
 TRIES = 3
+CREEP_MM_S = 50.0
 
 
-class Clock(Protocol):
+class BenchClock(Protocol):
     @property
     def now_s(self) -> float: ...
 
@@ -37,12 +38,13 @@ class SimulatedClock:
 class Workbench:
     """Whatever stops the board is raised as an InputError. The arms stay unpowered until `home`."""
 
-    def __init__(self, rig: Rig, open_port: Callable[[], Port], clock: Clock) -> None:
+    def __init__(self, rig: Rig, open_port: Callable[[], BoardPort], clock: BenchClock) -> None:
         self.rig, self.clock = rig, clock
-        self._link = Link(rig, arm=False)
+        self._link = Link(rig)
         self._connection = Connection(self._link, open_port)
-        self._limits = arm_limits(rig)
-        self._trouble = self._missed = ""
+        self._limits = arm_limits(rig.arms)
+        self._missed = ""
+        self._powered = False
 
     def close(self) -> None:
         self._connection.close(self.clock.now_s)
@@ -72,16 +74,31 @@ class Workbench:
         assert self._link.status
         return self._link.status
 
-    def home(self) -> None:
-        self._link.resume(self.clock.now_s)
-        self._be_ready()
+    def home(self, park: bool = True) -> None:
+        """Unless they `park`, the slides stay at their switches."""
+        self.identify()
+        self._link.home(self.clock.now_s, park)
+        self._link.reports()  # That they were stopped first is no news.
+        self._powered = True
+        self._expect(ANSWER_S + 2 * self.rig.homing_s, lambda: self._link.ready)
+        for limits in self._limits:
+            limits.park(round(self.clock.now_s * 1e6))
+            limits.position *= park
+
+    def creep(self, arm: int, steps: int) -> None:
+        """Take a slide there slowly, in hops so short that it can stop anywhere."""
+        limits, slide = self._limits[arm], self.rig.arms[arm].slide
+        while slide and (left := steps - limits.position):
+            hop = min(abs(left), hop_steps(slide))
+            limits.position += hop if left > 0 else -hop
+            self._link.send([MoveCommand(arm, limits.position)], self.clock.now_s)
+            self.wait(max(HOMING_HOP_MM / CREEP_MM_S, limits.ramp.duration_us(hop) / 1e6 + RETRY_S))
 
     def slide(self, arm: int, steps: int) -> None:
         """Take an arm there, if it slides, and let it come to rest."""
-        self._be_ready()
         limits = self._limits[arm]
         if steps != limits.position:
-            self._link.send([Move(arm, steps)], self.clock.now_s)
+            self._link.send([MoveCommand(arm, steps)], self.clock.now_s)
             moving_us = limits.ramp.duration_us(abs(steps - limits.position)) + 2 * limits.still_us
             limits.position = steps
             self.wait(moving_us / 1e6 + SETTLE_S)
@@ -94,32 +111,24 @@ class Workbench:
             # Each stroke's heat is shed before the next, so this can go on for ever.
             self.wait(max(limits.cold_at, limits.striker_free_at) / 1e6 - self.clock.now_s)
             start_s, self._missed = self.clock.now_s + NOTICE_S, ""
-            self._link.send([Stroke(arm, steps, start_s, velocity, start_s, 0)], self.clock.now_s)
+            self._link.send([StrokeCommand(arm, steps, start_s, velocity, start_s, 0)], self.clock.now_s)
             limits.book_stroke(round(start_s * 1e6), velocity)
             self.wait(NOTICE_S + FLIGHT_S)
             if not self._missed:
                 return start_s
         raise InputError(f'Arm "{self.rig.arms[arm].name}" could not strike: {self._missed}.')
 
-    def _be_ready(self) -> None:
-        if not self._link.ready:
-            self._expect(ANSWER_S + 2 * self.rig.homing_s, lambda: self._link.ready)
-
     def _expect(self, seconds: float, done: Callable[[], object]) -> None:
         if not self.wait(seconds, done):
-            raise InputError(_sentence(self._trouble or "the board does not answer"))
+            raise InputError(_sentence(self._link.trouble or "the board does not answer"))
 
     def _read_reports(self) -> None:
         for report in self._link.reports():
             if isinstance(report, Missed):
                 self._missed = report.why
-            elif not isinstance(report, Lost):
-                for limits in self._limits:
-                    limits.park(round(report.at_s * 1e6))
-            elif report.why in map(FAULTS.get, NEEDS_A_PERSON):
+            elif isinstance(report, Lost) and self._powered:
+                self._powered = False
                 raise InputError(_sentence(report.why))
-            else:
-                self._trouble = report.why
 
 
 def _sentence(why: str) -> str:

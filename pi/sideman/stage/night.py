@@ -126,12 +126,10 @@ class Night:
         except (InputError, OSError) as error:
             self.report(f"The settings hold for tonight, but could not be saved: {error}")
 
-    def signal(self, notes: tuple[Note, ...], at_boot: bool = False) -> None:
-        """Play a short figure, on a real xylophone if there is one. It never starts arms that were stopped."""
+    def signal(self, notes: tuple[Note, ...]) -> None:
+        """Play a short figure on the synth. Nobody has asked for it, so the arms stay still."""
         if not self.live.playing and self.doing == "waiting":
-            real = any(d.role == "board" and d.working for d in self.live.devices) and self.live.robot.real
-            real = real and (at_boot or self.live.robot.ready)
-            self.live.begin(Programme("Signal", 0, self.live.wiring.rig, voices=(notes,), xylophone=real), NOWHERE)
+            self.live.begin(Programme("Signal", 0, self.live.wiring.rig, voices=(notes,)), NOWHERE)
 
     def step(self, now_s: float) -> None:
         self._listen(now_s)

@@ -50,5 +50,5 @@ def run_venue(
             damaged = any(trouble in night.troubles for trouble in troubles)  # Until the page has dismissed it.
             led.show(code := readiness.missing(live.devices, damaged, on_a_pi))
             if said is None or (said and not code):  # At boot, and when all is mended.
-                night.signal(readiness.figure(code), at_boot=said is None)
+                night.signal(readiness.figure(code))
                 said = code

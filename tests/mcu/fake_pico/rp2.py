@@ -1,6 +1,7 @@
 """As much of MicroPython's `rp2` as the firmware uses. A machine keeps what it was given, for an emulator to run."""
 
 import machine
+from uctypes import addressof
 
 machines = {}
 started = [None]  # Called with each machine that is started.
@@ -46,6 +47,12 @@ class StateMachine:
         self.words[self.count] = word
         self.count += 1
 
+    def tx_fifo(self):
+        return 0
+
+    def exec(self, opcode):
+        pass
+
     def active(self, running):
         self.running = running
         if running and started[0]:
@@ -53,6 +60,11 @@ class StateMachine:
 
 
 class DMA:
+    """It sends everything at once, so braking is left to the whole chip's test."""
+
+    def __init__(self):
+        self.read = 0
+
     def pack_ctrl(self, size, inc_write, treq_sel):
         assert size == 2 and not inc_write
         return treq_sel
@@ -61,6 +73,7 @@ class DMA:
         assert trigger and ctrl == write.number // 4 * 8 + write.number % 4
         for index in range(count):
             write.take(read[index])
+        self.read = addressof(read) + 4 * count
 
     def active(self, running):
         assert not running

@@ -9,9 +9,9 @@ from sideman.cli.technician.hookup import Hookup
 from sideman.cli.technician.jogging import jog
 from sideman.files.library.rigs import current_rig_path, save_rig
 from sideman.music.notes import pitch_name
-from sideman.robot.bench_ear import BenchEar, Microphone
+from sideman.robot.arm import Arm
+from sideman.robot.bench_ear import BenchEar, BenchMicrophone
 from sideman.robot.calibration import Calibration, with_arm, with_delays
-from sideman.robot.rig import Arm
 from sideman.robot.stored_rig import stored_rig
 
 ON_TIME_S = 0.003
@@ -39,7 +39,7 @@ class ArmCalibration:
             finally:
                 self._save()
 
-    def delays(self, microphone: Microphone) -> None:
+    def delays(self, microphone: BenchMicrophone) -> None:
         click.echo("Listening to each arm. Keep the room quiet, and the microphone within 30 cm of the bars.")
         measured: dict[int, int] = {}
         with self._hookup.bench() as bench:
@@ -105,7 +105,7 @@ class ArmCalibration:
                 store_firmware(self.rig, hookup.named)
         hookup.rig = self.rig
 
-    def _check(self, microphone: Microphone, measured: dict[int, int]) -> None:
+    def _check(self, microphone: BenchMicrophone, measured: dict[int, int]) -> None:
         click.echo("Checking at other forces.")
         with self._hookup.bench() as bench:
             bench.home()

@@ -11,7 +11,7 @@ from sideman.devices.wall_clock import WallClock
 from sideman.errors import InputError, choose
 from sideman.robot.rig import Rig
 from sideman.robot.virtual_rig import VirtualRig
-from sideman.robot.workbench import Clock, SimulatedClock, Workbench
+from sideman.robot.workbench import BenchClock, SimulatedClock, Workbench
 
 VIRTUAL = "virtual"
 
@@ -39,7 +39,7 @@ class Hookup:
         virtual = wants_virtual(board, offline)
         port = None if virtual else real_port(board)
         self.name = port or "the virtual rig"
-        self.clock: Clock = WallClock() if port or watched else SimulatedClock()
+        self.clock: BenchClock = WallClock() if port or watched else SimulatedClock()
         self.virtual = None if port else VirtualRig(rig, self.clock.now_s, truth)
         if not port and not virtual:
             click.echo("No board that runs MicroPython is plugged in, so this is the virtual rig.", err=True)

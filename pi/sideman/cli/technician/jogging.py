@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from sideman.cli.technician.asking import ENTER, ask
 from sideman.music.notes import pitch_name
-from sideman.robot.rig import Arm
+from sideman.robot.arm import Arm
 from sideman.robot.workbench import Workbench
 
 JOGS_MM = {"a": -5.0, "s": -0.5, "d": 0.5, "f": 5.0}

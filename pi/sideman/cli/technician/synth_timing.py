@@ -13,9 +13,9 @@ from sideman.listen.delay import agreed_delay_s
 from sideman.music.midi_bytes import NOTE_OFF, NOTE_ON, PROGRAM
 from sideman.perform.programme.wiring import Wiring
 from sideman.perform.sender.patch_bay import PatchBay
-from sideman.robot.bench_ear import BenchEar, Microphone
+from sideman.robot.bench_ear import BenchEar, BenchMicrophone
 from sideman.robot.virtual_room import VirtualMicrophone
-from sideman.robot.workbench import Clock
+from sideman.robot.workbench import BenchClock
 
 XYLOPHONE, PITCH, VELOCITY = 13, 72, 120
 CLICKS = 7
@@ -24,7 +24,7 @@ START_S = 2.0
 VIRTUAL_DELAYS_S = (0.005, 0.04)
 
 
-def time_synth(wiring: Wiring, microphone: Microphone) -> list[str]:
+def time_synth(wiring: Wiring, microphone: BenchMicrophone) -> list[str]:
     """Saves the delay. Returns what went wrong."""
     clock = WallClock()
     with closing(PatchBay(wiring, lambda *_: None, lambda _: None, lambda: None)) as bay:
@@ -43,7 +43,7 @@ def time_synth(wiring: Wiring, microphone: Microphone) -> list[str]:
     return []
 
 
-def time_virtual_synth(microphone: VirtualMicrophone, clock: Clock, seed: int) -> None:
+def time_virtual_synth(microphone: VirtualMicrophone, clock: BenchClock, seed: int) -> None:
     true_s = Random(seed).uniform(*VIRTUAL_DELAYS_S)
 
     def send(data: bytes) -> None:
@@ -54,7 +54,7 @@ def time_virtual_synth(microphone: VirtualMicrophone, clock: Clock, seed: int) -
     click.echo(f"A simulated synth takes {delay_ms} ms to sound. That is not saved: for a real one, add --input mic.")
 
 
-def _delay_ms(send: Callable[[bytes], None], microphone: Microphone, clock: Clock) -> float | None:
+def _delay_ms(send: Callable[[bytes], None], microphone: BenchMicrophone, clock: BenchClock) -> float | None:
     ear = BenchEar(microphone, clock, lambda seconds: clock.wait(clock.now_s + seconds, None))
     tries = []
     for _ in range(CLICKS):

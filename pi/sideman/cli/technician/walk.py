@@ -8,13 +8,14 @@ import click
 from sideman.cli.technician.asking import ENTER, ask, glance
 from sideman.errors import InputError
 from sideman.music.notes import pitch_name
+from sideman.robot.arm import Arm, Slide
 from sideman.robot.reports import Status
-from sideman.robot.rig import Arm, Slide
 from sideman.robot.virtual_rig import VirtualRig
 from sideman.robot.workbench import Workbench
 
 PAUSE_S = 0.4
-SLIDE_ADVICE = "If it went too far or not far enough, correct steps_per_mm. If it stalled, lower its acceleration."
+CREEP_ADVICE = "If it went too far or not far enough, correct steps_per_mm."
+SPEED_ADVICE = "If it stalled or lost its place, lower its speed and acceleration."
 BAR_ADVICE = "Check its driver and the supply, raise --force, or set its place with: sideman board calibrate"
 
 
@@ -29,21 +30,27 @@ class Walk:
         self._switches()
         sliding = any(arm.slide for arm in rig.arms)
         if sliding:
-            click.echo("Homing: each slide should hop to its switch, creep back, and park in the middle.")
+            click.echo("Homing: each slide should hop to its switch, and creep back off it.")
             click.echo("  If one goes the other way, press the stop button and change its direction_active_low.")
         if self._keys is not None:
             ask(self._bench, self._keys, "Hands clear, and switch the 24 V on. Enter: go on, q: quit.", ENTER)
-        self._bench.home()
+        self._bench.home(park=False)  # Nothing goes fast until its travel has been seen to be right.
         click.echo("  Homed." if sliding else "Armed: nothing should move or hum.")
         for index in arms:
             arm = rig.arms[index]
-            if slide := arm.slide:
-                length_mm = abs(slide.end_mm - slide.home_mm)
-                seen = f"should run to its switch, then {length_mm:g} mm to its far end, without touching anything"
-                self._check(f'Slide "{arm.name}"', seen, partial(self._cross, index, slide), SLIDE_ADVICE)
+            if arm.slide and not self._slide(index, arm.name, arm.slide):
+                continue
             for bar in arm.bars:
                 seen = f'arm "{arm.name}" should tap it once, in the middle'
                 self._check(f"Bar {pitch_name(bar)}", seen, partial(self._tap, index, arm, bar, force), BAR_ADVICE)
+
+    def _slide(self, index: int, name: str, slide: Slide) -> bool:
+        """Whether it crossed as it should, first slowly and then at full speed."""
+        seen = f"should creep {abs(slide.end_mm - slide.home_mm):g} mm to its far end, without touching anything"
+        creep, run = (partial(self._cross, go, index, slide) for go in (self._bench.creep, self._bench.slide))
+        return self._check(f'Slide "{name}"', seen, creep, CREEP_ADVICE) and self._check(
+            f'Slide "{name}" at full speed', "should run to its switch and back to the same place", run, SPEED_ADVICE
+        )
 
     def _switches(self) -> None:
         """Before anything moves, because homing trusts them."""
@@ -79,8 +86,8 @@ class Walk:
                     return
         click.echo("  It works.")
 
-    def _check(self, name: str, seen: str, act: Callable[[], bool], advice: str) -> None:
-        """`act` returns False if it is known to have gone wrong."""
+    def _check(self, name: str, seen: str, act: Callable[[], bool], advice: str) -> bool:
+        """Whether it went as it should. `act` returns False if it is known to have gone wrong."""
         click.echo(f"{name}: {seen}.")
         key = "r"
         while key == "r":
@@ -93,10 +100,11 @@ class Walk:
                 self._bench.wait(PAUSE_S)
         if key == "n":
             self.problems.append(f"{name}: {advice}")
+        return key != "n"
 
-    def _cross(self, index: int, slide: Slide) -> bool:
+    def _cross(self, go: Callable[[int, int], None], index: int, slide: Slide) -> bool:
         for steps in (0, slide.steps_at(slide.end_mm)):
-            self._bench.slide(index, steps)
+            go(index, steps)
             self._bench.wait(PAUSE_S)
         return True
 

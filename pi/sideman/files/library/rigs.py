@@ -12,7 +12,8 @@ import tomli_w
 from sideman.errors import InputError, did_you_mean
 from sideman.files.storage import store
 from sideman.music.notes import parse_pitch, pitch_name
-from sideman.robot.rig import Arm, Rig, Slide, Striker
+from sideman.robot.arm import Arm, Slide, Striker
+from sideman.robot.rig import Rig
 from sideman.robot.rig_checks import check_rig
 
 VERSION = 1

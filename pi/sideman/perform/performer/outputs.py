@@ -12,7 +12,7 @@ from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.timeline import Timeline
 from sideman.perform.programme.programme import Programme
 from sideman.robot.arm_planner import ArmPlanner
-from sideman.robot.commands import Command
+from sideman.robot.commands import ArmCommand
 
 ROBOT = "xylophone"
 SYNTH_LEAD_S = 0.08  # The sender holds this much, so that a spell of thinking here delays no note.
@@ -132,7 +132,7 @@ class Outputs:
         for drop in plan.drops:
             self._recorder.event(drop.note.onset_s, "drop", pitch=drop.note.pitch, why=drop.why)
 
-    def _move(self, commands: Iterable[Command]) -> None:
+    def _move(self, commands: Iterable[ArmCommand]) -> None:
         if moves := tuple(commands):
             self.orders.append(Move(moves))
 

@@ -19,6 +19,7 @@ from sideman.perform.performer.outputs import ROBOT, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.bandstand import Bandstand
 from sideman.perform.programme.programme import Programme
+from sideman.robot.reports import Missed
 
 TAIL_S = 0.5  # For the last note to die away and be reported.
 STOPPING_S = 0.1
@@ -108,7 +109,7 @@ class Performer:
                 self.wind_down()
             case messages.RobotState():
                 self.outputs.robot_is(message, now_s)
-            case messages.Missed(at_s, pitch, why):
+            case Missed(at_s, pitch, why):
                 self.recorder.event(at_s, "drop", pitch=pitch, why=why)
             case messages.Command():
                 try:

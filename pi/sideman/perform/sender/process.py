@@ -19,7 +19,7 @@ from sideman.devices.sound_cards import sound_cards
 from sideman.music.midi_bytes import TICK
 from sideman.perform.messages import ArmsAt, Device, Health, InputLost, RobotState
 from sideman.perform.programme.wiring import VIRTUAL, Wiring
-from sideman.perform.sender.arms import Arms
+from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.patch_bay import PatchBay
 from sideman.perform.sender.sender import Sender
 
@@ -93,9 +93,9 @@ class Desk:
     def _lost(self, source: str) -> None:
         self._sender.reports.append(InputLost(source))
 
-    def _connect_arms(self, real: bool, now_s: float) -> Arms:
+    def _connect_arms(self, real: bool, now_s: float) -> RobotOutput:
         opener = partial(open_board, self._wiring.board or None) if real else None
-        self._sender.arms = arms = Arms(self._wiring.rig, self._sender.reports.append, opener, now_s)
+        self._sender.arms = arms = RobotOutput(self._wiring.rig, self._sender.reports.append, opener, now_s)
         self._sender.step_arms(now_s)
         return arms
 
@@ -118,15 +118,13 @@ class Desk:
     def _scan(self, now_s: float) -> None:
         self._bay.scan(now_s)
         if self._arms.virtual and not self._wiring.board and self._board_came():
-            wanted, self._arms = self._arms.wanted, self._connect_arms(True, now_s)
+            self._arms = self._connect_arms(True, now_s)  # It stays still until the next number.
             self._sender.reports.append(RobotState(ready=False, real=True))
-            if wanted:
-                self._arms.home(now_s)
         arms = self._arms
         board = "virtual rig" if arms.virtual else self._wiring.board or "board"
         devices = (
             *self._bay.devices(),
-            Device("board", board, bool(arms.connection.port) and not arms.trouble, arms.trouble),
+            Device("board", board, bool(arms.connection.port) and not arms.link.trouble, arms.link.trouble),
             Device("pedals", "pedals", not self._pedals.fault, self._pedals.fault),
         )
         health = Health(

@@ -8,7 +8,7 @@ from sideman.files.library.settings import BUTTONS, PEDALS
 from sideman.music.midi_bytes import CONTROL, STOP, SWITCH_DOWN
 from sideman.perform import messages
 from sideman.perform.messages import Command, MidiIn, Order, Pulse, Report, Sound
-from sideman.perform.sender.arms import Arms
+from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.pedal_gestures import Feet
 from sideman.perform.sender.synth_queue import SynthQueue
 
@@ -23,7 +23,7 @@ class Sender:
     ) -> None:
         self.reports: list[Report] = []
         self.synth = SynthQueue(to_synth, self.reports.append, synth_delay_s)
-        self.arms: Arms | None = None
+        self.arms: RobotOutput | None = None
         self._to_clock, self._controllers = to_clock, controllers
         self._pulses: deque[Pulse] = deque()
         self._feet = Feet()
@@ -53,7 +53,7 @@ class Sender:
                 self.synth.mix(parts)
             case messages.Hush(part):
                 self.synth.hush(part, now_s)
-            case messages.Home() if self.arms:
+            case messages.Home() if self.arms and not self._stopped:
                 self.arms.home(now_s)
             case messages.Stop():
                 self.stop(now_s)
