@@ -7,6 +7,9 @@ from sideman.music.harmony.key import Key
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 
+BAR_FIELDS = ("intro", "bars", "interlude", "solo_bars", "coda")  # A chart's runs of bars, in the order of a page.
+MELODY_FIELDS = {"intro": "intro_melody", "bars": "melody", "interlude": "interlude_melody", "coda": "coda_melody"}
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -19,8 +22,11 @@ class Bar:
     changes: tuple[Change, ...]  # The first is on beat 0.
     meter: Meter = field(default_factory=Meter)
     section: str = ""  # The label of the section that starts here.
-    feel: str = ""  # Where the chart gives this bar another feel than the tune's.
-    kicks: tuple[float, ...] = ()  # On heads the band hits these beats together, unswung, and rests between.
+    feel: str = ""  # Where the chart gives this bar a feel of its own.
+    # These two are not played when a solo goes over the head's bars.
+    kicks: tuple[float, ...] = ()  # The band hits these beats together, unswung, and rests between.
+    silent: bool = False  # The band rests for the whole bar, as in the second bar of a break.
+    double_time: bool = False
 
     def chord_at(self, beat: float) -> Chord:
         return next((change for change in reversed(self.changes) if change.beat <= beat + 1e-6), self.changes[0]).chord
@@ -41,4 +47,6 @@ class Chart:
     intro_melody: tuple[BeatNote, ...] = ()  # From the intro's first beat.
     coda_melody: tuple[BeatNote, ...] = ()  # From the coda's.
     solo_bars: tuple[Bar, ...] = ()  # The form of every chorus but the heads. With none, that is `bars`.
-    interlude: tuple[Bar, ...] = ()  # Played once, between the opening heads and the solos. A break is N.C.
+    interlude: tuple[Bar, ...] = ()  # Played once, between the opening heads and the solos. It may be a break.
+    interlude_melody: tuple[BeatNote, ...] = ()
+    unfollowed: tuple[str, ...] = field(default=(), compare=False)  # Remarks about solos that were not understood.

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from sideman.errors import InputError
-from sideman.music.chart import Bar, Change, Chart
+from sideman.music.chart import BAR_FIELDS, MELODY_FIELDS, Bar, Change, Chart
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.chord_symbols import GLYPHS, SYMBOL, pitch_class
 from sideman.music.harmony.key import Key
@@ -85,14 +86,11 @@ def transpose_chart(chart: Chart, semitones: int) -> Chart:
         changes = (Change(change.beat, transpose_chord(change.chord, semitones, fifths)) for change in bar.changes)
         return replace(bar, changes=tuple(changes))
 
-    return replace(
-        chart,
-        key=chart.key and new,
-        bars=tuple(map(moved, chart.bars)),
-        intro=tuple(map(moved, chart.intro)),
-        coda=tuple(map(moved, chart.coda)),
-        melody=tuple(replace(note, pitch=min(max(note.pitch + semitones, 0), 127)) for note in chart.melody),
-    )
+    runs: dict[str, Any] = {name: tuple(map(moved, getattr(chart, name))) for name in BAR_FIELDS}
+    for name in MELODY_FIELDS.values():
+        line = getattr(chart, name)
+        runs[name] = tuple(replace(note, pitch=min(max(note.pitch + semitones, 0), 127)) for note in line)
+    return replace(chart, key=chart.key and new, **runs)
 
 
 def _written_signature(chart: Chart, key: Key) -> int:
