@@ -1,4 +1,4 @@
-"""Messages as lines of six-bit digits with a CRC-24, written and read without allocating.
+"""Writes and reads messages as lines of six-bit digits with a CRC-24, without allocating.
 
 A frame is `#`, the kind, the fields, the CRC and a carriage return. So it never holds Ctrl-C, and MicroPython's
 prompt takes it for a comment.
@@ -25,6 +25,10 @@ def _remainder(digit: int) -> int:
 _REMAINDERS = tuple(_remainder(digit) for digit in range(64))
 _SHIFTS = tuple(tuple(range(6 * width - 6, -1, -6)) for width in range(6))
 _DIGITS = {kind: 1 + sum(widths) + CRC_DIGITS for kind, widths in FIELDS.items()}
+
+
+def frame_length(kind: int) -> int:
+    return _DIGITS[kind] + 2
 
 
 def encode(kind: int, values: "list[int] | tuple[int, ...]", into: bytearray) -> int:

@@ -1,28 +1,21 @@
 """The planner, the link and the firmware on real solos."""
 
-import sys
 import tempfile
 import time
-from collections import deque
 from pathlib import Path
 from random import Random
-from types import SimpleNamespace
 
 from fitting.corpus import solos
 from sideman.music.notes import Note
 from sideman.players.haile.ways import REPEAT_DELAY_S
 from sideman.robot.reports import Ready
-from sideman.robot.stored_rig import stored_rig
-from sideman_mcu.firmware import Firmware
 from sideman_shared.protocol import TICKS_MASK
 from tests.benchmarks.figure import Figure
 from tests.mcu import micropython
-from tests.mcu.pico import pico
 from tests.robot.fuzz import broken_limits, pester
 from tests.robot.stand import PAPER, SOLENOIDS, Stand, audit, folded
 
 HOUR_S = 3600
-BYTECODE_US = 2  # Assumed: 250 cycles of a Pico's 125 MHz.
 
 
 def run():
@@ -125,40 +118,8 @@ def on_micropython():
     steps, written = micropython.record(stand)
     stand.link.home(0.0)
     stand.run_until(4.0)
-    homed = len(steps)
     # Both arms flat out, with a move before every note, and each with its own poll.
     stand.play([Note(4.3 + count * 0.0625, 0.05, (67, 72, 69, 74)[count % 4], 60) for count in range(400)])
     with tempfile.TemporaryDirectory() as folder:
         answered, allocated = micropython.replay(PAPER, steps, Path(folder))
     yield Figure("Bytes that the main loop allocates", str(allocated), "", "0", not allocated and answered == written)
-    counts = bytecodes(steps)[homed:]
-    each = sum(counts) / len(stand.hits)
-    beside = f"at {BYTECODE_US} µs each: {1e6 / (each * BYTECODE_US):.0f} notes a second"
-    yield Figure("Bytecodes for a note, with its move and polls", f"{each:,.0f}", beside)
-    yield Figure("Bytecodes in the longest step", f"{max(counts):,}", f"{max(counts) * BYTECODE_US / 1000:.1f} ms")
-
-
-def bytecodes(steps):
-    """How many the firmware and the Pico's drivers run in each of those steps."""
-    counts = []
-
-    def count(frame, event, _):
-        frame.f_trace_opcodes = True
-        counts[-1] += event == "opcode"
-        return count if "/sideman_" in frame.f_code.co_filename else None
-
-    with pico(PAPER) as it:
-        board, waiting = it.board, deque()
-        board._readable = SimpleNamespace(ipoll=lambda _: list(waiting))
-        board._writable, board._output = SimpleNamespace(ipoll=lambda _: [1]), SimpleNamespace(write=lambda *_: None)
-        board._input = SimpleNamespace(readinto=lambda into: into.__setitem__(0, waiting.popleft()))
-        firmware = Firmware(board, stored_rig(PAPER))
-        for ticks, data, switches in steps:
-            sys.modules["sideman_mcu.pico.drivers"].ticks_us = ticks.__int__
-            it.machine.levels[7], it.machine.levels[14], it.machine.levels[28] = switches
-            waiting += data
-            counts.append(0)
-            sys.settrace(count)
-            firmware.step(ticks)
-            sys.settrace(None)
-    return counts

@@ -43,9 +43,8 @@ import machine, rp2
 from sideman_mcu.firmware import Firmware
 from sideman_mcu.pico import board, drivers
 
-recorded = json.load(open("steps.json"))
-steps = [(ticks, bytes(data), switches, iter(brakes)) for ticks, data, switches, brakes in recorded]
-step = [steps[0]]
+steps = [(ticks, bytes(data), iter(results)) for ticks, data, results in json.load(open("steps.json"))]
+step = [(steps[0][0], b"", iter([steps[0][0]]))]
 drivers.ticks_us = lambda: step[0][0]
 
 class Replayed(board.Pico):
@@ -55,9 +54,29 @@ class Replayed(board.Pico):
             into[index] = data[index]
         return len(data)
 
+    # The drivers do their work, but what they would find on a board that takes time is from the recording.
+    def ticks_us(self):
+        return next(step[0][2])
+
     def brake(self):
         board.Pico.brake(self)
-        return next(step[0][3])
+        return next(step[0][2])
+
+    def stroke(self, voice, arm, start, lift_us, pulse_us, return_us):
+        board.Pico.stroke(self, voice, arm, start, lift_us, pulse_us, return_us)
+        return next(step[0][2])
+
+    def move(self, arm, start, steps):
+        board.Pico.move(self, arm, start, steps)
+        return next(step[0][2])
+
+    def at_home(self, arm):
+        board.Pico.at_home(self, arm)
+        return next(step[0][2])
+
+    def stop_pressed(self):
+        board.Pico.stop_pressed(self)
+        return next(step[0][2])
 
 rig = json.load(open("rig.json"))
 firmware = Firmware(Replayed(rig), rig)
@@ -68,7 +87,6 @@ def replay():
     before = gc.mem_alloc()
     micropython.heap_lock()
     for step[0] in steps:
-        machine.levels[7], machine.levels[14], machine.levels[28] = step[0][2]
         firmware.step(step[0][0])
     micropython.heap_unlock()
     return gc.mem_alloc() - before
@@ -94,21 +112,33 @@ def command(script):
 def record(stand):
     """From now on, note what the firmware reads at each step, and all that it writes."""
     steps, written, board = [], bytearray(), stand.board
-    read, write, brake, firmware = board.read, board.write, board.brake, stand.robot._firmware
+    read, write, firmware, results = board.read, board.write, stand.robot._firmware, []
     step = firmware.step
 
+    def noting(method):
+        def call(*values):
+            before = len(results)
+            result = method(*values)
+            results[before:] = [result]  # Not what the virtual board asks of itself.
+            return result
+
+        return call
+
     def noting_step(ticks):
-        switches = [int(not board.at_home(0)), int(not board.at_home(1)), int(board.button_down)]
-        steps.append((ticks, [], switches, []))
-        return step(ticks)
+        results.clear()
+        steps.append((ticks, [], []))
+        rest_us = step(ticks)
+        steps[-1][2].extend(results)
+        return rest_us
 
     def noting_read(into):
         count = read(into)
         steps[-1][1].extend(into[:count])
         return count
 
+    for name in ("ticks_us", "brake", "stroke", "move", "at_home", "stop_pressed"):
+        setattr(board, name, noting(getattr(board, name)))
     firmware.step, board.read = noting_step, noting_read
-    board.brake = lambda: (steps[-1][3].append(brake()), steps[-1][3][-1])[1]
     board.write = lambda data, length: (written.extend(data[:length]), write(data, length))
     return steps, written
 

@@ -1,4 +1,5 @@
 from random import Random
+from unittest.mock import ANY
 
 import pytest
 from msgspec.structs import replace
@@ -74,6 +75,12 @@ def test_a_stroke_that_a_stall_has_made_late_is_dropped_and_reported():
     assert (stand.hits, [miss.why for miss in stand.missed]) == ([], [REFUSALS[protocol.LATE]])
 
 
+def test_the_virtual_board_takes_a_picos_time_over_a_chord():
+    # On the emulated chip each strike takes 4.8 ms to read, so 10 ms is notice enough for only the first.
+    chord = [stroke(0.0102, arm, 0, voice=arm) for arm in range(4)]
+    assert outcome(*chord, rig=SOLENOIDS) == (1, [REFUSALS[protocol.LATE]] * 3)
+
+
 def test_a_silent_pi_disarms_it_within_a_quarter_of_a_second():
     stand = Stand()
     stand.send(stroke(0.26))
@@ -92,7 +99,7 @@ def test_a_stop_cuts_a_pulse_short(stop):
         stand.robot.press_stop(True, 0.105)
     else:
         stand.robot.write(b"\x03" if stop == "ctrl-c" else bytes(frame(protocol.STOP)), 0.105)
-    assert stand.board.pulses[0].end_s == 0.105
+    assert stand.board.pulses[0].end_s == pytest.approx(0.105, abs=0.002 * (stop == "message"))  # It must be read.
     assert not stand.board.powered
 
 
@@ -167,7 +174,7 @@ def test_a_board_with_no_stored_rig_never_arms(fingerprint):
     firmware = Firmware(board, NO_RIG)
     while board.incoming:
         firmware.step(0)
-    assert frames_in(board.outgoing) == [(protocol.STATE, 7, 0, 1, protocol.DISARMED, protocol.WRONG_RIG, 0, 0)]
+    assert frames_in(board.outgoing) == [(protocol.STATE, 7, ANY, 1, protocol.DISARMED, protocol.WRONG_RIG, 0, 0)]
 
 
 @pytest.mark.parametrize("rig", [PAPER, SOLENOIDS], ids=["paper", "solenoids"])

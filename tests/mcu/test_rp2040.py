@@ -1,59 +1,88 @@
-"""The firmware on a whole emulated RP2040, with MicroPython's own `rp2`, PIO and DMA. SIDEMAN_UF2 names the image."""
+"""The flashed files on a whole emulated RP2040, with the real link and planner. SIDEMAN_UF2 names MicroPython."""
 
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
+from itertools import pairwise
 
 import pytest
-from mpremote.transport_serial import SerialTransport
 
-from sideman.devices.board_prompt import Prompt
-from sideman.files.firmware import board_files
-from tests.jack import running, until
-from tests.robot.stand import PAPER
+from sideman.music.notes import Note
+from sideman.robot.commands import MoveCommand, StrokeCommand
+from tests.mcu.whole_chip import needs_image, whole_chip
+from tests.robot.stand import PAPER, SOLENOIDS
 
-# The emulator is far slower than a Pico, so the board measures its own pins, on its own clock.
-MEASURE = """
-import json, micropython
-from machine import Pin, time_pulse_us
-from sideman_mcu.pico.board import Pico
-from sideman_shared.protocol import TICKS_MASK
-
-board, coil, step = Pico(json.load(open("rig.json"))), Pin(10), Pin(11)
-start = (board.ticks_us() + 30_000) & TICKS_MASK
-micropython.heap_lock()
-started = board.stroke(1, 1, start, 0, 12_000, 0)
-micropython.heap_unlock()
-width_us = time_pulse_us(coil, 1, 100_000)
-
-edges = [0]
-def count(_):
-    edges[0] += 1
-step.irq(count, Pin.IRQ_RISING, hard=True)
-start = (board.ticks_us() + 10_000) & TICKS_MASK
-micropython.heap_lock()
-board.move(1, start, 120)
-micropython.heap_unlock()
-time_pulse_us(coil, 1, 100_000)
-board.power(False)
-print((started, width_us, edges[0], coil.value()))
-"""
+pytestmark = [needs_image, pytest.mark.xdist_group("chip")]
+STEP, ENABLE, STOP_BUTTON = 11, 13, 28  # Of the paper rig's right arm.
 
 
-@pytest.mark.timeout(1800)
-@pytest.mark.skipif(not os.environ.get("SIDEMAN_UF2"), reason="SIDEMAN_UF2 names no MicroPython image for a Pico")
-def test_a_whole_rp2040_takes_the_firmware_times_a_pulse_and_makes_its_steps(tmp_path):
-    image, log = Path(os.environ["SIDEMAN_UF2"]).resolve(strict=True), tmp_path / "log"
-    command = [Path(sys.executable).with_name("rp2040py"), "--log-level", "info", "micropython", "--image", image]
-    with log.open("wb") as output, running([*command, "--pty"], stdout=output, stderr=subprocess.STDOUT):
-        board = SerialTransport(until(lambda: re.search(r"listening on (\S+)", log.read_text()), 300)[1])
-        board.enter_raw_repl(soft_reset=False, timeout_overall=300)
-        assert Prompt(board).is_pico
-        Prompt(board).store(board_files(PAPER), lambda _: None)
-        printed, error = board.exec_raw(MEASURE, timeout=900)
-        board.serial.close()
-    assert not error
-    started, width_us, steps, coil = printed.decode().strip("()\r\n").split(", ")
-    assert (started, int(width_us), steps, coil) == ("True", pytest.approx(12_000, abs=20), "120", "0")
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    with whole_chip(PAPER, tmp_path_factory.mktemp("chip")) as stand:
+        yield stand
+
+
+def test_the_solenoids_play_soft_and_loud_chords_whole_at_the_shortest_notice(tmp_path):
+    with whole_chip(SOLENOIDS, tmp_path) as stand:
+        assert stand.robot.edges == []
+        stand.home().notice_s = SOLENOIDS.body().lead_s
+        onsets_s = [stand.now_s + 0.1 + 0.13 * chord for chord in range(6)]
+        forces = (1, 127) * 3
+        chords = zip(onsets_s, forces, strict=True)
+        stand.play([Note(at_s, 0.1, pitch, force) for at_s, force in chords for pitch in (67, 71, 74, 89)])
+        assert (stand.drops, stand.missed, stand.losses) == ([], [], [])
+        for pin in (0, 4, 7, 22):  # The rig file: 5 ms of push sounds after 25, and 12 ms after 15.
+            rises, falls = stand.edges(pin, 1), stand.edges(pin, 0)
+            assert [at_s - rise for at_s, rise in zip(onsets_s, rises, strict=True)] == pytest.approx(
+                [0.025, 0.015] * 3, abs=0.0005
+            )
+            assert [b - a for a, b in zip(rises, falls, strict=True)] == pytest.approx([0.005, 0.012] * 3, abs=2e-6)
+
+
+def test_the_sliding_arms_home_and_play_a_passage_over_the_right_bars(paper):
+    paper.home().robot.edges.clear()
+    assert paper.robot.steps == pytest.approx([87 * 20, 127 * 20], abs=4)  # Half of each travel, at 20 steps a mm.
+    offsets, pitches = [at - goal for at, goal in zip(paper.robot.steps, (1_740, 2_540), strict=True)], []
+    for place, pitch in enumerate((67, 72, 69, 74, 71, 78, 70, 77, 68, 75, 67, 73)):
+        pitches.append(Note(paper.now_s + 0.3 + 0.1 * place, 0.1, pitch, 20 + 9 * place))
+    paper.play(pitches)
+    assert (paper.drops, paper.missed, len(paper.strikes)) == ([], [], 12)
+    assert max(map(abs, paper.lateness_s())) < 0.0005
+    # G4 is 10 mm from the left switch, and C#5 is 210 mm from the right one.
+    assert paper.robot.steps == [10 * 20 + offsets[0], 210 * 20 + offsets[1]]
+
+
+def cross_and_stop(stand, stop, after_s):
+    """Stop the right slide that long after it is sent across. Returns when, and when each of its steps was."""
+    if not stand.link.ready:
+        stand.home()
+    stand.send(MoveCommand(1, 0))
+    stand.run_until(stand.now_s + 0.2)
+    stand.robot.edges.clear()
+    stop_s = stand.now_s + after_s
+    stand.send(MoveCommand(1, 5_080), StrokeCommand(0, 0, stop_s - 0.005, 0, stop_s, 0))
+    stand.run_until(stop_s)
+    stop(stand)
+    stand.robot.run_until(stop_s + 0.16)
+    stand.now_s = stand.robot.now_s
+    stand.run_until(stand.now_s + 0.02)
+    return stop_s, stand.edges(STEP, 1)
+
+
+@pytest.mark.parametrize(("after_s", "most_steps"), [(0.04, 1_500), (0.097, 4_800), (0.14, 5_080)])
+def test_a_software_stop_turns_a_slide_down_its_ramp_and_a_coil_off_at_once(paper, after_s, most_steps):
+    def stop(stand):
+        stand.link.stop(stand.now_s)
+        stand.connection.step(stand.now_s)
+
+    stop_s, steps_s = cross_and_stop(paper, stop, after_s)
+    assert paper.edges(3, 0) == [pytest.approx(stop_s + 0.004, abs=0.004)]  # The motor's lift had 35 ms to go.
+    speeds_mm_s = [0.05 / (later - earlier) for earlier, later in pairwise(steps_s)]
+    assert len(steps_s) <= most_steps and speeds_mm_s[-1] < 60
+    assert max(abs(later - earlier) for earlier, later in pairwise(speeds_mm_s)) < 170  # A stair is 104 mm/s.
+    assert paper.edges(ENABLE, 1) == [pytest.approx(steps_s[-1] + 0.03, abs=0.02)]
+
+
+def test_the_stop_button_cuts_everything_and_its_release_starts_nothing(paper):
+    stop_s, steps_s = cross_and_stop(paper, lambda stand: stand.robot.set_input(STOP_BUTTON, 1), 0.05)
+    paper.robot.set_input(STOP_BUTTON, 0)
+    paper.run_until(paper.now_s + 0.7)
+    assert steps_s and max(at_s for at_s, _, _ in paper.robot.edges) < stop_s + 0.006
+    assert paper.edges(ENABLE, 1) and not paper.link.ready

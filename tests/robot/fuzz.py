@@ -1,6 +1,7 @@
 """Nonsense for the firmware, and a watch on its pins that knows the paper rig's limits for itself."""
 
 from itertools import pairwise
+from math import inf
 
 from sideman.robot.outbox import frame
 from sideman.robot.stored_rig import stored_rig
@@ -45,7 +46,7 @@ def pester(rig, robot, random, count, now_s):
     fingerprint, sequence, places = stored_rig(rig)["fingerprint"], 0, [0] * len(rig.arms)
     misses = 0
     for _ in range(count):
-        now_s += random.expovariate(150)
+        now_s += random.expovariate(1_000)
         robot.read(now_s)
         arm, luck = random.randrange(len(rig.arms)), random.random()
         soon = (robot.board.ticks_us() + random.randint(-5_000, 120_000)) & TICKS_MASK
@@ -68,9 +69,10 @@ def pester(rig, robot, random, count, now_s):
         robot.write(
             bytes(data + frame(protocol.POLL, 0, random.randrange(COUNTER_MASK) if luck < 0.01 else misses)), now_s
         )
-        for _, _, _, session, state, _, following, missed in [
-            f for f in frames_in(robot.read(now_s)) if f[0] == protocol.STATE
-        ]:
+        answers = robot.read(now_s)
+        while robot.due_s < inf:
+            answers += robot.read(now_s := robot.due_s)
+        for _, _, _, session, state, _, following, missed in [f for f in frames_in(answers) if f[0] == protocol.STATE]:
             sequence, misses = following, missed
             if state == protocol.DISARMED:
                 robot.write(bytes(frame(protocol.HELLO) + frame(protocol.ARM, session + 1, fingerprint, 1)), now_s)

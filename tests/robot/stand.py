@@ -62,7 +62,7 @@ class Cable:
 
     def _collect(self, now_s):
         while self.collections_per_s and self.collection_s <= now_s:
-            start_s = max(self.collection_s, self.robot.board.now_s)
+            start_s = min(max(self.collection_s, self.robot.board.now_s), now_s)
             self.robot.stall(0.004, start_s)
             self.collection_s = start_s + 0.005 + self.random.expovariate(self.collections_per_s)
 
@@ -88,14 +88,17 @@ class Stand:
         self.board = self.robot.board
         self.board.pulses = []
         self.cable = Cable(self.robot, **cable) if cable else None
-        self.link, self.planner = Link(rig), ArmPlanner(rig)
+        self._connect(self.cable.open if cable else lambda: self.robot)
         if arm:
             self.link.home(self.now_s)
-        self.connection = Connection(self.link, self.cable.open if cable else lambda: self.robot)
+        self.run_until(0.0)
+
+    def _connect(self, open_port):
+        self.link, self.planner = Link(self.rig), ArmPlanner(self.rig)
+        self.connection = Connection(self.link, open_port)
         self.notes = deque()
         self.commands, self.strikes, self.drops, self.hits, self.reports = [], [], [], [], []
         self.notice_s = self.planner.lookahead_s
-        self.run_until(0.0)
 
     @property
     def missed(self):
@@ -128,8 +131,11 @@ class Stand:
                 self.link.home(self.now_s)
             if self.now_s >= end_s:
                 break
-            self.now_s = max(self.now_s, min(plan_s, self.connection.due_s, end_s))
+            self._wait(min(plan_s, self.connection.due_s, end_s))
         self.hits += self.robot.hits(self.now_s)
+
+    def _wait(self, until_s):
+        self.now_s = max(self.now_s, until_s)
 
     def _plan(self):
         """Each note becomes known `notice_s` before it should sound."""

@@ -57,8 +57,24 @@ def test_of_two_that_clash_the_long_loud_one_is_kept(accent):
 
 def test_a_chord_beyond_the_supply_keeps_its_top_notes():
     stand = Stand(SOLENOIDS).play([Note(1, 0.5, pitch, 127) for pitch in range(70, 76)])
-    assert heard(stand) == [(1, 72), (1, 73), (1, 74), (1, 75)]
+    assert sorted(heard(stand)) == [(1, 72), (1, 73), (1, 74), (1, 75)]
     assert {drop.why for drop in stand.drops} == {"too many coils at once"}
+
+
+@pytest.mark.parametrize("velocity", [1, 127])
+@pytest.mark.parametrize("coils", [2, 4, 8])
+def test_whole_chords_are_on_time_at_the_shortest_notice(coils, velocity):
+    rig = replace(SOLENOIDS, coils_together=coils)
+    stand = Stand(rig, cable={"seed": 1})
+    stand.notice_s = rig.body().lead_s
+    notes = [Note(1 + 0.31 * chord, 0.1, 67 + place, velocity) for chord in range(12) for place in range(coils)]
+    assert [hit.onset_s for hit in stand.play(notes).hits] == pytest.approx([note.onset_s for note in notes], abs=5e-4)
+
+
+def test_more_notes_than_the_board_can_read_are_thinned_out_by_the_planner():
+    rig = replace(SOLENOIDS, coils_together=8)
+    stand = Stand(rig).play([Note(1 + place / 300, 0.1, 67 + place % 23, 1) for place in range(600)])
+    assert (stand.missed, stand.losses) == ([], []) and len(stand.hits) > 200
 
 
 def test_a_long_roll_thins_out_before_the_board_has_to_refuse():

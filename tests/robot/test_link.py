@@ -114,13 +114,14 @@ def test_after_stop_it_stays_off_until_asked():
 def test_closing_disarms_at_once():
     stand = Stand()
     stand.connection.close(0.0)
+    stand.robot.hits(0.006)
     assert not stand.board.powered
 
 
 def test_letting_go_of_the_stop_button_does_not_restart_the_arms():
     stand = Stand()
     stand.robot.press_stop(True, 0.0)
-    stand.robot.press_stop(False, 0.0)
+    stand.robot.press_stop(False, 0.02)
     stand.run_until(5.0)
     assert (stand.losses, stand.board.powered) == ([FAULTS[protocol.BUTTON]], False)
 

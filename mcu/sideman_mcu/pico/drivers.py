@@ -162,7 +162,8 @@ class SlideDriver:
             self._dma.config(read=read, write=self._machine, count=left, ctrl=self._control, trigger=True)
 
     def _sent(self) -> int:
-        return (self._dma.read - self._address) // 4
+        read: int = self._dma.read  # type: ignore[attr-defined]
+        return (read - self._address) // 4
 
     def _lay_out(self, steps: int) -> int:
         ramp = self._ramp

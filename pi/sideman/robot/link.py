@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from math import inf
 
+from sideman.robot.board_time import BYTE_US, LOPSIDED_US
 from sideman.robot.clock_sync import BoardClock
 from sideman.robot.commands import ArmCommand, StrokeCommand
 from sideman.robot.outbox import Outbox, frame
@@ -20,7 +21,7 @@ from sideman_shared.limits import CUE
 from sideman_shared.protocol import COUNTER_MASK
 
 HEARTBEAT_S = 0.075
-BYTE_S = 0.00025  # A Pico's time to take in a byte, so that a chord is not sent again while it is being read.
+BYTE_S = 1.5 * BYTE_US / 1e6  # With the work that it asks for. Nothing is sent again while it may still be unread.
 RETRY_S = RETRY_US / 1e6
 GREETING_S = 0.1
 SILENCE_S = 0.5
@@ -71,6 +72,7 @@ class Link:
         self._must_stop = False
         self._polls: dict[int, float] = {}
         self._greeted_s = self._restarted_s = self._resend_s = 0.0
+        self._read_s = -inf  # When the board should have read all that was written.
         self._unanswered_s = inf  # Since when. Silence is counted from a question, as the Pi itself may have stalled.
         self._health: dict[int, ArmStatus] | None = None
 
@@ -185,7 +187,8 @@ class Link:
         self._polls.pop((self._token - POLLS_KEPT) & COUNTER_MASK, None)
         data = b"".join([*frames, frame(protocol.POLL, self._token, self._outbox.misses_heard)])
         self._unanswered_s = min(self._unanswered_s, now_s)
-        self._resend_s = self.due_s = now_s + max(RETRY_S, len(data) * BYTE_S)
+        self._read_s = max(self._read_s, now_s) + len(data) * BYTE_S
+        self._resend_s = self.due_s = max(now_s + RETRY_S, self._read_s)
         return data
 
     def _hear_identity(self, now_s: float, version: int, firmware: int, python: int, rig: int, session: int) -> None:
@@ -208,12 +211,14 @@ class Link:
         if asked_s is None or self._phase in (Phase.UNPLUGGED, Phase.GREETING, Phase.FOREIGN):
             return
         self._unanswered_s, self._board_state, self._board_fault = inf, state, fault
+        if token == self._token:
+            self._read_s = now_s
         if self._phase in (Phase.HOMING, Phase.PLAYING) and session != self._session:
             self._start_again(now_s, FAULTS.get(fault) or "the board was reset")
             return
         if self._phase is not Phase.RESTING and session != self._session:
             return  # It has not taken up our session yet, so a reset, and a jump of its clock, would go unnoticed.
-        self._clock.observe(asked_s, ticks, now_s)
+        self._clock.observe(asked_s + LOPSIDED_US / 1e6, ticks, now_s)
         settled = token == self._token and self._clock.readings >= READINGS_TO_PLAY and self._health is None
         if self._phase is Phase.RESTING:
             self._must_stop = state not in OFF  # Also when another program, or a lost request, left it armed.

@@ -4,11 +4,13 @@ from functools import lru_cache
 
 from sideman.music.body import Body
 from sideman.robot.arm import Arm
+from sideman.robot.board_time import LOADING_US, MOVE_US, STROKE_US
 from sideman.robot.stored_arm import arm_limits, delays_us, hop_steps
 from sideman_mcu.homing import CREEPS_PER_HOP, SPARE_HOPS
 from sideman_shared.limits import LOUDEST, MOVE_SETUP_US, ArmLimits
 
-DELIVERY_US = 10_000  # From the planner, through the pipe and USB, to the board.
+DELIVERY_US = 10_000  # From the planner, through the pipe and USB and behind a heartbeat, until one command is read.
+STROKE_NOTICE_US = DELIVERY_US + LOADING_US
 MARGIN_US = 400  # The estimate of the board's clock may move this much between two commands.
 RETRY_US = 12_000  # The link asks again after this long.
 GREETING_S = 0.5
@@ -17,6 +19,12 @@ GREETING_S = 0.5
 def slide_gap_us(arm: ArmLimits, steps: int) -> int:
     """From one contact to the next, that many steps away."""
     return arm.ramp.duration_us(steps) + 2 * arm.still_us + MARGIN_US if steps else 0
+
+
+def crowding_us(arms: tuple[Arm, ...], coils_together: int) -> int:
+    """How long the board works on the rest of the biggest chord before it comes to its last note."""
+    together = min(coils_together, len(arms))
+    return (together - 1) * STROKE_US + min(together, sum(bool(arm.slide) for arm in arms)) * MOVE_US
 
 
 @lru_cache(maxsize=4)
@@ -31,7 +39,7 @@ def body(arms: tuple[Arm, ...], coils_together: int) -> Body:
         arm = limits[index]
         stops = [arm.position, *(steps for _, owner, steps in places if owner == index)]
         crossing_us = arm.ramp.duration_us(max(stops) - min(stops)) + MOVE_SETUP_US + arm.still_us
-        return DELIVERY_US + MARGIN_US + max(crossing_us, *delays_us(arms[index]))
+        return STROKE_NOTICE_US + MARGIN_US + max(crossing_us, *delays_us(arms[index]))
 
     return Body(
         bars=tuple(pitch for pitch, _, _ in places),
@@ -40,7 +48,7 @@ def body(arms: tuple[Arm, ...], coils_together: int) -> Body:
             tuple(gap_us(index, abs(there - here)) / 1e6 if other == index else 0.0 for _, other, there in places)
             for _, index, here in places
         ),
-        lead_s=max(map(notice_us, range(len(limits)))) / 1e6,
+        lead_s=(max(map(notice_us, range(len(limits)))) + crowding_us(arms, coils_together)) / 1e6,
     )
 
 

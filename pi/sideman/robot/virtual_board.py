@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sideman.robot.board_time import ANSWER_US, BYTE_US, LAYING_OUT_US, LOADING_US
 from sideman.robot.mechanics import SimulatedArm
 from sideman.robot.rig import Rig
 from sideman.robot.stored_arm import arm_limits
@@ -19,6 +20,8 @@ class CoilPulse:
 
 
 class VirtualBoard:
+    """Work takes it as long as it takes a Pico: each piece moves `now_s` on."""
+
     def __init__(self, rig: Rig, truth: Rig, start_s: float, drift_ppm: float, start_ticks: int) -> None:
         self.arms = [SimulatedArm(arm) for arm in truth.arms]
         self.now_s = start_s
@@ -47,10 +50,12 @@ class VirtualBoard:
         count = min(len(into), len(self.incoming))
         into[:count] = self.incoming[:count]
         del self.incoming[:count]
+        self.now_s += count * BYTE_US / 1e6
         return count
 
     def write(self, data: bytearray, length: int) -> None:
         self.outgoing += data[:length]
+        self.now_s += ANSWER_US / 1e6
 
     def power(self, on: bool) -> None:
         self.powered = on
@@ -65,6 +70,7 @@ class VirtualBoard:
         return max(arm.brake(self.now_s) for arm in self.arms) > self.now_s
 
     def stroke(self, voice: int, arm: int, start_ticks: int, lift_us: int, pulse_us: int, return_us: int) -> bool:
+        self.now_s += LOADING_US / 1e6
         wait_us = ticks_between(self.ticks_us(), start_ticks)
         if wait_us <= 0:
             return False
@@ -86,6 +92,7 @@ class VirtualBoard:
             self.arms[pulse.arm].cut_striker(self.now_s)
 
     def move(self, arm: int, start_ticks: int, steps: int) -> int:
+        self.now_s += LAYING_OUT_US / 1e6
         wait_us = ticks_between(self.ticks_us(), start_ticks)
         duration_s = (self._ramps[arm].duration_us(abs(steps)) - 1) * self.tick_s
         self.arms[arm].move(self.now_s, self.now_s + max(wait_us, 0) * self.tick_s, duration_s, steps)

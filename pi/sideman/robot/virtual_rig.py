@@ -21,12 +21,15 @@ class VirtualRig:
         self.board = VirtualBoard(rig, truth or rig, start_s, drift_ppm, start_ticks)
         self._stored = stored_rig(rig)
         self._firmware: Firmware | None = Firmware(self.board, self._stored)  # None at MicroPython's prompt.
-        self._step_s = self._stalled_until_s = start_s
+        self._now_s = self._step_s = self._stalled_until_s = start_s  # The board's own `now_s` is ahead while it works.
+        self._answers = bytearray()
         self._bite_s = inf
 
     @property
     def due_s(self) -> float:
         """Only answers need a reader on time. Everything else is caught up with on the next call."""
+        if self._answers:
+            return self._now_s
         if self.board.outgoing:
             return self.board.now_s
         return self._step_s if self.board.incoming else inf
@@ -43,14 +46,15 @@ class VirtualRig:
 
     def read(self, now_s: float) -> bytes:
         self._run_until(now_s)
-        data = bytes(self.board.outgoing)
-        self.board.outgoing.clear()
+        data = bytes(self._answers)
+        self._answers.clear()
         return data
 
     def fileno(self) -> None:
         return None
 
     def close(self) -> None:
+        self._answers.clear()
         self.board.outgoing.clear()
 
     def hits(self, now_s: float) -> list[Note]:
@@ -95,16 +99,25 @@ class VirtualRig:
 
     def _wake(self) -> None:
         self._step_s = min(self._step_s, max(self.board.now_s, self._stalled_until_s))
-        self._run_until(self.board.now_s)
+        self._run_until(self._now_s)
 
     def _run_until(self, now_s: float) -> None:
         board = self.board
+        self._now_s = max(self._now_s, now_s)
         while self._firmware and self._step_s <= now_s:
-            board.now_s = self._step_s
-            if board.now_s >= self._bite_s:
+            self._pass_answers()
+            board.now_s = began_s = self._step_s
+            if began_s >= self._bite_s:
                 self._boot(protocol.WATCHDOG)
-            self._step_s = board.now_s + max(0, self._firmware.step(board.ticks_us())) * board.tick_s
-        board.now_s = max(board.now_s, now_s)
+            rest_us = self._firmware.step(board.ticks_us())
+            self._step_s = max(began_s + rest_us * board.tick_s, board.now_s)
+        if board.now_s <= self._now_s:
+            board.now_s = self._now_s
+            self._pass_answers()
+
+    def _pass_answers(self) -> None:
+        self._answers += self.board.outgoing
+        self.board.outgoing.clear()
 
     def _interrupt(self) -> None:
         if self.board.watchdog_running:
