@@ -51,6 +51,10 @@ install_for_tests() {
   install "$1"
   PATH="$PWD/.venv/bin:$PATH"
   [ -d .venv/stubs ] || pip install --quiet --disable-pip-version-check --target .venv/stubs micropython-rp2-stubs
+  if [ -n "${SIDEMAN_UF2:-}" ]; then # The emulator that runs that image.
+    command -v npm >/dev/null || need nodejs npm
+    npm install --silent --no-package-lock --no-audit --prefix tests/mcu/chip
+  fi
   if command -v micropython >/dev/null; then
     return
   elif in_apt micropython; then
