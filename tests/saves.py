@@ -16,7 +16,7 @@ from sideman.errors import InputError
 from sideman.files import recording
 from sideman.files.library import phrase_sets, soloists
 from sideman.files.library.rigs import load_rig, save_rig
-from sideman.files.library.set_lists import Number, SetList, load_set_list, save_set_list
+from sideman.files.library.set_lists import SetList, load_set_list, save_set_list
 from sideman.files.library.settings import Settings, change_settings, load_settings
 from sideman.files.library.tunes import find_tune, import_charts, list_tunes
 from sideman.files.midi import read_midi
@@ -28,6 +28,7 @@ from sideman.music.phrase import Phrase
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.programme.programme import Programme
 from sideman.players.genjam.soloist import new_soloist
+from sideman.requests.number import Number
 from sideman.robot.builds import solenoid_rig
 from sideman.stage.secret import load_secret, secret_file, stage_secret, unpair_phones
 from tests.files.test_musicxml import chord, note, score

@@ -5,6 +5,12 @@ from collections import defaultdict
 
 import mido
 
+from sideman.files.library.rigs import load_rig
+from sideman.files.library.settings import Settings
+from sideman.perform.programme.casting import cast
+from sideman.perform.programme.wiring import Wiring
+from sideman.requests.number import typed_number
+
 C_BLUES = "tempo: 120\n| C7 | F7 | C7 | C7 |\n| F7 | F7 | C7 | A7 |\n| Dm7 | G7 | C7 | G7 |\n"
 
 
@@ -39,3 +45,9 @@ def tracks(folder):
 def events(folder, kind):
     lines = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
     return [event for event in lines if event["kind"] == kind]
+
+
+def programme(tune="", kind="tune", **settings):
+    """As the command line would cast it, with seed 1 unless told otherwise."""
+    number = typed_number({"kind": kind, "tune": tune, "seed": 1} | settings)
+    return cast(number, Wiring(Settings(), load_rig()))

@@ -1,6 +1,7 @@
 """The one error that users see."""
 
 from collections.abc import Iterable
+from math import inf
 
 
 class InputError(ValueError):
@@ -27,3 +28,15 @@ def choose(word: str, choices: Iterable[str], what: str) -> str:
         hint = did_you_mean(word, known.values())
         raise InputError(f'"{word}" is not {what}.{hint} Choose from: {", ".join(known.values())}.')
     return known[plain(word)]
+
+
+def number_within(typed: object, lowest: float = -inf, highest: float = inf, what: str = "a number") -> float:
+    """The number that a user typed, with a point or a comma."""
+    try:
+        value = float(str(typed).replace(",", "."))
+    except ValueError:
+        value = inf
+    if abs(value) == inf or not lowest <= value <= highest:
+        span = f" Give a number from {lowest:g} to {highest:g}." if highest < inf else ""
+        raise InputError(f'"{str(typed).removesuffix(".0")}" is not {what}.{span}')
+    return value

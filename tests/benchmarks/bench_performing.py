@@ -10,14 +10,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fitting.corpus import solos
-from sideman.files.library.rigs import load_rig
-from sideman.files.library.tunes import find_tune
 from sideman.perform.messages import MidiIn, RobotState, Sound
 from sideman.perform.performer.deadlines import Deadlines
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
-from sideman.perform.programme.casting import arranged, cast_tune
 from sideman.players.genjam.training.features import FEATURES
+from tests import takes
 from tests.benchmarks.figure import Figure
 from tests.jack import SIDEMAN
 from tests.takes import events, tracks, write_playing
@@ -81,9 +79,7 @@ def slow_fours(folder, xylophone):
     """The performer's every moment of work moves a simulated clock on by eight times as much."""
     fast = [solo.notes for solo in solos() if float(solo.about["tempo"]) > 260][:4]
     playback = Playback([write_playing(folder / "fast.mid", as_playing(fast, 0.2))])
-    tune = arranged(find_tune("rhythm"), choruses=["fours"] * 10 + ["solo"] * 2, tempo=300)
-    programme = cast_tune(tune, load_rig(), seed=1, xylophone=xylophone)
-    # A soloist with a critic tries several takes and answers, and so thinks longest.
+    programme = takes.programme("rhythm", choruses="fours*10 solo*2", tempo=300, xylophone=xylophone)
     trained = dataclasses.replace(programme.soloist, taste={"weights": [0.1] * len(FEATURES)})
     programme = replace(programme, soloist=trained, ready_s=-2.0, count_in=False)
     gc.freeze()  # As a live performance does.

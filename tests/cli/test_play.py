@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 from itertools import pairwise
 
@@ -106,6 +107,19 @@ def test_a_recording_cut_by_the_plug_still_renders_and_replays(play, sideman, tm
     assert sideman("render", take).exit_code == 0
     assert 8 < tracks(take)["bass"][-1][0] < 18
     assert "Every decision is the same" in sideman("replay", take).output
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "said"),
+    [("note", {"pitch": 1}, "bass note"), ("note", {"duration": 3}, "bass note"), ("bar", {"turn": "head"}, "bar")],
+)
+def test_a_replay_compares_notes_and_bars(play, sideman, kind, change, said):
+    take = play("--choruses", "rest")
+    logged = [json.loads(text) for text in (take / "events.jsonl").read_text().splitlines()]
+    changed = next(e for e in logged if e["kind"] == kind and e["t"] > 9.9 and e.get("part", "bass") == "bass")
+    changed |= change
+    (take / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in logged))
+    assert f"differs from {changed['t']:.2f} s on, at a {said}." in sideman("replay", take).output
 
 
 def test_a_full_card_is_reported_in_one_line(sideman, monkeypatch, tmp_path):

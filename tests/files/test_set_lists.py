@@ -5,9 +5,10 @@ from urllib.parse import quote
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.library.set_lists import Number, load_set_list, save_set_list, set_list_from
+from sideman.files.library.set_lists import load_set_list, save_set_list, set_list_from
 from sideman.files.library.settings import load_settings
 from sideman.files.library.tunes import find_tune
+from sideman.requests.number import Number
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -57,7 +58,7 @@ def test_a_set_list_as_people_type_it(tmp_path):
         ('[[number]]\ntune = "blues"\ntempo = "fast"', "number 1: .*tempo"),
         ('numbers = ["blues"]\n[[number]]\ntune = "waltz"', "not both"),
         ("", "no numbers"),
-        ("version = 2", "Upgrade"),
+        ("version = 99", "Upgrade"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, cause):

@@ -4,17 +4,13 @@ from itertools import pairwise
 from random import Random
 
 import pytest
-from msgspec.structs import replace
 
-from sideman.files.library.rigs import load_rig
-from sideman.files.library.tunes import find_tune
-from sideman.music.tune import CHORUSES
+from sideman.music.choruses import CHORUSES
+from sideman.music.tune import ENDINGS, INTROS
 from sideman.perform.messages import Command
 from sideman.perform.offline import perform_offline
 from sideman.perform.performer.playback import Playback
-from sideman.perform.programme.casting import arranged, cast_jam, cast_tune
-from sideman.perform.programme.programme import Practice
-from tests.takes import events, tracks, write_playing
+from tests.takes import events, programme, tracks, write_playing
 
 CHARTS = [
     "[Intro]\n| G7 |\n[A]\n| C | A7 To Coda | Dm7 | G7 |\n[Coda]\n| Db7 | C6 |",
@@ -26,18 +22,18 @@ ASKED = ["more", "out", "good", "tap", "key=Eb", "key=H", "tempo=90", "tempo=380
 
 def perform_at_random(seed, tune, folder):
     rng = Random(seed)
-    tune = arranged(tune, choruses=rng.choices(CHORUSES, k=rng.randint(1, 4)), tempo=rng.choice([140, 220, 400]))
+    settings = {"tempo": rng.choice([140, 220, 400]), "tempo_step": rng.choice([0, 20]), "key_step": rng.choice([0, 7])}
+    settings |= {"intro": rng.choice(["", *INTROS]), "ending": rng.choice(ENDINGS), "follow": rng.random() < 0.3}
     if rng.random() < 0.25:
-        programme = cast_jam(load_rig(), tune, seed=seed)
+        settings["kind"] = "jam"
     else:
-        programme = cast_tune(tune, load_rig(), seed=seed, xylophone=rng.random() < 0.4)
-    practice = Practice(tempo_step_bpm=rng.choice([0, 20]), key_step=rng.choice([0, 7]))
+        settings |= {"choruses": rng.choices([*CHORUSES], k=rng.randint(1, 4)), "xylophone": rng.random() < 0.4}
     script = [
         Command(at_s, *rng.choice(ASKED).partition("=")[::2]) for at_s in sorted(rng.uniform(0, 20) for _ in range(8))
     ]
     playing = [(rng.uniform(0, 20), rng.uniform(0.01, 1), rng.randrange(128)) for _ in range(50)]
     playback = Playback([write_playing(folder / "human.mid", playing)], script, last=True)
-    perform_offline(replace(programme, practice=practice, follow=rng.random() < 0.3), folder, playback)
+    perform_offline(programme(tune, seed=seed, **settings), folder, playback)
     bars = events(folder, "bar")
     assert [bar["number"] for bar in bars] == list(range(len(bars))) and bars[-1]["turn"] == "final"
     assert all(a["t"] < b["t"] for a, b in pairwise(bars))
@@ -47,4 +43,4 @@ def perform_at_random(seed, tune, folder):
 @pytest.mark.parametrize("seed", range(24))
 def test_every_bar_is_played_in_order_and_the_tune_ends(seed, tmp_path):
     (tmp_path / "chart.txt").write_text(CHARTS[seed % len(CHARTS)])
-    perform_at_random(seed, find_tune(str(tmp_path / "chart.txt")), tmp_path)
+    perform_at_random(seed, tmp_path / "chart.txt", tmp_path)

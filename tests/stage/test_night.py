@@ -12,16 +12,17 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 
 from sideman.devices.led import Led
-from sideman.errors import InputError
 from sideman.files.library import soloists
 from sideman.files.library.rigs import load_rig
-from sideman.files.library.set_lists import Number, SetList, load_set_list
+from sideman.files.library.set_lists import SetList, load_set_list
 from sideman.files.library.settings import Settings
 from sideman.files.library.tunes import find_tune
 from sideman.music.notes import Note
 from sideman.perform.live import Live
 from sideman.perform.messages import Device, RobotState
 from sideman.perform.programme.wiring import Wiring
+from sideman.requests.commands import Outcome
+from sideman.requests.number import Number
 from sideman.stage import boot, numbers, readiness
 from sideman.stage.address import listen_on
 from sideman.stage.night import Night
@@ -50,8 +51,8 @@ def night(live):
 
 
 def give(night, name, value=""):
-    night.live.command(name, value)
-    night.command(name, value)
+    outcome = night.command(name, value)
+    assert outcome.state != "refused", outcome.text
 
 
 def run_until(night, doing):
@@ -134,8 +135,31 @@ def test_the_robots_settings_reach_the_next_jam(night):
     settings = night.live.performer.robot.haile.settings()
     assert [settings[name] for name in ("mode", "preset", "likeness")] == ["canon", "loose", "0.5"]
     assert settings["generations"] != "7"
-    with pytest.raises(InputError, match="needs silence"):
-        give(night, "check", "in")
+    assert "needs silence" in night.command("check", "in").text
+
+
+def test_a_knob_and_the_page_change_the_same_setting_and_a_tune_keeps_it_for_the_next_jam(night):
+    night.use(SetList(number=(BLUES, Number("jam", xylophone=False))))
+    night.select(0)
+    give(night, "go")
+    run_until(night, "playing")
+    give(night, "set", "mode=canon")
+    give(night, "turn", "mode=next")
+    give(night, "turn", "generations=0.5")
+    assert (night.robot_settings["mode"], night.robot_settings["generations"]) == ("independent", "100")
+    for name in ("next", "stop"):
+        give(night, name)
+    run_until(night, "waiting")
+    give(night, "go")
+    run_until(night, "playing")
+    assert night.live.performer.robot.haile.settings().items() >= {"mode": "independent", "generations": "100"}.items()
+
+
+def test_a_command_that_does_not_apply_is_refused_with_the_reason(night):
+    assert night.command("more") == Outcome("refused", "One more chorus: no tune is playing.")
+    assert 'Did you mean "more"' in night.command("mroe").text
+    night.use(SetList(number=(Number("jam"),)))
+    assert "is for the band" in night.command("tempo", "120").text
 
 
 def test_an_audience_tune_is_all_solos_by_a_new_soloist():

@@ -17,17 +17,18 @@ from sideman.devices.sound_cards import sound_cards
 from sideman.files.export.picture import render_picture
 from sideman.files.export.sound import render_sound
 from sideman.files.library.soloists import load_soloist
-from sideman.files.library.tunes import find_tune
 from sideman.files.midi import MidiTrack, write_midi
 from sideman.files.storage import store
+from sideman.music.form import slots_of
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
 from sideman.music.tune import Tune
 from sideman.perform.messages import Command
 from sideman.perform.performer.tune.arrangement import Arrangement
-from sideman.perform.programme.casting import arranged, cast_jam, cast_tune
-from sideman.perform.programme.programme import Practice
+from sideman.perform.programme.casting import cast, settled
 from sideman.players.genjam.player import GenJam
+from sideman.requests.commands import Verb
+from sideman.requests.number import Number
 
 CHORUSES = ("head", "solo", "fours", "fours", "rest", "head")
 TEMPO_BPM = 176
@@ -54,19 +55,21 @@ def command(**asked: Any) -> None:
     if not (asked["offline"] or asked["synth"] or asked["audio_out"] or sound_cards() or ports(outgoing=True)):
         click.echo("There is no sound card or synth here, so the concert goes straight to a file.")
         asked["offline"] = True
-    tune = arranged(find_tune(str(store.STARTER / "tunes" / "blues.toml")), choruses=CHORUSES, tempo=TEMPO_BPM)
-    slots, tempo = Arrangement(tune, Practice()).slots, TempoMap(TEMPO_BPM)
+    blues = str(store.STARTER / "tunes" / "blues.toml")
+    number, tune = settled(Number(tune=blues, choruses=CHORUSES, tempo=TEMPO_BPM, xylophone=True, seed=asked["seed"]))
+    assert tune
+    slots, tempo = list(slots_of(Arrangement(tune, number).plan)), TempoMap(TEMPO_BPM)
     answering = [slot for slot in slots if slot.turn == Turn.REST]
     script = [
-        Command(tempo.seconds_at(answering[0].start_beat), "set", "mode=answer"),
-        Command(tempo.seconds_at(answering[-1].end_beat), "set", "mode=ignore"),
+        Command(tempo.seconds_at(answering[0].start_beat), Verb.SET, "mode=answer"),
+        Command(tempo.seconds_at(answering[-1].end_beat), Verb.SET, "mode=ignore"),
     ]
     with TemporaryDirectory() as folder:
         trumpet = Path(folder, "trumpet.mid")
         wiring = wiring_from({**asked, "inputs": [str(trumpet)]})
-        programme = cast_tune(tune, wiring.rig, seed=asked["seed"], xylophone=True)
+        programme = cast(number, wiring)
         write_midi(trumpet, [_stand_in(tune, slots, tempo, programme.random("stand-in"))])
-        jam = cast_jam(wiring.rig, settings={"mode": "ignore"}).jam
+        jam = cast(Number("jam", mode="ignore"), wiring).jam
         recorder = perform(structs.replace(programme, jam=jam), wiring, asked, script).recorder
     if not recorder.fault:
         click.echo(f"Picture: {render_picture(recorder.folder)}")

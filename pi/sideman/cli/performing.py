@@ -20,9 +20,9 @@ from sideman.perform.performer.recorder import new_folder
 from sideman.perform.programme.casting import any_seed
 from sideman.perform.programme.programme import Programme
 from sideman.perform.programme.wiring import Wiring
+from sideman.requests.commands import Verb
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
-LONGEST_S = 24 * 3600
 
 
 def options(*decorators: Callable[[Any], Any]) -> Callable[[Decorated], Decorated]:
@@ -53,9 +53,9 @@ output_options = options(synth_options, offline_option, xylophone_option)
 session_options = options(
     input_option,
     synth_options,
+    click.option("--clock-in", metavar="PORT", help="Start, stop and keep time by this port's MIDI clock."),
+    click.option("--clock-out", metavar="PORT", help="Send MIDI clock, start and stop to this port."),
     offline_option,
-    click.option("--seed", type=int, help="Offline, the same seed and input give the same notes."),
-    click.option("--seconds", type=click.FloatRange(0, LONGEST_S, min_open=True), help="Stop after this long."),
     click.option("--out", type=Path, metavar="DIR", help="Where the recording goes."),
 )
 
@@ -80,11 +80,10 @@ def perform(
     wiring: Wiring,
     asked: dict[str, Any],
     script: Sequence[Command] = (),
-    keys: dict[str, tuple[str, str]] | None = None,
+    keys: dict[str, tuple[Verb, str]] | None = None,
 ) -> Performer:
     """Play it, record it and say where. Ctrl-C and kill signals stop the music, and this returns as usual."""
     offline, out = asked.get("offline", False), asked.get("out")
-    programme = replace(programme, seconds=asked.get("seconds"), clock_in=wiring.clock_in)
     devices = wiring.ports or wiring.microphones or not wiring.files
     playback = Playback(wiring.files, script, last=offline or not devices)
     folder = out or new_folder(programme.title)
@@ -106,5 +105,5 @@ def perform(
 def play_piece(title: str, voices: Sequence[Sequence[Note]], xylophone: bool = False, **asked: Any) -> Path:
     """Perform written voices, and return the recording's folder."""
     wiring = wiring_from(asked)
-    programme = Programme(title, any_seed(None), wiring.rig, voices=tuple(map(tuple, voices)), xylophone=xylophone)
+    programme = Programme(title, any_seed(), wiring.rig, voices=tuple(map(tuple, voices)), xylophone=xylophone)
     return perform(programme, wiring, asked).recorder.folder

@@ -6,6 +6,7 @@ import click
 
 from sideman.errors import InputError
 from sideman.files.recording import read_recording
+from sideman.perform.differences import first_difference
 from sideman.perform.offline import replay
 from sideman.perform.performer.recorder import new_folder
 
@@ -26,11 +27,7 @@ def command(folder: Path, out: Path | None) -> None:
         raise InputError(recorder.fault)
     again = read_recording(recorder.folder)
     click.echo(f"Recording: {recorder.folder}")
-    # A recording that a power cut ended is shorter than its replay.
-    differing = next(
-        (old for old, new in zip(original.events, [*again.events, None], strict=False) if old != new), None
-    )
-    if differing:
-        click.echo(f"The replay differs from {differing['t']:.2f} s on, at a {differing['kind']} event.")
+    if difference := first_difference(original, again):
+        click.echo(f"The replay differs from {difference[0]:.2f} s on, at a {difference[1]}.")
     else:
         click.echo("Every decision is the same.")

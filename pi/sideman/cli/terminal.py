@@ -15,14 +15,15 @@ from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
 from sideman.perform.programme.programme import Programme
 from sideman.perform.programme.wiring import Wiring
+from sideman.requests.commands import Verb
 
 LOOK_EVERY_S = 0.1
 KEY_REPEAT_S = 0.045  # A held key repeats faster than a finger can tap.
-STOP_KEYS = {" ": ("stop", ""), "q": ("stop", "")}
+STOP_KEYS = dict.fromkeys((" ", Verb.STOP.key), (Verb.STOP, ""))
 
 
 def perform_live(
-    programme: Programme, wiring: Wiring, folder: Path, playback: Playback, keys: dict[str, tuple[str, str]]
+    programme: Programme, wiring: Wiring, folder: Path, playback: Playback, keys: dict[str, tuple[Verb, str]]
 ) -> Performer:
     """`keys` gives each key its command and that command's value."""
     keys = STOP_KEYS | keys
@@ -38,7 +39,7 @@ def perform_live(
             while live.playing:
                 live.step(LOOK_EVERY_S, [] if typed is None else [typed])
                 if signalled():
-                    live.command("stop")
+                    live.command(Verb.STOP)
                 now_s = time.monotonic()
                 if pressed := read_keys(typed):
                     held, key_s = now_s - key_s < KEY_REPEAT_S, now_s

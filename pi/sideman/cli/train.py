@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from sideman.cli.play import play_tune, tune_options
+from sideman.cli.number_options import TUNE_KEYS, keys_for, number_options, play_number
 from sideman.cli.signals import stop_signals
-from sideman.cli.tune_options import TUNE_KEYS
 from sideman.files.library import soloists
 from sideman.files.sources.feedback import read_feedback
 from sideman.perform.messages import Command
+from sideman.requests.commands import Verb
 
-MENTOR_KEYS = {"g": ("good", ""), "b": ("bad", ""), **TUNE_KEYS}
+MENTOR_KEYS = keys_for(Verb.GOOD, Verb.BAD) | TUNE_KEYS
 
 
 @click.command("train")
@@ -21,8 +21,8 @@ MENTOR_KEYS = {"g": ("good", ""), "b": ("bad", ""), **TUNE_KEYS}
 @click.option(
     "--feedback", type=Path, metavar="FILE", help='Take the presses from lines of "SECONDS g" or "SECONDS b".'
 )
-@tune_options
-def command(name: str, tune: str, feedback: Path | None, **asked: Any) -> None:
+@number_options("tune", "tune", "soloist")
+def command(name: str, feedback: Path | None, **asked: Any) -> None:
     """Soloist NAME plays TUNE while you press good or bad (pedals, or the g and b keys). Then a generation is bred.
 
     \b
@@ -30,10 +30,11 @@ def command(name: str, tune: str, feedback: Path | None, **asked: Any) -> None:
       sideman train bird blues --choruses solo,solo,solo
     """
     script = [
-        Command(at_s, "good" if value > 0 else "bad") for at_s, value in (read_feedback(feedback) if feedback else ())
+        Command(at_s, Verb.GOOD if value > 0 else Verb.BAD)
+        for at_s, value in (read_feedback(feedback) if feedback else ())
     ]
     with stop_signals():  # A second Ctrl-C must not lose the presses.
-        performer = play_tune(tune, name, asked, script, MENTOR_KEYS)
+        performer = play_number("tune", asked | {"soloist": name}, MENTOR_KEYS, script)
         stand, heard, whole = performer.stand, performer.programme.soloist, performer.stopped_s is None
         assert stand and heard
         trained = soloists.train(heard, stand.lesson(performer.now_s), performer.programme.seed, breed=whole)

@@ -8,49 +8,43 @@ from rich.live import Live
 from rich.text import Text
 
 from sideman.files.charts.layout import rows
-from sideman.music.slot import Turn
+from sideman.music.slot import TURN_NAMES
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.tune.bandstand import Bandstand
+from sideman.requests.commands import Verb
 
-WHOSE = {
-    Turn.INTRO: "Intro",
-    Turn.HEAD: "Head",
-    Turn.SOLO: "Sideman's solo",
-    Turn.CALL: "YOUR turn",
-    Turn.ANSWER: "Sideman answers",
-    Turn.TOGETHER: "Together",
-    Turn.REST: "YOUR chorus",
-    Turn.CODA: "Coda",
-    Turn.FINAL: "Last chord",
-}
-KEY_NAMES = {"more": "one more chorus", "out": "take it out", "tap": "tap tempo"}
 ROWS_SHOWN = 10
 CELL_WIDTH = 17
 
 
 @contextmanager
-def view(keys: dict[str, tuple[str, str]]) -> Iterator[Callable[[Performer], None]]:
+def view(keys: dict[str, tuple[Verb, str]]) -> Iterator[Callable[[Performer], None]]:
     """Gives the call that draws. Where there is no terminal it prints a line for each turn."""
     console = Console(highlight=False)
     legend = "  ".join(
-        f"{key}: {value.partition('=')[0] or KEY_NAMES.get(name, name)}"
-        for key, (name, value) in keys.items()
-        if key != " "
+        f"{key}: {value.partition('=')[0] or verb.label.lower()}" for key, (verb, value) in keys.items() if key != " "
     )
     shown: list[object] = []
 
     def show(performer: Performer) -> None:
         stand = performer.stand
         heading, robot = _heading(stand, performer.now_s) if stand else performer.programme.title, _robot(performer)
-        state = [heading, robot, stand and console.is_terminal and stand.current.number]
+        said = performer.said
+        state = [heading, robot, said, stand and console.is_terminal and stand.current.number]
         if state == shown:
             return
         shown[:] = state
         if console.is_terminal:
-            lines = [Text(heading, "bold"), *(_chart(stand) if stand else ()), Text(robot), Text(legend, "dim")]
+            lines = [
+                Text(heading, "bold"),
+                *(_chart(stand) if stand else ()),
+                Text(robot),
+                Text(said),
+                Text(legend, "dim"),
+            ]
             live.update(Text("\n").join(line for line in lines if line), refresh=True)
         else:
-            console.print(Text(f"{heading} {robot}".strip()), soft_wrap=True)
+            console.print(Text(" ".join(filter(None, (heading, robot, said)))), soft_wrap=True)
 
     with Live(console=console, auto_refresh=False, transient=True) as live:
         yield show
@@ -61,8 +55,8 @@ def _heading(stand: Bandstand, now_s: float) -> str:
     if stand.beat_at(now_s) < 0:
         return f"{title}: {'waiting for MIDI Start' if stand.time.waiting else 'count-in'}"
     tempo_bpm = stand.tempo.bpm_at(slot.start_beat)
-    chorus = f"chorus {slot.chorus + 1}" + f" of {len(stand.arrangement.choruses)}" * (not stand.endless)
-    return f"{title}, {tempo_bpm:.0f} bpm, {chorus}: {WHOSE[slot.turn]}"
+    chorus = f"chorus {slot.chorus + 1}" + f" of {len(stand.arrangement.choruses)}" * (not stand.arrangement.endless)
+    return f"{title}, {tempo_bpm:.0f} bpm, {chorus}: {TURN_NAMES[slot.turn]}"
 
 
 def _robot(performer: Performer) -> str:
@@ -79,7 +73,7 @@ def _robot(performer: Performer) -> str:
 
 
 def _chart(stand: Bandstand) -> Iterator[Text]:
-    slot = stand.current
+    slot, (left, then) = stand.current, stand.arrangement.countdown()
     laid = rows(stand.bars_in_view)
     here = max(number for number, row in enumerate(laid) if row.first <= slot.index)
     top = max(min(here - ROWS_SHOWN // 2, len(laid) - ROWS_SHOWN), 0)
@@ -88,4 +82,4 @@ def _chart(stand: Bandstand) -> Iterator[Text]:
         for index, cell in enumerate(row.cells, row.first):
             line.append(f" {cell:<{CELL_WIDTH - 1}}", "reverse" if index == slot.index else "").append("|")
         yield line
-    yield Text(f"Bar {slot.index + 1}; {slot.turn_bars - slot.turn_bar} left in this turn")
+    yield Text(f"Bar {slot.index + 1}" + (f"; {TURN_NAMES[then]} in {left}" if then else ""))

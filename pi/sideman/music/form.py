@@ -1,61 +1,145 @@
-"""A tune laid out bar by bar: intro, choruses, coda and the last chord."""
+"""A tune laid out bar by bar: intro, choruses, interlude, coda and the last chord."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
 from sideman.music.chart import Bar, Change, Chart
-from sideman.music.harmony.analysis import Meanings, analyse_chart, last_meaning
+from sideman.music.choruses import CHORUSES, DOUBLE, LONGEST_TRADE_BARS, ChorusKind, kind_of
+from sideman.music.harmony.analysis import analyse_chart, last_meaning
 from sideman.music.harmony.chord import Chord
+from sideman.music.intros_and_endings import VAMP_BARS, tagged
 from sideman.music.slot import Slot, Turn
-from sideman.music.tune import TRADES
 
-TURNS = {"head": Turn.HEAD, "solo": Turn.SOLO, "together": Turn.TOGETHER, "rest": Turn.REST}
+BUILDING = (Turn.SOLO, Turn.REST, Turn.BASS, Turn.PIANO, Turn.DRUMS)
+ASIDES = {Turn.INTRO: "intro", Turn.INTERLUDE: "interlude", Turn.CODA: "coda"}
 
 
 @dataclass(frozen=True, slots=True)
 class Chorus:
-    kind: str
+    name: str  # As `chorus_names` gives it.
     chart: Chart  # In this chorus's key.
     semitones: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """All that settles the bars of a performance."""
+
+    choruses: Sequence[Chorus]
+    final_chord: Chord
+    first: str = "human"
+    loop: Sequence[int] | None = None  # Each chorus is only these bars, and there is no intro, interlude or coda.
+    ending: str = "hold"
+    vamps: int = 0  # More times round the coda's last bars.
+
+
+class _Stretch(NamedTuple):
+    kind: ChorusKind
+    chorus: int
+    form: str  # The chart's field that holds its bars.
+    played: Sequence[int]
+
+
+def form_of(chart: Chart, turn: Turn) -> str:
+    """The chart's field that holds the bars of this turn."""
+    return ASIDES.get(turn, "solo_bars" if chart.solo_bars and turn != Turn.HEAD else "bars")
+
+
 def lay_out(
-    choruses: Sequence[Chorus], final_chord: Chord, first: str = "human", loop: range | None = None
+    choruses: Sequence[Chorus], final_chord: Chord, first: str = "human", loop: Sequence[int] | None = None
 ) -> list[Slot]:
-    """Every bar of a performance. With `loop`, a chorus is only those bars, and there is no intro or coda."""
-    opening, closing = choruses[0].chart, choruses[-1].chart
-    slots = [] if loop else _aside(opening.intro, analyse_chart(opening).intro, Turn.INTRO, 0)
-    spans = [loop or range(len(chorus.chart.bars)) for chorus in choruses]
-    if closing.coda and closing.coda_from and not loop:
-        spans[-1] = range(closing.coda_from)
-    turns = iter(_turns([(chorus.kind, len(span)) for chorus, span in zip(choruses, spans, strict=True)], first))
-    for number, (chorus, played) in enumerate(zip(choruses, spans, strict=True)):
-        bars, meanings = chorus.chart.bars, analyse_chart(chorus.chart).bars
-        starts = [0, *accumulate(bar.meter.beats for bar in bars)]
-        labelled = sum(bool(bar.section) for bar in bars) > 1
-        for index in played:
-            ends = index == played[-1] or (bool(bars[index + 1].section) if labelled else _even_end(index, len(bars)))
-            turn, turn_bar, turn_bars = next(turns)
-            place = (number, index, starts[index], chorus.semitones, ends, _energy(turn, turn_bar, turn_bars))
-            slots.append(
-                Slot(0, 0, bars[index], final_chord, turn, turn_bar, turn_bars, *place, meanings=meanings[index])
-            )
-    if not loop:
-        slots += _aside(closing.coda, analyse_chart(closing).coda, Turn.CODA, len(choruses) - 1)
-    last = last_meaning(final_chord, analyse_chart(closing).home)
-    slots += _aside([Bar((Change(0, final_chord),), slots[-1].bar.meter)], ((last,),), Turn.FINAL, len(choruses) - 1)
-    starts = [0, *accumulate(slot.bar.meter.beats for slot in slots)]
-    return [
-        replace(
+    return list(slots_of(Plan(choruses, final_chord, first, loop)))
+
+
+def slots_of(plan: Plan, chorus: int = 0, number: int = 0, start_beat: float = 0) -> Iterator[Slot]:
+    """Each bar, made when it is asked for, from the first of this chorus, which has this number and beat."""
+    for slot, following in pairwise(_unnumbered(plan, chorus)):
+        yield replace(
             slot,
             number=number,
-            start_beat=starts[number],
+            start_beat=start_beat,
             next_chord=following.bar.changes[0].chord,
             next_meaning=following.meanings[0],
+            ending=plan.ending if following.turn == Turn.FINAL else "",
         )
-        for number, (slot, following) in enumerate(zip(slots, [*slots[1:], slots[-1]], strict=True))
-    ]
+        number, start_beat = number + 1, start_beat + slot.bar.meter.beats
+
+
+def _stretches(plan: Plan) -> list[_Stretch]:
+    stretches: list[_Stretch] = []
+
+    def add(kind: ChorusKind, number: int) -> None:
+        chart = plan.choruses[number].chart
+        bars = getattr(chart, form := form_of(chart, kind.turn))
+        if bars and not (plan.loop and kind.turn in ASIDES):
+            stretches.append(_Stretch(kind, number, form, plan.loop or range(len(bars))))
+
+    kinds = [CHORUSES[kind_of(chorus.name)] for chorus in plan.choruses]
+    solos_from = next((number for number, kind in enumerate(kinds) if kind.turn != Turn.HEAD), 0)
+    add(ChorusKind(Turn.INTRO), 0)
+    for number, kind in enumerate(kinds):
+        if number and number == solos_from:
+            add(ChorusKind(Turn.INTERLUDE), number)
+        add(kind, number)
+    closing = plan.choruses[-1].chart
+    if closing.coda and closing.coda_from and stretches[-1].form == "bars" and not plan.loop:
+        stretches[-1] = stretches[-1]._replace(played=range(closing.coda_from))
+    add(ChorusKind(Turn.CODA), len(kinds) - 1)
+    last = stretches[-1]
+    played = [*last.played, *[*last.played[-VAMP_BARS:]] * plan.vamps]
+    if plan.ending == "tag":
+        played = tagged(getattr(closing, last.form), played, plan.final_chord)
+    return [*stretches[:-1], last._replace(played=played)]
+
+
+def _unnumbered(plan: Plan, from_chorus: int) -> Iterator[Slot]:
+    """Choruses of one kind in a row are one turn, or one run of trades. The last chord follows itself."""
+    trades = 0  # Since the trading began.
+    for kind, grouped in groupby(_stretches(plan), key=lambda stretch: stretch.kind):
+        run = list(grouped)
+        *firsts, bars = accumulate((len(stretch.played) for stretch in run), initial=0)
+        size = kind.trade_bars or bars
+        for first, stretch in zip(firsts, run, strict=True):
+            for place, slot in enumerate(_bars(plan, stretch) if stretch.chorus >= from_chorus else (), first):
+                turn = _trading(kind.turn, trades + place // size, plan.first) if kind.trade_bars else kind.turn
+                turn_bar, turn_bars = place % size, min(size, bars - place // size * size)
+                energy = _energy(turn, turn_bar, turn_bars)
+                yield (last := replace(slot, turn=turn, turn_bar=turn_bar, turn_bars=turn_bars, energy=energy))
+        trades = trades + -(-bars // size) if kind.trade_bars else 0
+    meaning = last_meaning(plan.final_chord, analyse_chart(plan.choruses[-1].chart).home)
+    bar = Bar((Change(0, plan.final_chord),), last.bar.meter)
+    yield from 2 * [Slot(
+        0, 0, bar, plan.final_chord, Turn.FINAL, 0, 1, last.chorus, semitones=last.semitones, ends_section=True,
+        feel=last.feel, meanings=(meaning,),
+    )]  # fmt: skip
+
+
+def _bars(plan: Plan, stretch: _Stretch) -> Iterator[Slot]:
+    chorus, turn = plan.choruses[stretch.chorus], stretch.kind.turn
+    bars: Sequence[Bar] = getattr(chorus.chart, stretch.form)
+    meanings = getattr(analyse_chart(chorus.chart), stretch.form)
+    ways = [] if turn in ASIDES else chorus.name.split(":")[1:]
+    feel = next((way for way in ways if way != DOUBLE), "")
+    starts = [0, *accumulate(bar.meter.beats for bar in bars)]
+    labelled = sum(bool(bar.section) for bar in bars) > 1
+    for place, index in enumerate(stretch.played, 1):
+        bar = bars[index]
+        if (bar.kicks or bar.silent) and turn != Turn.HEAD and stretch.form == "bars":  # Stop-time is the head's.
+            bar = replace(bar, kicks=(), silent=False)
+        ends = bool(bars[(index + 1) % len(bars)].section) if labelled else _even_end(index, len(bars))
+        yield Slot(
+            0, 0, bar, plan.final_chord, turn, 0, 0, stretch.chorus, index, starts[index], chorus.semitones,
+            ends_section=ends or place == len(stretch.played), feel=feel or bar.feel,
+            double_time=bar.double_time or DOUBLE in ways, meanings=meanings[index],
+        )  # fmt: skip
+
+
+def _trading(reply: Turn, trade: int, first: str) -> Turn:
+    if trade % 2 == (first != "human"):
+        return Turn.CALL
+    return Turn.SOLO if reply == Turn.ANSWER and not trade else reply
 
 
 def _even_end(index: int, bars: int) -> bool:
@@ -63,47 +147,9 @@ def _even_end(index: int, bars: int) -> bool:
     return bars % 8 == 0 and index % 8 == 7
 
 
-def _aside(bars: Sequence[Bar], meanings: Meanings, turn: Turn, chorus: int) -> list[Slot]:
-    return [
-        Slot(
-            0,
-            0,
-            bar,
-            bar.changes[0].chord,
-            turn,
-            i,
-            len(bars),
-            chorus,
-            i,
-            ends_section=i == len(bars) - 1,
-            meanings=meanings[i],
-        )
-        for i, bar in enumerate(bars)
-    ]
-
-
-def _turns(lengths: list[tuple[str, int]], first: str) -> list[tuple[Turn, int, int]]:
-    """(turn, bar of the turn, bars in the turn) for each bar. Trades run on across choruses."""
-    turns: list[tuple[Turn, int, int]] = []
-    opener = Turn.CALL if first == "human" else Turn.SOLO
-    trading = False
-    for kind, run in groupby(lengths, key=lambda length: length[0]):
-        bars = sum(length for _, length in run)
-        size = TRADES.get(kind, bars)
-        for start in range(0, bars, size):
-            if kind in TRADES and trading:
-                turn = Turn.ANSWER if turns[-1][0] == Turn.CALL else Turn.CALL
-            else:
-                turn = TURNS.get(kind, opener)
-            trading = kind in TRADES
-            length = min(size, bars - start)
-            turns += [(turn, bar, length) for bar in range(length)]
-    return turns
-
-
 def _energy(turn: Turn, turn_bar: int, turn_bars: int) -> float:
     """A solo starts low, peaks near its end, and eases off to hand over."""
-    if turn not in (Turn.SOLO, Turn.REST) or turn_bars <= max(TRADES.values()):
-        return 0.4 if turn == Turn.HEAD else 0.6
+    if turn not in BUILDING or turn_bars <= LONGEST_TRADE_BARS:
+        return 0.4 if turn == Turn.HEAD else 0.5 if turn in ASIDES else 0.6
     progress = turn_bar / (turn_bars - 1)
     return 0.25 + 0.65 * progress / 0.85 if progress < 0.85 else 0.9 - 2 * (progress - 0.85)

@@ -24,6 +24,23 @@ class Turn(StrEnum):
     FINAL = "final"  # The last chord.
 
 
+TURN_NAMES = {
+    Turn.INTRO: "Intro",
+    Turn.HEAD: "Head",
+    Turn.SOLO: "Sideman's solo",
+    Turn.CALL: "Your turn",
+    Turn.ANSWER: "Sideman answers",
+    Turn.TOGETHER: "Together",
+    Turn.REST: "Your chorus",
+    Turn.BASS: "Bass solo",
+    Turn.PIANO: "Piano solo",
+    Turn.DRUMS: "Drum solo",
+    Turn.INTERLUDE: "Interlude",
+    Turn.CODA: "Coda",
+    Turn.FINAL: "Last chord",
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Slot:
     number: int  # Bars since the performance began, from 0.

@@ -1,14 +1,15 @@
 """A tune: what GenJam's five files say about one number."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from sideman.music.chart import Chart
 from sideman.music.notes import BeatNote
 
-TRADES = {"twos": 2, "fours": 4, "eights": 8}
-CHORUSES = ("head", "solo", *TRADES, "together", "rest")
 HEADS = ("melody", "harmony", "human")  # What Sideman plays on a head chorus; "human" is nothing.
 SIDES = ("human", "sideman")
+INTROS = ("none", "last-four", "vamp", "pedal")
+ENDINGS = ("hold", "tag", "ritard", "cut", "vamp")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class Tune:
     lowest: int | None = None  # The soloist's range in this tune; None leaves it to the soloist.
     highest: int | None = None
     parts: dict[str, Part] = field(default_factory=dict)  # Those that differ from DEFAULT_PARTS.
+    settings: dict[str, Any] = field(default_factory=dict)  # The other settings of a number that its file gives.
     # Sequences count beats from the chorus's first.
     rhythm: dict[str, tuple[BeatNote, ...]] = field(default_factory=dict)  # By part, played as they are.
     harmony: tuple[BeatNote, ...] = ()  # A written part under the melody, unswung.

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace as changed
 from math import inf
@@ -25,6 +25,7 @@ from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
 from sideman.perform.programme.programme import Programme
 from sideman.perform.programme.wiring import Wiring
+from sideman.requests.commands import Outcome, Verb, When, carry_out
 
 BREATH_S = 0.6  # From "go" to the count-in.
 STARTING_S = 20.0
@@ -59,7 +60,7 @@ class Live:
     def __exit__(self, *_: object) -> None:
         try:
             if self.playing:
-                self.command("stop")
+                self.command(Verb.STOP)
             while self.playing:
                 self.step(0.02)
         finally:
@@ -107,18 +108,25 @@ class Live:
         self._audible = deque(changed(note, onset_s=first_s + note.onset_s) for note in notes)
         return performer
 
-    def command(self, name: str, value: str = "") -> str:
-        """Ask something of the performance, now. Returns why it was refused, or nothing."""
-        self._deliver(Command(time.monotonic(), name, value))
+    def command(self, name: str, value: str = "") -> Outcome:
+        """Give the performance a command, now."""
+        return self.obey(Command(time.monotonic(), name, value))
+
+    def obey(self, command: Command) -> Outcome:
+        if command.name == Verb.STOP:
+            self.send([messages.Stop()])
+        if not (self.performer and self.playing):
+            return carry_out(command.name, command.value, When.BETWEEN, {Verb.STOP: lambda _: None})
+        self.performer.receive(command, time.monotonic())
         self._flush()
-        return self.performer.refusal if self.performer and self.playing else ""
+        return self.performer.outcome
 
     def send(self, orders: Sequence[Order]) -> None:
         with suppress(OSError):  # The next step finds the sender gone, and starts another.
             self._pipe.send(orders)
 
-    def step(self, wait_s: float, watch: Sequence[int] = ()) -> list[Command]:
-        """Wait at most this long, or until one of `watch` can be read. Returns the commands that came by foot."""
+    def step(self, wait_s: float, watch: Sequence[int] = (), obey: Callable[[Command], object] | None = None) -> None:
+        """Wait at most this long, or until one of `watch` can be read. Pedals' commands go to `obey`, if given."""
         performer = self.performer if self.playing else None
         due_s = min(performer.due_s, self._playback.due_s) if performer else inf
         wait_s = min(wait_s, self.microphones.wait_s, max(due_s - time.monotonic(), 0))
@@ -126,11 +134,10 @@ class Live:
         reports = self._reports()
         now_s = time.monotonic()
         for report in [*reports, *self.microphones.take(now_s), *(self._playback.take(now_s) if performer else ())]:
-            self._deliver(report)
+            (obey or self.obey)(report) if isinstance(report, Command) else self._deliver(report)
         if performer:
             performer.advance(time.monotonic())
             self._flush()
-        return [report for report in reports if isinstance(report, Command)]
 
     def _reports(self) -> list[messages.Report]:
         reports: list[messages.Report] = []
@@ -157,8 +164,6 @@ class Live:
                     self.robot = report
                 elif isinstance(report, messages.MidiIn | messages.AudioStart | messages.AudioEnd):
                     self.heard.append(report)
-                elif isinstance(report, Command) and report.name == "stop":
-                    self.send([messages.Stop()])
                 if performer:
                     performer.receive(report, time.monotonic())
 

@@ -31,7 +31,7 @@ class AudioEnd(Message, frozen=True):
 
 
 class Command(Message, frozen=True):
-    """From a pedal, a key, a controller or a phone. `Performer.obey` knows the names."""
+    """From a pedal, a key, a controller or a phone. Its name is a `Verb`."""
 
     at_s: float
     name: str

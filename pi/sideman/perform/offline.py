@@ -15,6 +15,7 @@ from sideman.perform.performer.playback import Playback
 from sideman.perform.programme.programme import Programme, load_programme
 from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.sender import Sender
+from sideman.requests.commands import Verb
 
 SETTLING_S = 1.0  # Before second 0, to make the first bar and move the arms to it.
 AFTER_LAST_EVENT_S = 15.0
@@ -66,7 +67,7 @@ def _run(
             while log and log[0][0] <= now_s:
                 performer.receive(log.popleft()[1], now_s)
             if interrupted():
-                performer.receive(Command(now_s, "stop"), now_s)
+                performer.receive(Command(now_s, Verb.STOP), now_s)
             playback.hearing.played(performer.sounding)
             for message in playback.take(now_s):
                 if isinstance(message, MidiIn):

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from sideman.requests.commands import Verb
 from sideman.stage.messages import Tally
 
 GREEN, RED, NEUTRAL = 1, -1, 0
@@ -58,8 +59,8 @@ class Presses:
     def __init__(self) -> None:
         self._owed = 0.0
 
-    def take(self, tally: Tally, tempo_bpm: float) -> list[str]:
+    def take(self, tally: Tally, tempo_bpm: float) -> list[Verb]:
         self._owed += tally.lean_s * tempo_bpm / 60 * PRESSES_A_BEAT
         due = round(self._owed)
         self._owed -= due
-        return ["good" if due > 0 else "bad"] * abs(due)
+        return [Verb.GOOD if due > 0 else Verb.BAD] * abs(due)

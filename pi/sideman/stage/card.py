@@ -14,7 +14,7 @@ from sideman.stage import readiness
 
 HOTSPOT = Path("/etc/NetworkManager/system-connections/sideman.nmconnection")  # Written by `setup.sh pi --hotspot`.
 SHEET = Path(__file__).with_name("card.html")
-HELD_S = {command: seconds for seconds, command in HOLDS}
+HELD_S = {str(command): seconds for seconds, command in HOLDS}
 # A gesture, what it does while a number plays, and what it does between numbers.
 GESTURES = (
     ("Good", "Vote for it", "Next number"),

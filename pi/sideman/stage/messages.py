@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from sideman.files.library.set_lists import SetList
 from sideman.music.chart import Chart
+from sideman.requests.commands import Outcome
 
 
 class Message(Struct, frozen=True, tag=True):
@@ -58,15 +59,15 @@ class Sheet(Message, frozen=True):
     chart: Chart | None
 
 
-class Answer(Message, frozen=True):
-    refusal: str
+class Reply(Message, frozen=True):
+    outcome: Outcome
 
 
 class Pair(Message, frozen=True):
     """The pedal has been held: one phone may pair."""
 
 
-News = Scene | Sheet | Answer | Pair
+News = Scene | Sheet | Reply | Pair
 
 
 def line_of(message: Request | News) -> bytes:

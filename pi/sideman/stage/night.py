@@ -11,34 +11,31 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sideman.errors import InputError, choose
+from sideman.errors import InputError, choose, number_within
 from sideman.files.library import soloists
-from sideman.files.library.set_lists import Number, SetList
+from sideman.files.library.set_lists import SetList
 from sideman.files.library.settings import change_settings
 from sideman.listen.ears import Ears
-from sideman.music.harmony.transpose import parse_key
 from sideman.music.heard_events import NoteEnd
 from sideman.music.midi_bytes import NOTE_ON
 from sideman.music.notes import Note
-from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
-from sideman.music.tune import DEFAULT_PARTS
 from sideman.perform.live import Live
-from sideman.perform.messages import AudioEnd, AudioStart, MidiIn
-from sideman.perform.performer.commands import number as checked_number
+from sideman.perform.messages import AudioEnd, AudioStart, Command, MidiIn
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
 from sideman.perform.performer.recorder import NOWHERE, new_folder
 from sideman.perform.programme.programme import Programme
-from sideman.players.haile.controls import GA_CONTROLS, checked
+from sideman.players.haile.controls import CONTROLS, GA_CONTROLS, PRESETS, turned_to
+from sideman.requests.commands import Handler, Outcome, Verb, When, carry_out
+from sideman.requests.number import Number, checked
 from sideman.stage import numbers
 from sideman.stage.jobs import start_job
+from sideman.stage.readiness import PAIRING
 from sideman.stage.sound_check import PLANS, SETTINGS, SoundCheck
 
 INSPIRING_NOTES = 93
 TROUBLES_KEPT = 20
 LATE_VOTE_S = 2.0  # A mentor's last press may come after the last chord.
-# Between numbers, the voting pedals walk through the set list.
-STEPS = {"good": +1, "next": +1, "bad": -1, "previous": -1}
 
 
 class Night:
@@ -54,6 +51,8 @@ class Night:
         self.last_note = -inf, 0, 0  # When it came, its pitch and its velocity.
         self.check: SoundCheck | None = None
         self.checked = ""  # What the last sound check found.
+        self.outcome = Outcome()  # The last that had anything to say.
+        self.pairings = 0  # Times that the pedal has been held to pair a phone.
         self._changes: dict[str, Any] = {}  # To the next number, for this once.
         self._ears = Ears()
         self._voting_until_s = -inf
@@ -88,29 +87,50 @@ class Night:
         else:
             self._changes = {}
 
-    def command(self, name: str, value: str = "") -> None:
-        """The night's share of a command. What it means to a performance is the performer's."""
-        now_s = time.monotonic()
-        if name == "stop":
-            self._starting = False
-            self._end_check()
-        elif name in ("next", "previous") or (name in STEPS and not self.number and now_s > self._voting_until_s):
-            self.select(self.place + STEPS[name])
-        elif name == "select":
-            self.select(round(checked_number(value, 0, len(self.set_list.number) - 1, "a place in the set list")))
-        elif name == "mix":
-            part, _, volume = value.partition("=")
-            self.mix[choose(part, DEFAULT_PARTS, "a part")] = round(checked_number(volume, 0, 127, "a volume"))
-        elif name == "set":
-            self._set(*checked(*value.partition("=")[::2]))
-        elif name == "dismiss":
-            self.troubles.clear()
-        elif name == "check":
-            if self.doing != "waiting" or self.live.playing:
-                raise InputError("A sound check needs silence. Stop the music first.")
-            self.check, self.checked = SoundCheck(self.live, choose(value, PLANS, "a way"), now_s), ""
-        elif not self.number:
-            self._prepare(name, value)
+    @property
+    def robot_settings(self) -> dict[str, str]:
+        """Those of the jam that is playing, or else those with which the next would start."""
+        if self.number and self.live.performer and self.live.performer.robot:
+            return self.live.performer.robot.haile.settings()
+        number = self.upcoming or Number()
+        chosen = {name: value for name in ("mode", "preset") if (value := getattr(number, name))} | self.robot
+        defaults = {name: control.default for name, control in CONTROLS.items()}
+        return defaults | PRESETS.get(chosen.get("preset", ""), {}) | chosen
+
+    def command(self, name: str, value: str = "") -> Outcome:
+        return self.obey(Command(time.monotonic(), name, value))
+
+    def obey(self, command: Command) -> Outcome:
+        """The one way in for pedals, controllers and phones."""
+        performer = self.live.performer if self.number else None
+        handlers: dict[Verb, Handler] = dict.fromkeys(Verb, lambda _: self.live.obey(command))
+        handlers |= {
+            Verb.STOP: lambda _: self._stop(command),
+            Verb.NEXT: lambda _: self.select(self.place + 1),
+            Verb.PREVIOUS: lambda _: self.select(self.place - 1),
+            Verb.SELECT: lambda place: self.select(
+                round(number_within(place, 0, len(self.set_list.number) - 1, "a place in the set list"))
+            ),
+            Verb.MIX: lambda fader: self._mix(*fader),
+            Verb.SET: lambda setting: self._set(*setting),
+            Verb.TURN: lambda knob: self._set(
+                knob[0], turned_to(knob[0], knob[1], self.robot_settings[knob[0]], len(self.live.wiring.sources))
+            ),
+            Verb.DISMISS: lambda _: self.troubles.clear(),
+            Verb.PAIR: lambda _: self._pair(),
+        }
+        if not performer:
+            handlers |= {
+                Verb.GO: lambda _: self._ask_to_start(),
+                Verb.START: lambda _: self._ask_to_start(),
+                Verb.GOOD: lambda _: self._walk(+1),
+                Verb.BAD: lambda _: self._walk(-1),
+                Verb.CHECK: self._begin_check,
+                **{verb: partial(self._change, verb.value) for verb in (Verb.TEMPO, Verb.KEY, Verb.SOLOIST)},
+            }
+        outcome = carry_out(command.name, command.value, performer.doing if performer else When.BETWEEN, handlers)
+        self.outcome = outcome if outcome.text else self.outcome
+        return outcome
 
     def select(self, place: int) -> None:
         self.place, self._changes = place % max(len(self.set_list.number), 1), {}
@@ -152,32 +172,54 @@ class Night:
 
     def close(self) -> None:
         """Stop the music, and wait until what was learnt from it is saved."""
-        self.command("stop")
-        self.live.command("stop")
+        self.command(Verb.STOP)
         while self.live.playing or self.number or self._job:
             self.live.step(0.02)
             self.step(time.monotonic())
 
-    def _prepare(self, name: str, value: str) -> None:
-        """Between numbers. "start" is a "go" that can never be taken for one more chorus."""
-        if name in ("go", "start"):
-            self._starting = bool(self.set_list.number) and not self.check
-        elif name == "tempo":
-            self._changes[name] = checked_number(value, SLOWEST_BPM, FASTEST_BPM, "a tempo")
-        elif name == "key":
-            parse_key(value)
-            self._changes[name] = value
-        elif name == "soloist":
-            self._changes[name] = value
+    def _stop(self, command: Command) -> None:
+        self._starting = False
+        self._end_check()
+        self.live.obey(command)
 
-    def _set(self, name: str, value: str) -> None:
-        """The mode and the preset belong to one number. The other settings last all night."""
-        if name == "preset":
-            self.robot = {kept: value for kept, value in self.robot.items() if kept not in GA_CONTROLS}
-        if name not in ("mode", "preset"):
-            self.robot[name] = value
-        elif not self.number:
-            self._changes[name] = value
+    def _ask_to_start(self) -> None:
+        if self.check or not self.set_list.number:
+            raise InputError("Wait for the sound check to end." if self.check else "The set list is empty.")
+        self._starting = True
+
+    def _walk(self, steps: int) -> None:
+        """Between numbers, the voting pedals walk through the set list."""
+        if time.monotonic() <= self._voting_until_s:
+            raise InputError("That vote came after the end, and does not count.")
+        self.select(self.place + steps)
+
+    def _change(self, name: str, value: object) -> None:
+        if not (number := self.upcoming):
+            raise InputError("The set list is empty.")
+        checked(replace(number, **{name: value}))
+        self._changes[name] = value
+
+    def _begin_check(self, way: str) -> None:
+        if self.doing != "waiting" or self.live.playing:
+            raise InputError("A sound check needs silence. Stop the music first.")
+        self.check, self.checked = SoundCheck(self.live, choose(way, PLANS, "a way"), time.monotonic()), ""
+
+    def _pair(self) -> None:
+        self.pairings += 1
+        self.signal(PAIRING)
+
+    def _mix(self, part: str, volume: int) -> None:
+        self.mix[part] = volume
+        self.live.command(Verb.MIX, f"{part}={volume}")
+
+    def _set(self, name: str, value: str) -> Outcome:
+        """With no jam playing, it is kept for the next."""
+        jamming = self.number and self.number.kind == "jam"
+        outcome = self.live.command(Verb.SET, f"{name}={value}") if jamming else Outcome()
+        if outcome.state != "refused":
+            gone = (name, *GA_CONTROLS) if name == "preset" else (name,)
+            self.robot = {kept: value for kept, value in self.robot.items() if kept not in gone} | {name: value}
+        return outcome
 
     def _start(self, number: Number) -> None:
         try:
@@ -201,13 +243,15 @@ class Night:
         if self._starting and number == self.upcoming:
             self._starting, self._moved, self.number = False, False, number
             self.live.begin(programme, new_folder(programme.title), playback)
-            for name, kept in (("mix", self.mix), ("set", self.robot)):
+            for name, kept in ((Verb.MIX, self.mix), (Verb.SET, self.robot if programme.jam else {})):
                 for setting, value in kept.items():
                     self.live.command(name, f"{setting}={value}")
 
     def _finish(self, number: Number, performer: Performer) -> None:
         self.number = None
         self.melody += performer.human.melody
+        if performer.robot:  # The mode and the preset belong to one jam. The other settings last all night.
+            self.robot = {name: value for name, value in self.robot.items() if name not in ("mode", "preset")}
         whole, soloist = performer.stopped_s is None, performer.programme.soloist
         if number.kind in numbers.LEARNING and performer.stand and soloist:
             self._voting_until_s = performer.now_s + LATE_VOTE_S

@@ -5,8 +5,9 @@ from typing import Any
 
 from sideman.errors import InputError
 from sideman.music.chart import Chart
+from sideman.requests.commands import Outcome
 from sideman.stage.audience import Presses
-from sideman.stage.messages import Answer, Ask, Choose, Edited, Pair, Scene, Sheet, Tally
+from sideman.stage.messages import Ask, Choose, Edited, Pair, Reply, Scene, Sheet, Tally
 from sideman.stage.night import Night
 from sideman.stage.scene import scene
 from sideman.stage.web_process import WebProcess
@@ -21,17 +22,17 @@ class Phones:
         self._presses = Presses()
         self._told: dict[str, Any] = {}
         self._chart: object = UNTOLD
-        self._starts, self._scene_s = 0, 0.0
-
-    def pair(self) -> None:
-        self._web.tell(Pair())
+        self._starts, self._pairings, self._scene_s = 0, 0, 0.0
 
     def step(self, now_s: float) -> None:
+        if self._pairings != self._night.pairings:
+            self._pairings = self._night.pairings
+            self._web.tell(Pair())
         for request in self._web.requests(now_s):
             if isinstance(request, Tally):
                 self._count(request)
             else:
-                self._web.tell(Answer(self._obey(request)))
+                self._web.tell(Reply(self._obey(request)))
         if self._starts != self._web.starts:
             self._starts, self._told, self._chart = self._web.starts, {}, UNTOLD
         if now_s >= self._scene_s and self._web.caught_up:
@@ -39,22 +40,19 @@ class Phones:
             self._show(now_s)
         self._web.flush()
 
-    def _obey(self, request: Ask | Choose | Edited) -> str:
+    def _obey(self, request: Ask | Choose | Edited) -> Outcome:
         night = self._night
         try:
             match request:
                 case Ask(name, value):
-                    refusal = night.live.command(name, value)
-                    if refusal:
-                        return refusal
-                    night.command(name, value)
+                    return night.command(name, value)
                 case Choose(inputs, synth, audio_out):
                     night.remember(inputs=inputs, synth=synth, audio_out=audio_out)
                 case Edited(set_list):
                     night.use(set_list)
         except InputError as error:
-            return str(error)
-        return ""
+            return Outcome("refused", str(error))
+        return Outcome()
 
     def _count(self, tally: Tally) -> None:
         night, performer = self._night, self._night.live.performer

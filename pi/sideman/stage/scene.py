@@ -8,7 +8,6 @@ from sideman.music.slot import Turn
 from sideman.music.tune import DEFAULT_PARTS
 from sideman.perform.performer.outputs import ROBOT
 from sideman.perform.performer.tune.bandstand import Bandstand
-from sideman.players.haile.controls import CONTROLS, PRESETS
 from sideman.stage.night import Night
 
 RINGING_S = 0.16
@@ -32,7 +31,8 @@ def scene(night: Night, now_s: float) -> dict[str, Any]:
         "bar": performer and performer.stand and _bar(performer.stand, now_s),
         "mix": {name: part.volume for name, part in (performer.parts if performer else DEFAULT_PARTS).items()}
         | night.mix,
-        "robot": performer.robot.haile.settings() if performer and performer.robot else _robot_at_rest(night),
+        "robot": night.robot_settings,
+        "outcome": night.outcome,
         "rig": live.wiring.rig,
         "arms": _arms(night, now_s),
         "devices": {"health": live.health, "devices": live.devices, "settings": settings},
@@ -47,28 +47,21 @@ def scene(night: Night, now_s: float) -> dict[str, Any]:
 
 def _bar(stand: Bandstand, now_s: float) -> dict[str, Any]:
     """`index` counts through the intro, the chorus, the coda and the last chord, as the page lays them out."""
-    slot, slots, chart = stand.current, stand.arrangement.slots, stand.tune.chart
+    slot, chart = stand.current, stand.arrangement.choruses[stand.current.chorus].chart
     intro, chorus, coda = len(chart.intro), len(chart.bars), len(chart.coda)
     first = {Turn.INTRO: 0, Turn.CODA: intro + chorus, Turn.FINAL: intro + chorus + coda}.get(slot.turn, intro)
-    beat, left = stand.beat_at(now_s), slot.turn_bars - slot.turn_bar
+    beat, (left, then) = stand.beat_at(now_s), stand.arrangement.countdown()
     return {
         "index": first + slot.index if beat >= 0 else None,
         "beat": int((beat - slot.start_beat) % slot.bar.meter.beats),
         "beats": slot.bar.meter.beats,
         "turn": slot.turn if beat >= 0 else "count-in",
         "left": left,
-        "then": slots[slot.number + left].turn if slot.number + left < len(slots) else None,
+        "then": then,
         "chorus": slot.chorus,
-        "choruses": [] if stand.endless else [each.kind for each in stand.arrangement.choruses],
+        "choruses": [] if stand.arrangement.endless else [each.name for each in stand.arrangement.choruses],
         "tempo": round(stand.tempo.bpm_at(max(beat, 0))),
     }
-
-
-def _robot_at_rest(night: Night) -> dict[str, str]:
-    number = night.upcoming
-    chosen = {name: value for name in ("mode", "preset") if (value := getattr(number, name, ""))}
-    defaults = {name: control.default for name, control in CONTROLS.items()}
-    return defaults | PRESETS.get(chosen.get("preset", ""), {}) | chosen | night.robot
 
 
 def _arms(night: Night, now_s: float) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 from sideman.devices.led import Led
-from sideman.errors import InputError
 from sideman.files.library.set_lists import SetList
 from sideman.perform.live import Live
 from sideman.perform.programme.wiring import Wiring
@@ -36,14 +35,7 @@ def run_venue(
         for trouble in troubles:
             night.report(trouble)
         while not stopping():
-            for command in live.step(WAKE_EVERY_S, web.watch):
-                if command.name == "pair":
-                    phones.pair()
-                    night.signal(readiness.PAIRING)
-                try:
-                    night.command(command.name, command.value)
-                except InputError as error:
-                    night.report(str(error))
+            live.step(WAKE_EVERY_S, web.watch, night.obey)
             phones.step(now_s := time.monotonic())
             night.step(now_s)
             watchdog.alive(now_s)

@@ -1,51 +1,25 @@
 """The set list: what is played tonight, in order."""
 
 import os
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta, Struct, convert
 from msgspec.structs import replace
 
-from sideman.errors import InputError, choose
+from sideman.errors import InputError
 from sideman.files.charts.formats import LINK, open_book
 from sideman.files.library.tunes import STARTER_TUNES, import_charts, library, title_key
 from sideman.files.storage import store
+from sideman.requests.number import Number, checked, typed_number
 
 if TYPE_CHECKING:
     from sideman.files.library.tune_import import Import
 
 VERSION = 1
-KINDS = ("tune", "jam", "train", "audience", "ludwig")
 MOST_NUMBERS = 2000
-
-
-class Number(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What is left out is as the tune has it."""
-
-    kind: str = "tune"
-    tune: str = ""  # A title or a chart file. A jam may have one; Ludwig has none.
-    soloist: str = ""
-    choruses: tuple[str, ...] = ()
-    tempo: float | None = None
-    key: str = ""
-    feel: str = ""
-    head: str = ""
-    first: str = ""
-    mute: tuple[str, ...] = ()
-    follow: bool = False
-    xylophone: bool | None = None  # By default the robot plays jams and Ludwig's pieces, and the synth plays solos.
-    mode: str = ""
-    preset: str = ""
-    phrases: str = ""
-    crab: bool = False
-
-    def __post_init__(self) -> None:
-        if self.kind not in KINDS:
-            raise InputError(f'"{self.kind}" is not a kind of number. Choose from: {", ".join(KINDS)}.')
-        if self.kind in ("tune", "train", "audience") and not self.tune.strip():
-            raise InputError(f'a number of kind "{self.kind}" needs a tune. Add: tune = "TITLE"')
 
 
 class SetList(Struct, frozen=True, forbid_unknown_fields=True):
@@ -68,7 +42,14 @@ def given_set_list(path: Path) -> SetList:
     """One that is to replace tonight's, which a failed export must not wipe."""
     if not (set_list := load_set_list(path)).number:
         raise InputError(f"{path}: this set list has no numbers. Start each with a line [[number]].")
+    for place, number in enumerate(set_list.number, 1):
+        with _at(f"{path}: number {place}"):
+            checked(number)
     return set_list
+
+
+def typed_set_list(fields: dict[str, Any]) -> SetList:
+    return convert(_tidy(fields), SetList)
 
 
 def starter_set_list() -> SetList:
@@ -129,14 +110,13 @@ def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _number(place: int, typed: Any) -> Number:
+    with _at(f"number {place}"):
+        return typed_number(typed if isinstance(typed, dict) else {"tune": typed})
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
     try:
-        written = typed.items() if isinstance(typed, dict) else [("tune", typed)]
-        fields = {choose(key, Number.__struct_fields__, "a number's setting"): value for key, value in written}
-        for key in ("choruses", "mute"):
-            if isinstance(fields.get(key), str):
-                fields[key] = re.findall(r"[^\s,;]+", fields[key])
-        if isinstance(fields.get("kind"), str):
-            fields["kind"] = choose(fields["kind"], KINDS, "a kind of number")
-        return convert(fields, Number, strict=False)
-    except ValueError as error:
-        raise InputError(f"number {place}: {error}") from error
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error

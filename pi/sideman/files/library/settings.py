@@ -8,13 +8,15 @@ from msgspec import Meta, Struct, field
 
 from sideman.errors import choose
 from sideman.files.storage import store
+from sideman.players.haile.controls import CONTROLS
+from sideman.requests.commands import Via, sent_via
 
 VERSION = 1
 DelayMs = Annotated[float, Meta(ge=0, le=500)]
 Pin = Annotated[int, Meta(ge=0, le=27)]
 Controller = Annotated[int, Meta(ge=0, le=119)]
 PEDALS = ("good", "bad", "lead")
-BUTTONS = ("stop", "go", "more", "out", "tap", "next", "previous", "pair")
+BUTTONS = sent_via(Via.BUTTON)
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,9 +67,7 @@ def change_settings(change: Callable[[Settings], Settings]) -> Settings:
 def _respelt(fields: dict[str, Any]) -> dict[str, Any]:
     fields = {key.strip().lower().replace("-", "_").replace(" ", "_"): _spaced(value) for key, value in fields.items()}
     if isinstance(typed := fields.get("controllers"), dict):
-        from sideman.players.haile.controls import CONTROLS
-
-        meanings = (*PEDALS, *BUTTONS, *CONTROLS)
+        meanings = (*PEDALS, *map(str, BUTTONS), *CONTROLS)
         fields["controllers"] = {key: choose(str(word), meanings, "a controller's job") for key, word in typed.items()}
     return fields
 

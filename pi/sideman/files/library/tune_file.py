@@ -1,7 +1,6 @@
 """A tune's TOML file, which holds what GenJam kept in five."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,15 +15,18 @@ from sideman.files.charts.typed_melody import read_typed_melody
 from sideman.files.library.tune_parts import PartFields, settle_parts, tidy_parts
 from sideman.files.storage import store
 from sideman.music.chart import Chart
-from sideman.music.feel import FEELS
-from sideman.music.notes import BeatNote, parse_pitch
+from sideman.music.notes import BeatNote
 from sideman.music.style import plain_tune
-from sideman.music.tune import CHORUSES, HEADS, SIDES, Tune
+from sideman.music.tune import Tune
+from sideman.requests.number import SETTINGS, arranged, checked, typed_number
 
 VERSION = 1
-MOST_CHORUSES = 200
-NARROWEST_RANGE = 12
 HEADERS = ("title", "composer", "style", "key", "tempo", "meter")
+NUMBER_SETTINGS = [
+    name
+    for name, setting in SETTINGS.items()
+    if "tune" in setting.kinds and name not in ("kind", "tune", "song", *HEADERS)
+]
 OTHER_NAMES = {"bpm": "tempo", "metre": "meter", "time": "meter", "name": "title", "part": "parts", "changes": "chords"}
 
 
@@ -36,19 +38,13 @@ class TuneFields(msgspec.Struct):
     key: str = ""
     tempo: str = ""
     meter: str = ""
-    feel: str = ""
-    choruses: Annotated[list[str], msgspec.Meta(min_length=1, max_length=MOST_CHORUSES)] | None = None
-    head: str = HEADS[0]
-    first: str = SIDES[0]
-    soloist: str = ""
-    lowest: str = ""
-    highest: str = ""
     melody: str = ""
     harmony: str = ""
     head_file: str = ""
     lead_in_beats: Annotated[float, msgspec.Meta(ge=0, le=128)] = 0
     rhythm_file: str = ""
     parts: dict[str, PartFields] = {}
+    number: dict[str, Any] = {}  # The file's lines that are settings of a number.
     imported: str = ""  # The library's seal, by which it knows a file that nobody has edited.
 
 
@@ -56,9 +52,10 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
     """Without `sequences`, the MIDI files beside the tune are left unread, which is quicker."""
     fields = store.load(path, TuneFields, VERSION, tidy=_tidy)
     given = {name: value for name in HEADERS if (value := getattr(fields, name))}
-    if fields.feel and not (fields.style or fields.tempo):
-        given["style"] = fields.feel  # It sets the tempo.
     with _at(path):
+        number = checked(typed_number(fields.number | {"tune": path.name}))
+        if number.feel and not (fields.style or fields.tempo):
+            given["style"] = number.feel  # It sets the tempo.
         chart = read_typed(fields.chords, path.stem, given)
     if fields.head_file and (fields.melody or fields.harmony):
         raise InputError(f"{path}, head_file: the head is also typed in the tune. Keep one of them.")
@@ -79,29 +76,8 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
                 rhythm, programs = read_rhythm(_beside(path, fields.rhythm_file), chart)
     with _at(path):
         parts = settle_parts(fields.parts, programs)
-    return _arrange(
-        path, fields, replace(plain_tune(replace(chart, melody=melody)), harmony=harmony, rhythm=rhythm, parts=parts)
-    )
-
-
-def _arrange(path: Path, fields: TuneFields, tune: Tune) -> Tune:
-    def field(name: str, parse: Callable[[Any], Any], default: object = None) -> Any:
-        with _at(path, f"{name}: "):
-            return parse(value) if (value := getattr(fields, name)) else default
-
-    lowest, highest = field("lowest", parse_pitch), field("highest", parse_pitch)
-    if None not in (lowest, highest) and highest - lowest < NARROWEST_RANGE:
-        raise InputError(f"{path}, highest: it must be at least an octave above lowest.")
-    return replace(
-        tune,
-        feel=field("feel", lambda word: choose(word, FEELS, "a feel"), tune.feel),
-        choruses=field("choruses", lambda words: tuple(choose(w, CHORUSES, "a chorus") for w in words), tune.choruses),
-        head=field("head", lambda word: choose(word, HEADS, "a way to play the head"), tune.head),
-        first=field("first", lambda word: choose(word, SIDES, "a player"), tune.first),
-        soloist=fields.soloist or None,
-        lowest=lowest,
-        highest=highest,
-    )
+        tune = replace(plain_tune(replace(chart, melody=melody)), harmony=harmony, rhythm=rhythm, parts=parts)
+        return arranged(tune, number)
 
 
 def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
@@ -131,19 +107,18 @@ def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
 
 
 def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
-    tidy = {}
+    tidy: dict[str, Any] = {}
+    names = [name for name in ("version", *TuneFields.__struct_fields__, *NUMBER_SETTINGS) if name != "number"]
     for typed, value in fields.items():
-        name = OTHER_NAMES.get(typed.lower()) or choose(typed, ("version", *TuneFields.__struct_fields__), "a setting")
+        name = OTHER_NAMES.get(typed.lower()) or choose(typed, names, "a setting")
         if name in tidy:
             raise InputError(f"{name} is set twice.")
-        if name in (*HEADERS, "lowest", "highest") and type(value) in (int, float):
+        if name in HEADERS and type(value) in (int, float):
             value = str(value)
         elif name == "meter" and isinstance(value, list):
             value = "/".join(map(str, value))
-        elif name == "choruses" and isinstance(value, str):
-            value = re.findall(r"[^\s,;]+", value)
         tidy[name] = tidy_parts(value) if name == "parts" and isinstance(value, dict) else value
-    return tidy
+    return tidy | {"number": {name: tidy.pop(name) for name in NUMBER_SETTINGS if name in tidy}}
 
 
 def _beside(path: Path, name: str) -> Path:

@@ -29,7 +29,7 @@ class Outputs:
         self.body = programme.rig.body()
         self.quiet_s = -inf  # When the last committed note ends.
         self._recorder, self._sent = recorder, sent
-        self._muted = programme.practice.muted
+        self._muted = programme.number.mute
         self._synth_delay_s = programme.synth_delay_s
         self._synth, self._arms = Timeline(tempo), Timeline(tempo)
         self._planner = ArmPlanner(programme.rig)
@@ -67,6 +67,10 @@ class Outputs:
             notes = [replace(note, pitch=self.body.fold(note.pitch, scale_at(note.beat))) for note in notes]
             self.replan()
         self._timeline(part).add(part, notes)
+
+    def count_in(self, sticks: Iterable[BeatNote]) -> None:
+        """These sound even when the drums are left out."""
+        self._synth.add("drums", sticks)
 
     def replan(self) -> None:
         self._plan_s = -inf

@@ -3,27 +3,30 @@
 Its own work happens at the moments at which that work was due, however late it is woken, so a replay decides alike.
 """
 
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 
-from sideman.errors import InputError
+from msgspec.structs import asdict
+
 from sideman.music.heard_events import Heard, NoteEnd, PhraseEnd
 from sideman.music.midi_bytes import NOTE_ON, STOP, TICK
 from sideman.music.notes import Note
 from sideman.music.tempo import TempoMap
 from sideman.perform import messages
-from sideman.perform.performer.commands import obey
 from sideman.perform.performer.deadlines import Deadlines
 from sideman.perform.performer.human_input import HumanInput
 from sideman.perform.performer.outputs import ROBOT, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.bandstand import Bandstand
 from sideman.perform.programme.programme import Programme
+from sideman.requests.commands import Handler, Outcome, Verb, When, carry_out
 from sideman.robot.reports import Missed
 
 TAIL_S = 0.5  # For the last note to die away and be reported.
 STOPPING_S = 0.1
 LOOK_AGAIN_S = 0.1
+OUT_WITHIN_S = 6.0  # A free jam that is taken out has this long for its last answer.
 
 
 class Performer:
@@ -32,10 +35,11 @@ class Performer:
         self.now_s = programme.ready_s
         self.ends_s = inf  # Known once the last note has been sent.
         self.stopped_s: float | None = None  # Set if it was cut short.
-        self.refusal = ""  # Why the last command was not obeyed.
+        self.outcome = Outcome()  # Of the last command.
+        self.said = ""  # The last outcome that had anything to say.
         self.sounding: list[tuple[str, Note]] = []  # For microphones' ears, which empty it.
-        self._winding_down_s = inf
-        self._limit_s = inf if programme.seconds is None else programme.start_s + programme.seconds
+        self._winding_down_s = self._out_by_s = inf
+        self._limit_s = programme.start_s + (programme.number.seconds or inf)
         self.recorder = Recorder(folder, programme)
         self.human = HumanInput(self.recorder, self._struck)
         tempo = TempoMap(60, programme.start_s)  # In free play a beat is a second.
@@ -47,8 +51,6 @@ class Performer:
             from sideman.perform.performer.robot_player import RobotPlayer  # Brings NumPy with it.
 
             self.robot = RobotPlayer(programme, jam, tempo, self.stand, self.outputs, self.recorder, deadlines.think)
-            if self.stand:
-                self.stand.endless = not programme.soloist
         for number, voice in enumerate(programme.voices):
             part = ROBOT if programme.xylophone else ("soloist", "piano")[number > 0]
             self.outputs.play(part, map(TempoMap(60).in_beats, voice))
@@ -57,6 +59,10 @@ class Performer:
     @property
     def finished(self) -> bool:
         return self.now_s >= self.ends_s
+
+    @property
+    def doing(self) -> When:
+        return (When.TUNE if self.stand else When(0)) | (When.JAM if self.robot else When(0)) or When.PIECE
 
     def take_orders(self) -> list[messages.Order]:
         orders, self.outputs.orders = self.outputs.orders, []
@@ -73,6 +79,7 @@ class Performer:
     def receive(self, message: messages.Input, now_s: float) -> None:
         self.advance(now_s)
         if self.stopped_s is not None or self.finished:
+            self.outcome = Outcome("refused", "The number is over.")
             return
         self.now_s = now_s = max(now_s, self.now_s)
         self.recorder.received(message, now_s)
@@ -84,10 +91,6 @@ class Performer:
         self.stopped_s, self.ends_s = now_s, now_s + STOPPING_S
         self.outputs.stop(now_s)
         self.recorder.event(now_s, "stop")
-
-    def wind_down(self) -> None:
-        """End a jam once the human's last phrase has had its answer."""
-        self._winding_down_s = self.now_s
 
     def close(self) -> None:
         for source in self.human.sources:
@@ -105,18 +108,36 @@ class Performer:
                 self._tell(self.human.hear(message, now_s), now_s)
             case messages.InputLost(source):
                 self._tell(self.human.lost(source, now_s), now_s)
-            case messages.InputEnded() if self.programme.seconds is None:
-                self.wind_down()
+            case messages.InputEnded() if self.programme.number.seconds is None:
+                self._winding_down_s = now_s
             case messages.RobotState():
                 self.outputs.robot_is(message, now_s)
             case Missed(at_s, pitch, why):
                 self.recorder.event(at_s, "drop", pitch=pitch, why=why)
             case messages.Command():
-                try:
-                    self.refusal = ""
-                    obey(self, message, now_s)
-                except InputError as error:
-                    self.refusal = str(error)
+                self.outcome = carry_out(message.name, message.value, self.doing, self._handlers(message.at_s, now_s))
+                if self.outcome.text:
+                    self.said = self.outcome.text
+                    self.recorder.event(now_s, "command", name=message.name, **asdict(self.outcome))
+
+    def _handlers(self, given_s: float, now_s: float) -> dict[Verb, Handler]:
+        handlers: dict[Verb, Handler] = {Verb.STOP: lambda _: self.stop(now_s), Verb.MIX: self._mix}
+        if robot := self.robot:
+            handlers |= {
+                Verb.SET: lambda setting: robot.set(setting[0], setting[1], now_s),
+                Verb.TURN: lambda knob: robot.turn(knob[0], knob[1], now_s),
+                Verb.OUT: lambda _: self._take_jam_out(now_s),
+            }
+        return handlers | (self.stand.handlers(given_s) if self.stand else {})
+
+    def _mix(self, fader: tuple[str, int]) -> None:
+        part, volume = fader
+        self.parts[part] = replace(self.parts[part], volume=volume)
+        self.outputs.orders.append(messages.Mix({part: self.parts[part]}))
+
+    def _take_jam_out(self, now_s: float) -> Outcome:
+        self._winding_down_s, self._out_by_s = now_s, min(self._out_by_s, now_s + OUT_WITHIN_S)
+        return Outcome("later", f"The jam ends after the next answer, within {OUT_WITHIN_S:g} s.")
 
     def _next_due_s(self) -> float:
         if self.finished:
@@ -127,7 +148,7 @@ class Performer:
         if self.stand:
             due_s = min(due_s, self.stand.agenda.due_s)
         if self.robot:
-            due_s = min(due_s, self.robot.due_s, self._winding_down_s)
+            due_s = min(due_s, self.robot.due_s, self._winding_down_s, self._out_by_s)
         return due_s
 
     def _step(self, now_s: float) -> None:
@@ -141,6 +162,9 @@ class Performer:
             self.stand.agenda.step(now_s)
         self.outputs.step(now_s)
         if self.robot:
+            if self._out_by_s <= now_s or (self.stand and self.stand.done):
+                self._out_by_s = inf
+                self.robot.leave(now_s)
             self.robot.step(now_s)
         if self._all_said(now_s) and self.outputs.due_s == inf and self.ends_s == inf:
             self.ends_s = max(self.outputs.quiet_s, now_s) + TAIL_S
@@ -151,11 +175,11 @@ class Performer:
         if self.robot and self._winding_down_s < inf:
             if self._winding_down_s <= now_s:
                 self._winding_down_s = now_s + LOOK_AGAIN_S
-            said = self.human.ears.due_s == inf and self.robot.finish(now_s)
+            said = self.robot.gone or (self.human.ears.due_s == inf and self.robot.finish(now_s))
         if not self.stand:
             return said
-        if said and self.stand.endless:
-            obey(self, messages.Command(now_s, "out"), now_s)
+        if said and self._winding_down_s < inf:  # The input has ended, so nobody will give a cue.
+            self.stand.arrangement.end_unasked()
         if self.robot and self.stand.ending:
             self.robot.finish(now_s)
         return self.stand.done

@@ -1,19 +1,17 @@
 """Haile on the stand: carries out what it decides."""
 
 from collections.abc import Iterable
+from math import inf
 
-from sideman.errors import choose
 from sideman.music.heard_events import Heard
 from sideman.music.tempo import TempoMap
 from sideman.perform.performer.outputs import ROBOT, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.programme.programme import Jam, Programme
 from sideman.players.actions import Action, Groove, Play, TakeBack
-from sideman.players.haile.controls import CONTROLS, value_at
+from sideman.players.haile.controls import turned_to
 from sideman.players.haile.player import Haile
 from sideman.players.thinking import Think
-
-KEY_STEPS = 10
 
 
 class RobotPlayer:
@@ -31,6 +29,7 @@ class RobotPlayer:
         self._part, body = (ROBOT, outputs.body) if programme.xylophone else ("soloist", None)
         self._inputs = len(jam.sources)
         self.turned = ""  # The setting that a key or knob last moved.
+        self.gone = False  # It has left the number, and plays no more.
         seed = programme.random("haile").getrandbits(63)
         self.haile = Haile(jam.phrases, seed, body, groove, think, jam.mode, jam.preset, jam.sources, programme.start_s)
         for name, value in jam.settings.items():
@@ -38,31 +37,28 @@ class RobotPlayer:
 
     @property
     def due_s(self) -> float:
-        return self.haile.due_s
+        return inf if self.gone else self.haile.due_s
 
     def step(self, now_s: float) -> None:
         if self.due_s <= now_s:
             self._act(self.haile.tick(now_s), now_s)
 
     def hear(self, event: Heard, now_s: float) -> None:
-        self._act(self.haile.hear(event, now_s), now_s)
+        if not self.gone:
+            self._act(self.haile.hear(event, now_s), now_s)
 
     def set(self, name: str, value: str, now_s: float) -> None:
         self._act(self.haile.set(name, value, now_s), now_s)
 
-    def turn(self, name: str, position: str, now_s: float) -> None:
-        """A knob's position from 0 to 1, or "next" for a key that steps through the values."""
-        self.turned = name = choose(name, CONTROLS, "a setting")
-        if position != "next":
-            self.set(name, value_at(name, float(position)), now_s)
-            return
-        control, current = CONTROLS[name], self.haile.settings()[name]
-        if control.span:
-            values = [value_at(name, step / KEY_STEPS) for step in range(KEY_STEPS + 1)]
-            self.set(name, next((value for value in values if float(value) > float(current)), values[0]), now_s)
-        else:
-            choices = control.choices[: 2 + max(self._inputs, 1)] if name == "input" else control.choices
-            self.set(name, choices[(choices.index(current) + 1) % len(choices) if current in choices else 0], now_s)
+    def turn(self, name: str, position: float | None, now_s: float) -> None:
+        self.turned = name
+        self.set(name, turned_to(name, position, self.haile.settings()[name], self._inputs), now_s)
+
+    def leave(self, now_s: float) -> None:
+        """Play nothing more, whatever is owed."""
+        if not self.gone and self.haile.busy_until_s > now_s:
+            self._outputs.take_back(self._part, now_s)
+        self.gone = True
 
     def finish(self, now_s: float) -> bool:
         """Start nothing more. Returns whether all that is owed has been played."""

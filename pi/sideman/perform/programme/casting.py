@@ -1,88 +1,91 @@
-"""From what a musician asked for to a programme: the tune as it is to be played, and who plays it."""
+"""From a number to a programme: the tune as it is to be played, and who plays it. Every way in is refused here."""
 
-import re
 import secrets
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sideman.errors import InputError, choose
+from sideman.errors import InputError
 from sideman.files.library.phrase_sets import load_phrases
+from sideman.files.library.set_lists import filed_as
 from sideman.files.library.soloists import load_soloist
-from sideman.music.feel import FEELS
+from sideman.files.library.tunes import find_tune
+from sideman.music.chart import BAR_FIELDS, Bar
 from sideman.music.harmony.transpose import semitones_to, transpose_chart
+from sideman.music.loop import looped
 from sideman.music.notes import BeatNote
-from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
-from sideman.music.tune import CHORUSES, HEADS, SIDES, Tune
+from sideman.music.tune import Tune
 from sideman.perform.programme.programme import Jam, Programme
-from sideman.players.haile.controls import AUTO, checked
-from sideman.robot.rig import Rig
-
-MOST_CHORUSES = 200
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"[^\s,;]+", text)
+from sideman.perform.programme.wiring import Wiring
+from sideman.players.haile import controls
+from sideman.requests.number import KINDS, SETTINGS, SOLOING, Number, arranged, checked, given
 
 
-def arranged(
-    tune: Tune,
-    *,
-    choruses: Sequence[str] = (),
-    tempo: float | None = None,
-    key: str | None = None,
-    feel: str | None = None,
-    head: str | None = None,
-    first: str | None = None,
-) -> Tune:
-    """The tune with tonight's changes. Names may be as users type them."""
-    if tempo is not None and not SLOWEST_BPM <= tempo <= FASTEST_BPM:
-        raise InputError(f"A tempo of {tempo:g} cannot be played. Give one from {SLOWEST_BPM:g} to {FASTEST_BPM:g}.")
-    if len(choruses) > MOST_CHORUSES:
-        raise InputError(f"{len(choruses)} choruses are more than the limit of {MOST_CHORUSES}.")
-    tune = _transposed(tune, semitones_to(tune.chart, key)) if key else tune
-    return replace(
+def cast(number: Number, wiring: Wiring) -> Programme:
+    return programme_of(*settled(number), wiring)
+
+
+def programme_of(number: Number, tune: Tune | None, wiring: Wiring) -> Programme:
+    """From what `settled` gave. A Ludwig number's voices are still to be composed."""
+    if number.follow and wiring.clock_in:
+        raise InputError("The band can go with a player or with a clock, not both. Leave out --follow or --clock-in.")
+    if not tune and (wiring.clock_in or wiring.clock_out):
+        raise InputError("A MIDI clock is for the band. Give the jam a tune too, with --tune.")
+    soloing = tune and number.kind in SOLOING
+    return Programme(
+        tune.chart.title if tune else KINDS[number.kind],
+        any_seed() if number.seed is None else number.seed,
+        wiring.rig,
         tune,
-        chart=replace(tune.chart, tempo_bpm=tempo or tune.chart.tempo_bpm),
-        choruses=tuple(choose(kind, CHORUSES, "a kind of chorus") for kind in choruses) or tune.choruses,
-        feel=choose(feel, FEELS, "a feel") if feel else tune.feel,
-        head=choose(head, HEADS, "a way to play the head") if head else tune.head,
-        first=choose(first, SIDES, "a side") if first else tune.first,
+        soloist=load_soloist(tune.soloist) if tune and soloing else None,
+        jam=_jam(number, wiring) if number.kind == "jam" else None,
+        xylophone=not soloing if number.xylophone is None else number.xylophone,
+        number=number,
+        count_in=True,
+        clock_in=wiring.clock_in,
+        clock_out=bool(wiring.clock_out),
     )
 
 
-def cast_tune(
-    tune: Tune, rig: Rig, soloist: str | None = None, seed: int | None = None, xylophone: bool = False
-) -> Programme:
-    """GenJam and the band. The soloist is the one asked for, or else the tune's, or else the default."""
-    player = load_soloist(soloist or tune.soloist)
-    return Programme(tune.chart.title, any_seed(seed), rig, tune, player, xylophone=xylophone, count_in=True)
+def settled(number: Number) -> tuple[Number, Tune | None]:
+    """The number with its tune's own settings filled in, and the tune as that arranges it."""
+    number = checked(number)
+    if not number.tune:
+        return number, None
+    tune = arranged(find_tune(str(filed_as(number.tune) or number.tune), number.song or None), number)
+    chart = replace(tune.chart, tempo_bpm=number.tempo or tune.chart.tempo_bpm)
+    if number.feel:  # The feel that is asked for holds for the whole tune.
+        chart = replace(chart, **{form: _in_one_feel(getattr(chart, form)) for form in BAR_FIELDS})  # type: ignore[arg-type]
+    tune = _transposed(replace(tune, chart=chart), semitones_to(chart, number.key) if number.key else 0)
+    if number.kind == "jam":
+        tune = replace(tune, choruses=("together",))
+    elif number.kind == "audience" or (number.kind == "train" and not number.choruses):
+        tune = replace(tune, choruses=("solo",) * len(tune.choruses))
+    if loop := number.loop or tune.settings.get("loop"):
+        looped(tune.chart, loop, tune.choruses)
+    inherited = {name: value for name, value in tune.settings.items() if number.kind in SETTINGS[name].kinds}
+    return Number(**inherited | given(number)), tune
 
 
-def cast_jam(
-    rig: Rig,
-    tune: Tune | None = None,
-    phrases: str | None = None,
-    settings: Mapping[str, str] = {},
-    sources: Sequence[str] = (),
-    seed: int | None = None,
-    xylophone: bool = True,
-) -> Programme:
-    """Haile, alone or over a band that goes round until it is told to take it out. `settings` are the operator's."""
-    chosen = dict(checked(name, value) for name, value in settings.items())
-    jam = Jam(load_phrases(phrases), chosen.pop("mode", AUTO), chosen.pop("preset", None), chosen, tuple(sources))
-    tune = tune and replace(tune, choruses=("together",))
-    title = tune.chart.title if tune else "Jam"
-    return Programme(title, any_seed(seed), rig, tune, jam=jam, xylophone=xylophone, count_in=True)
+def any_seed() -> int:
+    return secrets.randbits(32)
 
 
-def any_seed(seed: int | None) -> int:
-    return secrets.randbits(32) if seed is None else seed
+def _jam(number: Number, wiring: Wiring) -> Jam:
+    chosen = {"mode": number.mode or controls.AUTO, "preset": number.preset or controls.AUTO}
+    chosen |= dict(controls.checked(*setting.partition("=")[::2]) for setting in number.set)
+    phrases = load_phrases(number.phrases or None)
+    return Jam(phrases, chosen.pop("mode"), chosen.pop("preset"), chosen, tuple(wiring.sources))
+
+
+def _in_one_feel(bars: tuple[Bar, ...]) -> tuple[Bar, ...]:
+    return tuple(replace(bar, feel="") if bar.feel else bar for bar in bars)
 
 
 def _transposed(tune: Tune, semitones: int) -> Tune:
-    def moved(notes: Sequence[BeatNote], by: int) -> tuple[BeatNote, ...]:
+    def moved(notes: tuple[BeatNote, ...], by: int) -> tuple[BeatNote, ...]:
         return tuple(replace(note, pitch=min(max(note.pitch + by, 0), 127)) for note in notes)
 
+    if not semitones:
+        return tune
     rhythm = {part: moved(notes, semitones * (part != "drums")) for part, notes in tune.rhythm.items()}
     return replace(
         tune, chart=transpose_chart(tune.chart, semitones), rhythm=rhythm, harmony=moved(tune.harmony, semitones)

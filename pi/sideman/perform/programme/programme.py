@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import msgspec
 from msgspec import Struct, field
@@ -12,16 +13,11 @@ from sideman.music.notes import Note
 from sideman.music.phrase import Phrase
 from sideman.music.tune import DEFAULT_PARTS, Part, Tune
 from sideman.players.genjam.soloist import Soloist
+from sideman.requests.number import Number, given, typed_number
 from sideman.robot.rig import Rig
 
+VERSION = 2
 LIMIT_BYTES = 100 * store.MEGABYTE
-
-
-class Practice(Struct, frozen=True):
-    loop: tuple[int, int] | None = None  # The first and last bar, from 1.
-    tempo_step_bpm: float = 0.0  # Each chorus.
-    key_step: int = 0
-    muted: tuple[str, ...] = ()
 
 
 class Jam(Struct, frozen=True):
@@ -41,11 +37,9 @@ class Programme(Struct, frozen=True):
     jam: Jam | None = None  # Haile plays.
     voices: tuple[tuple[Note, ...], ...] = ()  # A written piece plays.
     xylophone: bool = False  # The robot takes the improviser's part.
-    practice: Practice = field(default_factory=Practice)
-    follow: bool = False
+    number: Number = field(default_factory=Number)  # What was asked for, with the tune's own settings filled in.
     clock_in: str = ""  # The port whose MIDI clock the band keeps.
     clock_out: bool = False
-    seconds: float | None = None
     synth_delay_s: float = 0.0
     count_in: bool = False
     # Set when the performance begins, on its clock.
@@ -58,14 +52,28 @@ class Programme(Struct, frozen=True):
         own = self.tune.parts if self.tune else {}
         return {name: part for name, part in DEFAULT_PARTS.items() if name not in own} | own
 
+    @property
+    def react(self) -> float:
+        """How far the band goes with the human, from 0 to 1."""
+        return 1.0 if self.number.react is None else self.number.react
+
     def random(self, player: str) -> Random:
         """Each player has a stream of its own, so that muting one changes no other."""
         return Random(f"{self.seed} {player}")
 
 
 def encode_programme(programme: Programme) -> bytes:
-    return msgspec.json.encode({"version": recording.VERSION, **msgspec.structs.asdict(programme)})
+    return msgspec.json.encode({"version": VERSION, **msgspec.structs.asdict(programme)})
 
 
 def load_programme(folder: Path) -> Programme:
-    return store.load(folder / recording.PROGRAMME, Programme, recording.VERSION, LIMIT_BYTES)
+    return store.load(folder / recording.PROGRAMME, Programme, VERSION, LIMIT_BYTES, _upgraded)
+
+
+def _upgraded(fields: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept a number's settings in several places, and had one ending and a band that did not react."""
+    if fields.get("version") != 1 or not isinstance(old := fields.get("practice"), dict):
+        return fields
+    moved = {"loop": old.get("loop"), "tempo_step": old.get("tempo_step_bpm"), "mute": old.get("muted")}
+    kept = {"key_step": old.get("key_step"), "follow": fields.get("follow"), "seconds": fields.get("seconds")}
+    return fields | {"version": VERSION, "number": given(typed_number(moved | kept | {"ending": "hold", "react": 0}))}

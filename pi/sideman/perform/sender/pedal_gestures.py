@@ -4,11 +4,12 @@ from math import inf
 
 from sideman.listen.tap import Taps
 from sideman.perform.messages import Command
+from sideman.requests.commands import Verb
 
 BOUNCE_S = 0.025
-HOLDS = ((0.8, "stop"), (5.0, "pair"))
+HOLDS = ((0.8, Verb.STOP), (5.0, Verb.PAIR))
 TAPS_END_S = 1.25  # Longer than a beat at 50 a minute.
-TAPS = {1: "go", 2: "out"}  # Three are a slip of the foot; from four on they are a tempo.
+TAPS = {1: Verb.GO, 2: Verb.OUT}  # Three are a slip of the foot; from four on they are a tempo.
 TEMPO_TAPS = 4
 
 
@@ -37,7 +38,7 @@ class Feet:
     def __init__(self) -> None:
         self._switches = {"good": Switch(), "bad": Switch(), "lead": Switch()}
         self._taps, self._tapped_s, self._tempo = 0, 0.0, Taps()
-        self._holds: list[tuple[float, str]] = []
+        self._holds: list[tuple[float, Verb]] = []
 
     @property
     def due_s(self) -> float:
@@ -67,7 +68,7 @@ class Feet:
             self._holds = [(at_s + held_s, name) for held_s, name in HOLDS]
             self._taps, self._tapped_s = self._taps + 1, at_s
             if (tempo_bpm := self._tempo.tap(at_s)) and self._taps >= TEMPO_TAPS:
-                commands.append(Command(at_s, "tempo", f"{tempo_bpm:.1f}"))
+                commands.append(Command(at_s, Verb.TEMPO, f"{tempo_bpm:.1f}"))
         return commands
 
     def _gesture(self, at_s: float) -> list[Command]:

@@ -11,6 +11,7 @@ from sideman.perform.messages import Command, MidiIn, Order, Pulse, Report, Soun
 from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.pedal_gestures import Feet
 from sideman.perform.sender.synth_queue import SynthQueue
+from sideman.requests.commands import Verb
 
 
 class Sender:
@@ -84,7 +85,7 @@ class Sender:
         elif meaning in BUTTONS:
             self._command([Command(at_s, meaning)] if pressed else [], at_s)
         else:
-            self._command([Command(at_s, "turn", f"{meaning}={value / 127}")], at_s)
+            self._command([Command(at_s, Verb.TURN, f"{meaning}={value / 127}")], at_s)
 
     def pedal(self, at_s: float, name: str, down: bool) -> None:
         self._command(self._feet.moved(at_s, name, down), at_s)
@@ -104,6 +105,6 @@ class Sender:
 
     def _command(self, commands: list[Command], now_s: float) -> None:
         self._feet_due_s = self._feet.due_s
-        if any(command.name == "stop" for command in commands):
+        if any(command.name == Verb.STOP for command in commands):
             self.stop(now_s)
         self.reports += commands

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
+from sideman.music.choruses import LONGEST_TRADE_BARS
 from sideman.music.slot import Slot
-from sideman.music.tune import TRADES
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.genome import MeasureGenes, fitted, heights_of
 from sideman.players.genjam.mood import Mood
@@ -57,7 +57,7 @@ class Story:
 
 
 def opens_solo(slots: Sequence[Slot]) -> bool:
-    return slots[0].turn_bar == 0 and slots[0].turn_bars > max(TRADES.values())
+    return slots[0].turn_bar == 0 and slots[0].turn_bars > LONGEST_TRADE_BARS
 
 
 def punctuated(strokes: list[Stroke], slots: Sequence[Slot]) -> list[Stroke]:

@@ -8,6 +8,7 @@ from sideman.music.notes import FLAT_NAMES, parse_pitch, pitch_name
 from sideman.players.haile.costs import GAP_COST, WEIGHTS
 
 AUTO = "auto"
+KEY_STEPS = 10
 MODES = (AUTO, "answer", "repeat", "playback", "canon", "independent", "solo", "interrupt", "ignore")
 INPUTS = (AUTO, "all", "1", "2", "3", "4")
 SWITCH = ("off", "on")
@@ -107,6 +108,18 @@ def value_at(name: str, position: float) -> str:
     if not control.choices:
         raise InputError(f"A controller cannot set {name}. Type it: --set {name}='{control.default}'.")
     return control.choices[min(int(position * len(control.choices)), len(control.choices) - 1)]
+
+
+def turned_to(name: str, position: float | None, current: str, inputs: int) -> str:
+    """The value at a knob's position or, with none, the one after `current`, as a key steps through them."""
+    control = CONTROLS[name]
+    if position is not None or not (control.span or control.choices):
+        return value_at(name, position or 0)
+    if control.span:
+        values = [value_at(name, step / KEY_STEPS) for step in range(KEY_STEPS + 1)]
+        return next((value for value in values if float(value) > float(current)), values[0])
+    choices = control.choices[: 2 + max(inputs, 1)] if name == "input" else control.choices
+    return choices[(choices.index(current) + 1) % len(choices) if current in choices else 0]
 
 
 def cue_pitches(text: str) -> tuple[frozenset[int], bool]:

@@ -4,16 +4,11 @@ import { $, all, choices, command, latestOnly, make, mirror, notice, offer, scen
 const BARS_A_LINE = 4;
 const LETTERS_A_BAR = 5.3; // Of the largest size.
 const KEYS = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
-const TURNS = {
-  "count-in": ["Count-in"], intro: ["Intro"], head: ["Head"], coda: ["Coda"], final: ["Last chord"],
-  solo: ["Sideman's solo", "sidemans"], answer: ["Sideman answers", "sidemans"],
-  call: ["Your turn", "yours"], rest: ["Your chorus", "yours"], together: ["Together", "yours"],
-};
+const MOODS = { solo: "sidemans", answer: "sidemans", call: "yours", rest: "yours", together: "yours" };
 const DOING = {
   waiting: "Ready", starting: "Starting…", playing: "Playing", checking: "Sound check",
   breeding: "Breeding the soloist…", composing: "Composing…",
 };
-export const KINDS = { tune: "Tune", jam: "Jam", train: "Training", audience: "Audience", ludwig: "Little Ludwig" };
 const getChart = latestOnly();
 let chart = null, asked = "", bars = [], marked, planned = "";
 
@@ -76,15 +71,15 @@ watch(["bar", "chart"], () => {
 
 watch(["bar", "night", "chart", "robot"], () => {
   const { bar, night, robot } = scene, kind = night.number?.kind ?? "tune", playing = night.doing === "playing";
-  const [whose, mood = ""] = bar ? TURNS[bar.turn] : [playing && robot["mode-now"] ? `Robot: ${robot["mode-now"]}` : DOING[night.doing]];
+  const [whose, mood = ""] = bar ? [choices.turns[bar.turn] ?? "Count-in", MOODS[bar.turn]] : [playing && robot["mode-now"] ? `Robot: ${robot["mode-now"]}` : DOING[night.doing]];
   const tempo = bar?.tempo ?? chart?.tempo, soloist = night.soloist ?? night.number?.soloist ?? chart?.soloist ?? "default";
   const solos = Boolean(chart) && kind !== "jam";
   const key = chart && engraved(chart.written) + (chart.written === chart.key ? "" : ` (concert ${engraved(chart.key)})`);
-  $("#title").textContent = night.title ?? chart?.title ?? (night.number ? night.number.tune ?? KINDS[kind] : "No set list");
-  $("#facts").textContent = [kind !== "tune" && KINDS[kind], key, tempo && `${tempo} bpm`].filter(Boolean).join(" · ");
+  $("#title").textContent = night.title ?? chart?.title ?? (night.number ? night.number.tune ?? choices.kinds[kind] : "No set list");
+  $("#facts").textContent = [kind !== "tune" && choices.kinds[kind], key, tempo && `${tempo} bpm`].filter(Boolean).join(" · ");
   $("#play").className = mood;
   $("#whose").textContent = whose;
-  $("#then").textContent = bar?.then && bar.index !== null && bar.choruses.length ? `${TURNS[bar.then][0]} in ${bar.left}` : "";
+  $("#then").textContent = bar?.then && bar.index !== null && bar.choruses.length ? `${choices.turns[bar.then]} in ${bar.left}` : "";
   $("#beats").replaceChildren(...marks("i", Array(bar?.beats ?? 0).fill(""), bar?.beat));
   const from = Math.max((bar?.chorus ?? 0) - 3, 0);
   $("#choruses").replaceChildren(...marks("span", (bar?.choruses ?? (solos ? chart.choruses : null) ?? []).slice(from), bar?.chorus - from));

@@ -11,13 +11,13 @@ from msgspec import Meta, Struct
 from sideman.devices.microphone import list_microphones
 from sideman.errors import InputError, choose
 from sideman.files.library.phrase_sets import set_names
-from sideman.files.library.set_lists import KINDS
 from sideman.files.library.soloists import soloist_names
-from sideman.music.feel import FEELS
 from sideman.music.harmony.transpose import HORNS
-from sideman.music.tune import CHORUSES, HEADS, SIDES
+from sideman.music.slot import TURN_NAMES
 from sideman.perform.programme.wiring import is_file
 from sideman.players.haile.controls import CONTROLS
+from sideman.requests.commands import Via, sent_via
+from sideman.requests.number import KINDS, SETTINGS
 from sideman.stage.jobs import start_job
 from sideman.stage.messages import Ask, Choose
 from sideman.stage.numbers import AUDIENCE
@@ -25,15 +25,11 @@ from sideman.stage.web.access import Access
 from sideman.stage.web.guard import answer, asked
 from sideman.stage.web.night_line import NightLine
 
-COMMANDS = (
-    *("start", "stop", "next", "previous", "select", "more", "out", "good", "bad"),
-    *("tempo", "key", "soloist", "mix", "set", "check", "dismiss"),
-)
 STILL_THERE_S = 1.0  # The page takes a longer silence for a lost connection.
 Text = Annotated[str, Meta(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 
 
-class Command(Struct):
+class Tapped(Struct):
     name: Text
     value: Text = ""
 
@@ -61,14 +57,19 @@ class Controls:
         return page
 
     async def command(self, request: web.Request) -> web.Response:
-        command = await asked(request, Command)
-        await self._night.ask(Ask(choose(command.name, COMMANDS, "a command"), command.value))
-        return answer()
+        command = await asked(request, Tapped)
+        name = choose(command.name, sent_via(Via.PHONE), "a command")
+        return answer(await self._night.ask(Ask(name, command.value)))
 
     async def choices(self, _: web.Request) -> web.Response:
-        fixed = {"kinds": KINDS, "choruses": CHORUSES, "feels": list(FEELS), "heads": HEADS, "sides": SIDES}
         stored = {"soloists": [*soloist_names(), AUDIENCE], "phrases": set_names()}
-        return answer({**fixed, **stored, "horns": HORNS, "controls": CONTROLS})
+        settings = {
+            name: {"label": s.label, "help": s.help, "kinds": s.kinds, "list": bool(s.split), "switch": s.switch}
+            | {"span": s.span, "choices": stored.get(s.stored, list(s.choices))}
+            for name, s in SETTINGS.items()
+        }
+        fixed = {"kinds": KINDS, "settings": settings, "turns": TURN_NAMES}
+        return answer({**fixed, "soloists": stored["soloists"], "horns": HORNS, "controls": CONTROLS})
 
     async def microphones(self, _: web.Request) -> web.Response:
         """Listed by another process: PortAudio cannot list again while it records."""

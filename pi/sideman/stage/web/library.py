@@ -5,6 +5,7 @@ import re
 from functools import cache, lru_cache, partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import msgspec
 from aiohttp import web
@@ -14,7 +15,6 @@ from sideman.errors import InputError, choose
 from sideman.files.charts.formats import LARGEST_FILE
 from sideman.files.library import tunes
 from sideman.files.library.set_lists import (
-    Number,
     SetList,
     filed_as,
     given_set_list,
@@ -22,10 +22,12 @@ from sideman.files.library.set_lists import (
     name_for,
     save_set_list,
     set_list_of,
+    typed_set_list,
 )
 from sideman.files.storage import store
 from sideman.music.harmony.transpose import HORNS
-from sideman.music.tune import DEFAULT_PARTS
+from sideman.requests.commands import Verb
+from sideman.requests.number import Number
 from sideman.stage import numbers
 from sideman.stage.jobs import start_job
 from sideman.stage.messages import Ask, Edited
@@ -40,7 +42,7 @@ STALLED_S = 30
 
 class Edit(Struct):
     seen: str  # The edition that was edited.
-    set_list: SetList
+    set_list: dict[str, Any]  # As it might be typed.
 
 
 class Library:
@@ -76,15 +78,16 @@ class Library:
 
     async def edit(self, request: web.Request) -> web.Response:
         edit = await asked(request, Edit)
+        set_list = typed_set_list(edit.set_list)
         async with self._editing:
             before = await asyncio.to_thread(load_set_list)
             if edit.seen != _edition(before):
                 raise web.HTTPConflict(
                     text="The set list has been changed from another phone. Here it is as it is now."
                 )
-            await asyncio.to_thread(_check, edit.set_list, before)
-            await self._use(edit.set_list)
-        return answer(await asyncio.to_thread(_shown, edit.set_list))
+            await asyncio.to_thread(_check, set_list, before)
+            await self._use(set_list)
+        return answer(await asyncio.to_thread(_shown, set_list))
 
     async def upload(self, request: web.Request) -> web.Response:
         """The body is the file. With `as=set-list` it also becomes tonight's set list."""
@@ -103,7 +106,7 @@ class Library:
         if set_list:
             async with self._editing:
                 await self._use(set_list)
-                await self._night.ask(Ask("select", "0"))
+                await self._night.ask(Ask(Verb.SELECT, "0"))
         return answer(said.replace(f"{path.parent}/", ""))
 
     async def _use(self, set_list: SetList) -> None:
@@ -157,8 +160,6 @@ def _check(set_list: SetList, before: SetList) -> None:
             if not isinstance(path, Path) or path.parent not in (tunes.library(), tunes.STARTER_TUNES):
                 raise InputError(f'"{number.tune}" is not in the library. Upload its chart first.')
         numbers.tune_of(number)
-        for part in number.mute:
-            choose(part, DEFAULT_PARTS, "a part")
 
 
 def _file_name(given: str) -> str:

@@ -12,10 +12,11 @@ from aiohttp import web
 
 from sideman.errors import InputError
 from sideman.music.chart import Chart
-from sideman.stage.messages import Answer, Ask, Choose, Edited, News, Pair, Scene, Sheet, Tally, line_of
+from sideman.requests.commands import Outcome, Verb
+from sideman.stage.messages import Ask, Choose, Edited, News, Pair, Reply, Scene, Sheet, Tally, line_of
 
 MOST_WAITING = 32
-STOP = Ask("stop")
+STOP = Ask(Verb.STOP)
 
 
 class NightLine:
@@ -24,7 +25,7 @@ class NightLine:
         self.chart: Chart | None = None
         self.watchers: set[asyncio.Event] = set()
         self._reader, self._writer, self._pair = reader, writer, pair
-        self._waiting: deque[asyncio.Future[str]] = deque()
+        self._waiting: deque[asyncio.Future[Outcome]] = deque()
         self._decode = msgspec.json.Decoder(News).decode
 
     async def first_scene(self) -> None:
@@ -44,13 +45,15 @@ class NightLine:
         if not self._writer.transport.get_write_buffer_size():  # Votes that the night cannot take are soon stale.
             self._writer.write(line_of(tally))
 
-    async def ask(self, request: Ask | Choose | Edited) -> None:
+    async def ask(self, request: Ask | Choose | Edited) -> Outcome:
         if len(self._waiting) >= MOST_WAITING and request != STOP:
             raise web.HTTPServiceUnavailable(text="Sideman is busy. Try again.")
         self._waiting.append(answered := asyncio.get_running_loop().create_future())
         self._writer.write(line_of(request))
-        if refusal := await asyncio.shield(answered):
-            raise InputError(refusal)
+        outcome: Outcome = await asyncio.shield(answered)
+        if outcome.state == "refused":
+            raise InputError(outcome.text)
+        return outcome
 
     async def _hear(self) -> bool:
         line = b""
@@ -64,8 +67,8 @@ class NightLine:
             case Sheet(chart):
                 self.chart = chart
                 self.show(sheet=chart and secrets.token_hex(4))
-            case Answer(refusal):
-                self._waiting.popleft().set_result(refusal)
+            case Reply(outcome):
+                self._waiting.popleft().set_result(outcome)
             case Pair():
                 self._pair()
         return True

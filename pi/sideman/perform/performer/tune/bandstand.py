@@ -4,6 +4,7 @@ from functools import partial
 
 from sideman.music.chart import Bar
 from sideman.music.feel import offbeat_in
+from sideman.music.form import form_of
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.key import Key
 from sideman.music.notes import BeatNote
@@ -21,6 +22,7 @@ from sideman.players.band.band import Band
 from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.training.credit import Lesson, credit, lesson_from
 from sideman.players.thinking import Think
+from sideman.requests.commands import Handler, Verb
 
 MAKING_LEAD_S = 0.6  # Before a bar's earliest note, which is a beat ahead of its bar line.
 UNTIL_STARTED_S = 1e8
@@ -33,12 +35,10 @@ class Bandstand:
         self, programme: Programme, tune: Tune, tempo: TempoMap, outputs: Outputs, recorder: Recorder, think: Think
     ) -> None:
         self.tune, self.tempo, self._outputs, self._recorder = tune, tempo, outputs, recorder
-        self.arrangement = Arrangement(tune, programme.practice)
+        self.arrangement = Arrangement(tune, programme.number, endless=bool(programme.jam) and not programme.soloist)
         self.agenda = Agenda(tempo)
-        self.endless = False  # Go round again until told otherwise.
         self.done = False
         self.presses: list[tuple[float, int]] = []
-        self.current = self.arrangement.slots[0]
         self._band = Band(tune, programme.random("band"))
         self._begin(programme)
         self.time = TimeKeeper(programme, tempo, self.arrangement, self.agenda, outputs)
@@ -58,21 +58,30 @@ class Bandstand:
             tempo_bpm, programme.start_s + (UNTIL_STARTED_S if programme.clock_in else beats * 60 / tempo_bpm)
         )
         if counted:
-            self._play(self._band.count_in(self.current, tempo_bpm))
+            parts = self._band.count_in(self.current, tempo_bpm)
+            self._outputs.count_in(parts.pop("drums"))
+            self._play(parts)
         for beat in range(-beats, 0):
             self.agenda.before(beat, CUE_LEAD_S, partial(self._outputs.cue, beat))
 
     @property
+    def current(self) -> Slot:
+        return self.arrangement.slots[self.arrangement.sounding]
+
+    @property
     def ending(self) -> bool:
         """Whether the last chord has been given to the band."""
-        return self.arrangement.fixed == len(self.arrangement.slots)
+        return self.arrangement.slots[self.arrangement.fixed - 1].turn == Turn.FINAL and self.arrangement.fixed > 0
 
     @property
     def bars_in_view(self) -> tuple[Bar, ...]:
         """The intro, chorus, coda or last chord that the current bar is in, in the key being played."""
         chart = self.arrangement.choruses[self.current.chorus].chart
-        asides = {Turn.INTRO: chart.intro, Turn.CODA: chart.coda, Turn.FINAL: (self.current.bar,)}
-        return asides.get(self.current.turn, chart.bars)
+        return (
+            (self.current.bar,)
+            if self.current.turn == Turn.FINAL
+            else getattr(chart, form_of(chart, self.current.turn))
+        )
 
     @property
     def key(self) -> Key | None:
@@ -80,7 +89,9 @@ class Bandstand:
 
     @property
     def offbeat(self) -> float:
-        return offbeat_in(self.current.bar.meter, self.tune.feel, self.tempo.bpm_at(self.current.start_beat))
+        return offbeat_in(
+            self.current.bar.meter, self.current.feel or self.tune.feel, self.tempo.bpm_at(self.current.start_beat)
+        )
 
     def beat_at(self, time_s: float) -> float:
         return self.tempo.beat_at(time_s)
@@ -90,6 +101,19 @@ class Bandstand:
 
     def chord_at(self, beat: float) -> Chord:
         return self.arrangement.chord_at(beat)
+
+    def handlers(self, given_s: float) -> dict[Verb, Handler]:
+        arrangement = self.arrangement
+        return {
+            Verb.GOOD: lambda _: self.press(given_s, +1),
+            Verb.BAD: lambda _: self.press(given_s, -1),
+            Verb.TAP: lambda _: self.time.tap(given_s),
+            Verb.TEMPO: self.time.ask,
+            Verb.GO: lambda _: arrangement.one_more(),
+            Verb.MORE: lambda _: arrangement.one_more(),
+            Verb.OUT: lambda _: arrangement.take_out(),
+            Verb.KEY: arrangement.change_key,
+        }
 
     def press(self, at_s: float, value: int) -> None:
         self.presses.append((beat := self.beat_at(at_s), value))
@@ -103,10 +127,7 @@ class Bandstand:
 
     def _make(self, number: int, now_s: float) -> None:
         arrangement = self.arrangement
-        arrangement.fixed = max(arrangement.fixed, number + 1)
-        slot = arrangement.slots[number]
-        if self.endless and slot.chorus == len(arrangement.choruses) - 1:
-            arrangement.one_more()
+        slot = arrangement.fix(number)
         lead = self.front_line.prepare(slot, now_s) if self.front_line else []
         following = None if slot.turn == Turn.FINAL else arrangement.slots[number + 1]
         self._play(self._band.bar(slot, self.tempo.bpm_at(slot.start_beat), lead, following=following))
@@ -117,7 +138,7 @@ class Bandstand:
         if number == len(self.arrangement.slots):
             self.done = True
             return
-        self.current = slot = self.arrangement.slots[number]
+        self.arrangement.sounding, slot = number, self.arrangement.slots[number]
         self._record(slot)
         self.agenda.before(slot.end_beat, 0.0, partial(self._reach, number + 1))
 

@@ -2,11 +2,12 @@
 
 from functools import partial
 
+from sideman.errors import InputError
 from sideman.listen.follow import Follower
 from sideman.listen.midi_clock import TICKS_A_QUARTER, MidiClock
 from sideman.listen.tap import Taps
 from sideman.music.midi_bytes import START, STOP, TICK
-from sideman.music.slot import Turn
+from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
 from sideman.perform.messages import Pulse
 from sideman.perform.performer.outputs import ROBOT, Outputs
@@ -16,6 +17,7 @@ from sideman.perform.programme.programme import Programme
 
 STEER_LEAD_S = 0.13  # Just before the beat's notes are committed to the synth.
 START_LEAD_S = 0.002
+RITARD_BARS, RITARD_TO = 2, 0.62  # To this share of the tempo.
 
 
 class TimeKeeper:
@@ -27,18 +29,22 @@ class TimeKeeper:
         self._lead_s = max(STEER_LEAD_S + programme.synth_delay_s, outputs.notice_s(ROBOT) * programme.xylophone)
         self._taps = Taps()
         self._wanted_bpm: float | None = None
-        self._follower = Follower(tempo.bpm_at(0)) if programme.follow else None
+        self._follower = Follower(tempo.bpm_at(0)) if programme.number.follow else None
         self._clock = MidiClock(arrangement.slots[0].bar.meter.quarters_per_beat) if programme.clock_in else None
+        self._held_back = 1.0  # The share of the tempo that a ritard has left.
         self._started = False  # By the other machine, whose next tick is then beat 0.
         self._tempo_at_start_bpm = tempo.bpm_at(0)
         self.waiting = bool(programme.clock_in)
         agenda.before(0, self._lead_s, partial(self._beat, 0))
 
     def ask(self, tempo_bpm: float) -> None:
+        if self._clock:
+            raise InputError("The tempo is the MIDI clock's.")
         self._wanted_bpm = tempo_bpm
 
     def tap(self, at_s: float) -> None:
-        self._wanted_bpm = self._taps.tap(at_s) or self._wanted_bpm
+        if tempo_bpm := self._taps.tap(at_s):
+            self.ask(tempo_bpm)
 
     def struck(self, onset_s: float, velocity: int, pitch: int) -> None:
         if self._follower:
@@ -59,7 +65,7 @@ class TimeKeeper:
 
     def _beat(self, beat: int, now_s: float) -> None:
         slot = self._arrangement.slot_at(beat)
-        step_bpm = self._programme.practice.tempo_step_bpm
+        step_bpm = self._programme.number.tempo_step
         if (
             step_bpm
             and slot.chorus
@@ -70,7 +76,9 @@ class TimeKeeper:
         if self._wanted_bpm and self._follower:
             self._follower = Follower(self._wanted_bpm)
         leader = self._clock or self._follower
-        if tempo_bpm := self._wanted_bpm or (leader and leader.steer(self._tempo, beat)):
+        held_back, self._held_back = self._held_back, 1.0 if self._clock else self._ritard(slot, beat)
+        slowed_bpm = self._held_back != held_back and self._tempo.bpm_at(beat) * self._held_back / held_back
+        if tempo_bpm := self._wanted_bpm or slowed_bpm or (leader and leader.steer(self._tempo, beat)):
             self._tempo.change(beat, tempo_bpm)
             self._outputs.replan()
         self._wanted_bpm = None
@@ -79,6 +87,14 @@ class TimeKeeper:
             self._send_clock(beat, round(TICKS_A_QUARTER * slot.bar.meter.quarters_per_beat), last)
         if not last:
             self._agenda.before(beat + 1, self._lead_s, partial(self._beat, beat + 1))
+
+    def _ritard(self, slot: Slot, beat: int) -> float:
+        """It grows over the last bars, and is given up if the leader asks for one more chorus."""
+        last = self._arrangement.slots[slot.number : slot.number + RITARD_BARS + 1][-1]
+        if last.turn != Turn.FINAL or last.ending != "ritard":
+            return 1.0
+        to_go = max(last.start_beat - beat - 1, 0) / (RITARD_BARS * last.bar.meter.beats)
+        return 1 - (1 - RITARD_TO) * max(1 - to_go, 0) ** 2
 
     def _send_clock(self, beat: int, ticks: int, last: bool) -> None:
         orders, seconds_at = self._outputs.orders, self._tempo.seconds_at

@@ -1,0 +1,131 @@
+"""Every command that a key, pedal, MIDI controller or phone can give, and the one way in which it is carried out."""
+
+from collections.abc import Callable, Mapping
+from enum import Flag, StrEnum, auto
+from typing import Any, Literal, Self
+
+from msgspec import Struct
+
+from sideman.errors import InputError, choose, number_within
+from sideman.music.harmony.transpose import parse_key
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
+from sideman.music.tune import DEFAULT_PARTS
+from sideman.players.haile import controls
+
+
+class When(Flag):
+    """What is going on. A jam over the band is both TUNE and JAM."""
+
+    TUNE = auto()
+    JAM = auto()
+    PIECE = auto()
+    BETWEEN = auto()
+    ALWAYS = TUNE | JAM | PIECE | BETWEEN
+
+
+class Via(Flag):
+    """Who may give a command, besides the pedals' gestures and the terminal's keys."""
+
+    NOBODY = 0
+    BUTTON = auto()  # A MIDI controller that the settings give this job.
+    PHONE = auto()
+
+
+NEEDS = {
+    When.TUNE: "no tune is playing.",
+    When.TUNE | When.JAM: "no tune or jam is playing.",
+    When.TUNE | When.BETWEEN: "this number has no band.",
+    When.BETWEEN: "a number is playing. Wait for its end, or stop it.",
+}
+
+
+def _tempo(text: str) -> float:
+    return number_within(text, SLOWEST_BPM, FASTEST_BPM, "a tempo")
+
+
+def _key(text: str) -> str:
+    parse_key(text)
+    return text
+
+
+def _volume(text: str) -> tuple[str, int]:
+    part, _, volume = text.partition("=")
+    return choose(part, DEFAULT_PARTS, "a part"), round(number_within(volume, 0, 127, "a volume"))
+
+
+def _robot_setting(text: str) -> tuple[str, str]:
+    return controls.checked(*text.partition("=")[::2])
+
+
+def _knob(text: str) -> tuple[str, float | None]:
+    """A robot's setting, and a position from 0 to 1 or, for "next", None."""
+    name, _, position = text.partition("=")
+    name = choose(name, controls.CONTROLS, "a setting")
+    return name, None if position == "next" else number_within(position, 0, 1, "a knob's position")
+
+
+class Verb(StrEnum):
+    """A command's name, its label, when it applies, who may send it, its key, and what reads its value."""
+
+    label: str
+    when: When
+    via: Via
+    key: str
+    read: Callable[[str], Any]
+
+    def __new__(cls, name: str, label: str, when: When, via: Via, key: str = "", read: Any = str) -> Self:
+        verb = str.__new__(cls, name)
+        verb._value_, verb.label, verb.when, verb.via, verb.key, verb.read = name, label, when, via, key, read
+        return verb
+
+    STOP = "stop", "Stop", When.ALWAYS, Via.BUTTON | Via.PHONE, "q"
+    START = "start", "Start", When.BETWEEN, Via.PHONE
+    GO = "go", "Start, or one more chorus", When.TUNE | When.BETWEEN, Via.BUTTON
+    MORE = "more", "One more chorus", When.TUNE, Via.BUTTON | Via.PHONE, "m"
+    OUT = "out", "Take it out", When.TUNE | When.JAM, Via.BUTTON | Via.PHONE, "o"
+    TAP = "tap", "Tap tempo", When.TUNE, Via.BUTTON, "t"
+    TEMPO = "tempo", "Tempo", When.TUNE | When.BETWEEN, Via.PHONE, "", _tempo
+    KEY = "key", "Key", When.TUNE | When.BETWEEN, Via.PHONE, "", _key
+    SOLOIST = "soloist", "Soloist", When.BETWEEN, Via.PHONE
+    GOOD = "good", "Good", When.TUNE | When.BETWEEN, Via.PHONE, "g"
+    BAD = "bad", "Bad", When.TUNE | When.BETWEEN, Via.PHONE, "b"
+    MIX = "mix", "Mix", When.ALWAYS, Via.PHONE, "", _volume
+    SET = "set", "The robot's setting", When.ALWAYS, Via.PHONE, "", _robot_setting
+    TURN = "turn", "The robot's knob", When.ALWAYS, Via.NOBODY, "", _knob
+    NEXT = "next", "Next number", When.ALWAYS, Via.BUTTON | Via.PHONE
+    PREVIOUS = "previous", "Previous number", When.ALWAYS, Via.BUTTON | Via.PHONE
+    SELECT = "select", "Select", When.ALWAYS, Via.PHONE
+    CHECK = "check", "A sound check needs silence", When.BETWEEN, Via.PHONE
+    DISMISS = "dismiss", "Dismiss", When.ALWAYS, Via.PHONE
+    PAIR = "pair", "Pair a phone", When.ALWAYS, Via.BUTTON
+
+
+VERBS = {verb.value: verb for verb in Verb}
+
+
+class Outcome(Struct, frozen=True):
+    """What came of a command."""
+
+    state: Literal["done", "later", "refused"] = "done"
+    text: str = ""  # The reason for a refusal, or what will happen.
+    bar: int | None = None  # For "later": the bar of the performance, from 1, at which it takes effect.
+
+
+Handler = Callable[[Any], Outcome | None]  # Is given the value as the verb reads it. None is "done".
+
+
+def sent_via(via: Via) -> list[Verb]:
+    return [verb for verb in Verb if via in verb.via]
+
+
+def carry_out(name: str, value: str, now: When, handlers: Mapping[Verb, Handler]) -> Outcome:
+    """Checks a command against the table, and gives it to its handler, which may refuse it with an InputError."""
+    try:
+        verb = VERBS.get(name) or VERBS[choose(name, VERBS, "a command")]
+        if not now & verb.when:
+            raise InputError(f"{verb.label}: {NEEDS[verb.when]}")
+        if verb not in handlers:
+            raise InputError(f"{verb.label}: there is nothing here for it to act on.")
+        return handlers[verb](verb.read(value)) or Outcome()
+    except InputError as error:
+        return Outcome("refused", str(error))

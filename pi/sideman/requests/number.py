@@ -1,0 +1,174 @@
+"""A number and its settings. Options, tune files, set lists and the page's editor all come from this table."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, get_type_hints
+
+from msgspec import Struct, ValidationError, convert, to_builtins
+
+from sideman.errors import InputError, choose, number_within
+from sideman.music.choruses import CHORUSES, MOST_CHORUSES, chorus_names
+from sideman.music.feel import FEELS
+from sideman.music.harmony.transpose import parse_key
+from sideman.music.notes import parse_pitch
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
+from sideman.music.tune import DEFAULT_PARTS, ENDINGS, HEADS, INTROS, SIDES, Tune
+from sideman.players.haile import controls
+
+KINDS = {"tune": "Tune", "jam": "Jam", "train": "Training", "audience": "Audience", "ludwig": "Little Ludwig"}
+SOLOING = ("tune", "train", "audience")
+BAND = (*SOLOING, "jam")  # A jam has these only if it has a tune.
+JAM = ("jam",)
+PRESETS = controls.CONTROLS["preset"].choices
+NARROWEST_RANGE = 12
+LONGEST_S = 24 * 3600
+WORDS = r"[\s,;]+(?![\s*×]|(?<=[*×]\s)\d)"  # The spaces in "rest * 12" part nothing.
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What a setting is called, which kinds of number have it, and what it may hold."""
+
+    label: str
+    help: str
+    kinds: tuple[str, ...] = BAND
+    choices: Collection[str] = ()
+    span: tuple[float, float] | None = None
+    check: Callable[[str], object] | None = None  # Raises an InputError.
+    split: str = ""  # A pattern. The setting is a list, which may be typed as one string.
+    switch: bool = False
+    stored: str = ""  # The user's own things that it may name: "soloists" or "phrases".
+
+    def shaped(self, value: Any) -> Any:
+        """A value as it was typed, in the type that a `Number` holds."""
+        if self.split:
+            items = value if isinstance(value, list | tuple) else [value]
+            return [word for item in items for word in re.split(self.split, str(item).strip()) if word]
+        if self.span:
+            return number_within(value)
+        if self.switch:
+            return (
+                choose(controls.SWITCH_WORDS.get(str(value).lower(), str(value)), controls.SWITCH, "a choice") == "on"
+            )
+        return "-".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+
+    def checked(self, value: Any) -> Any:
+        """The value as the table spells it."""
+        if isinstance(value, tuple):
+            return tuple(map(self.checked, value))
+        if self.span:
+            number_within(value, *self.span, "in range")
+        elif self.check:
+            self.check(value)
+        elif self.choices:
+            return choose(value, self.choices, "a part" if self.choices is DEFAULT_PARTS else "a choice")
+        return value
+
+
+def _robot_setting(text: str) -> object:
+    return controls.checked(*text.partition("=")[::2])
+
+
+# fmt: off
+class Number(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What is left out is as the tune has it."""
+
+    kind: Annotated[str, Setting("Kind", "", tuple(KINDS), KINDS)] = "tune"
+    tune: Annotated[str, Setting("Tune", "Play over the band, on this title or chart file.")] = ""
+    soloist: Annotated[str, Setting("Soloist", "By default, the tune's.", ("tune", "train"), stored="soloists")] = ""
+    choruses: Annotated[tuple[str, ...], Setting(
+        "Choruses", "In order. rest*12 is twelve, head:two-feel has its own feel, and solo:double is in double time.",
+        SOLOING, CHORUSES, check=chorus_names, split=WORDS)] = ()
+    tempo: Annotated[float | None, Setting("Tempo", "Beats a minute.", span=(SLOWEST_BPM, FASTEST_BPM))] = None
+    key: Annotated[str, Setting("Concert key", "Transpose to this key.", check=parse_key)] = ""
+    feel: Annotated[str, Setting("Feel", "By default, from the chart's style.", choices=FEELS)] = ""
+    head: Annotated[str, Setting("Sideman on the head", "With human it plays nothing.", SOLOING, HEADS)] = ""
+    first: Annotated[str, Setting("First to trade", "Who starts a trade.", SOLOING, SIDES)] = ""
+    intro: Annotated[str, Setting("Intro", "By default, only a written one is played.", choices=INTROS)] = ""
+    ending: Annotated[str, Setting("Ending", "By default, the feel and the tune choose.", choices=ENDINGS)] = ""
+    lowest: Annotated[str, Setting("Lowest note", "The soloist's, such as C3.", SOLOING, check=parse_pitch)] = ""
+    highest: Annotated[str, Setting("Highest note", "The soloist's, such as C6.", SOLOING, check=parse_pitch)] = ""
+    mute: Annotated[tuple[str, ...], Setting("Mute", "Parts to leave out.", choices=DEFAULT_PARTS, split=WORDS)] = ()
+    react: Annotated[float | None, Setting(
+        "The band reacts", "How far it goes with you, from 0 (not at all) to 1, the default.", span=(0, 1))] = None
+    follow: Annotated[bool | None, Setting("The band follows", "It keeps a live player's time.", switch=True)] = None
+    loop: Annotated[str, Setting("Loop", "Each chorus is only these bars: 5-8, 31-2, or a section such as B.")] = ""
+    tempo_step: Annotated[float, Setting("Tempo step", "Speed up by this much each chorus.", span=(-100, 100))] = 0
+    key_step: Annotated[int | None, Setting("Key step", "Semitones to move each chorus.", span=(-11, 11))] = None
+    song: Annotated[str, Setting("Song", "Which song of a playlist.")] = ""
+    mode: Annotated[str, Setting("Robot's mode", "Its way of playing.", JAM, controls.MODES)] = ""
+    preset: Annotated[str, Setting("Robot's preset", "From close to far.", JAM, PRESETS)] = ""
+    phrases: Annotated[str, Setting("Robot's phrases", "The base population.", JAM, stored="phrases")] = ""
+    set: Annotated[tuple[str, ...], Setting(
+        "Robot's settings", f"Each as NAME=VALUE, of: {', '.join(controls.CONTROLS)}.", JAM, check=_robot_setting,
+        split=r"[,;\s]+(?=[\w-]+\s*=)")] = ()
+    crab: Annotated[bool, Setting("Crab canon", "Against itself, backwards.", ("ludwig",), switch=True)] = False
+    xylophone: Annotated[bool | None, Setting(
+        "On the xylophone", "The robot plays the improviser's part. By default it does in a jam, and not in a tune.",
+        tuple(KINDS), switch=True)] = None
+    seed: Annotated[int | None, Setting("Seed", "The same seed and input give the same notes.", tuple(KINDS))] = None
+    seconds: Annotated[float | None, Setting(
+        "Seconds", "Stop after this long.", tuple(KINDS), span=(0.001, LONGEST_S))] = None
+# fmt: on
+
+
+SETTINGS: dict[str, Setting] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Number, include_extras=True).items()
+}
+
+
+def given(number: Number) -> dict[str, Any]:
+    """The settings that a number does not leave to its tune."""
+    return {name: getattr(number, name) for name in to_builtins(number)}
+
+
+def typed_number(typed: Mapping[str, Any]) -> Number:
+    """From settings as people type them: names in any case, and lists as one string. `checked` judges the values."""
+    fields: dict[str, Any] = {}
+    for key, value in typed.items():
+        if (name := choose(key, SETTINGS, "a number's setting")) in fields:
+            raise InputError(f"{name} is set twice.")
+        if value not in (None, ""):
+            fields[name] = _named(name, SETTINGS[name].shaped, value)
+    if "kind" in fields:
+        fields["kind"] = choose(fields["kind"], KINDS, "a kind of number")
+    try:
+        return convert(fields, Number, strict=False)
+    except ValidationError as error:
+        raise InputError(str(error).replace("`$.", "`")) from error
+
+
+def checked(number: Number) -> Number:
+    """Refuses all that can be known to be wrong without the tune, and spells the rest as the table does."""
+    number = Number(**{name: _named(name, SETTINGS[name].checked, value) for name, value in given(number).items()})
+    if number.kind in SOLOING and not number.tune:
+        raise InputError(f'A number of kind "{number.kind}" needs a tune. Add: tune = "TITLE"')
+    for name in given(number):
+        if number.kind not in (kinds := SETTINGS[name].kinds):
+            raise InputError(f'{name} is not for a number of kind "{number.kind}". Leave it out.')
+        if kinds == BAND and not number.tune:
+            raise InputError(f"--{name.replace('_', '-')} is for the band. Give the jam a tune too, with --tune.")
+    return number
+
+
+def arranged(tune: Tune, number: Number) -> Tune:
+    """The tune with a checked number's settings over its own. Its key and tempo are its chart's, and are left."""
+    choruses = tuple(name for typed in number.choruses for name in chorus_names(typed)) or tune.choruses
+    if len(choruses) > MOST_CHORUSES:
+        raise InputError(f"choruses: {len(choruses)} are more than the limit of {MOST_CHORUSES}.")
+    lowest = parse_pitch(number.lowest) if number.lowest else tune.lowest
+    highest = parse_pitch(number.highest) if number.highest else tune.highest
+    if lowest is not None and highest is not None and highest - lowest < NARROWEST_RANGE:
+        raise InputError("highest: it must be at least an octave above lowest.")
+    own = {name: value for name, value in given(number).items() if name in Tune.__dataclass_fields__}
+    others = {name: value for name, value in given(number).items() if name not in (*own, "kind", "tune")}
+    own |= {"choruses": choruses, "lowest": lowest, "highest": highest}
+    return replace(tune, **own, settings=tune.settings | others)
+
+
+def _named(name: str, read: Callable[[Any], Any], value: Any) -> Any:
+    try:
+        return read(value)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
