@@ -1,4 +1,4 @@
-"""What an arm may do next. The planner asks before it sends a command, and the board asks again before it obeys.
+"""Says what an arm may do next. The planner asks before it sends a command, and the board before it obeys.
 
 Times are whole microseconds on any one clock, and positions are steps from the home switch.
 """

@@ -1,4 +1,4 @@
-"""The messages between the Pi and the board, and the numbers that both ends must agree on."""
+"""Defines the messages between the Pi and the board, and the numbers that both ends must agree on."""
 
 VERSION = 2
 RIG_FILE = "rig.json"

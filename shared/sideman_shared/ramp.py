@@ -1,4 +1,4 @@
-"""How a slide speeds up and slows down: a staircase of speeds, the same up as down."""
+"""Times a slide's move on a staircase of speeds, the same up as down."""
 
 CYCLES_PER_US = 5  # The step machine's clock. It divides both a Pico's 125 MHz and a Pico 2's 150 MHz.
 SEGMENT_CYCLES = 3  # The machine's time to take up each segment.

@@ -3,6 +3,7 @@ import os
 import select
 import subprocess
 from contextlib import contextmanager
+from itertools import takewhile
 
 import pytest
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from sideman.files.library.settings import load_settings
 from sideman.files.midi import MidiTrack, read_midi, write_midi
 from sideman.music.notes import Note
 from sideman.robot.calibration import with_arm
+from sideman.robot.mechanics import SimulatedArm
 from sideman.robot.virtual_room import as_built
 from tests.jack import SIDEMAN, running
 from tests.robot.rooms import worst_error_s
@@ -55,6 +57,20 @@ def test_flash_never_takes_the_virtual_rig_for_a_missing_board(sideman):
 def test_the_walk_tries_every_switch_and_bar(sideman, rig, switches, bars):
     result = sideman("board", "test", "--offline", "--rig", rig)
     assert (result.exit_code, result.output.count("It works"), result.output.count("mallet hit")) == (0, switches, bars)
+
+
+def test_the_walk_first_crosses_slowly_and_only_then_at_full_speed(sideman, monkeypatch):
+    moves, move = [], SimulatedArm.move
+
+    def noting(arm, now_s, start_s, duration_s, steps):
+        if arm.arm.name == "right":
+            moves.append((start_s, steps / 20))
+        move(arm, now_s, start_s, duration_s, steps)
+
+    monkeypatch.setattr(SimulatedArm, "move", noting)
+    assert sideman("board", "test", "--offline", "--rig", "paper").exit_code == 0
+    hops = list(takewhile(lambda move: abs(move[1]) <= 2, moves))[-127:]
+    assert sum(mm for _, mm in hops) == 254 and hops[-1][0] - hops[0][0] > 5
 
 
 def test_at_a_terminal_the_walk_asks_and_lists_what_failed(sideman):

@@ -1,1 +1,1 @@
-"""The xylophone robot as the Pi sees it."""
+"""Describes, plans for, talks to and simulates the xylophone robot."""

@@ -1,4 +1,4 @@
-"""A microphone over the bench: what it heard around a given moment."""
+"""Keeps what a microphone hears, and finds the onset and pitch of a stroke in it."""
 
 from collections import deque
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Starting points for a rig on any bars. Every figure is an assumption until the rig is calibrated."""
+"""Makes a starting rig for any bars. Every figure is an assumption until the rig is calibrated."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Measuring an arm by ear: which pitch each bar gives, and how long each force takes to sound."""
+"""Measures an arm by ear: which pitch each bar gives, and how long each force takes to sound."""
 
 from collections.abc import Callable
 from statistics import median

@@ -1,4 +1,4 @@
-"""The board's clock as the Pi reckons it, through drift and wrap.
+"""Estimates the board's clock from the Pi's, through drift and wrap.
 
 A reading of the board's clock was taken after its poll left and before its answer came. The quickest trip each way
 in each second brackets the offset, and a line is fitted through the middles of those brackets.

@@ -1,4 +1,4 @@
-"""What the link can be asked to have the board do. Times are the Pi's seconds, and arms count from 0."""
+"""Defines the commands that the link takes. Times are the Pi's seconds, and arms count from 0."""
 
 from dataclasses import dataclass
 

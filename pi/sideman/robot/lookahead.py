@@ -1,4 +1,4 @@
-"""Which of the coming notes one arm should play, and how far to bend the first one's time for the others' sake."""
+"""Chooses which of the coming notes one arm plays, and how far to shift the first for the others' sake."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""One session's commands: numbered, sent again until acknowledged, and remembered until their fate is known."""
+"""Numbers a session's commands, sends them until they are acknowledged, and keeps them until their fate is known."""
 
 from collections import deque
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Why a rig could not be built, or would not be safe."""
+"""Refuses a rig that could not be built, or would not be safe."""
 
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""The virtual rig as a microphone would hear it, and a build of it that is not quite what its file says."""
+"""Simulates a microphone over the virtual rig, and a build whose delays are not what its file says."""
 
 from functools import lru_cache
 from random import Random

@@ -1,4 +1,4 @@
-"""`board calibrate` for the arms: the bars' places, then pitches and delays by ear, then a check."""
+"""Calibrates the arms: the bars' places, then pitches and delays by ear, then a check."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Waiting for keys while the board is kept alive. `q` always quits."""
+"""Waits for keys while the board is kept alive. `q` always quits."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`board calibrate`: which microphone listens, which steps are run, and where the result goes."""
+"""Runs `board calibrate`: opens the microphone, runs the chosen steps, and picks the file to save."""
 
 import time
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""`board flash`: MicroPython onto a blank Pico, then the firmware and the rig."""
+"""Runs `board flash`: puts MicroPython onto a blank Pico, then the firmware and the rig."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Which board a technician's command works on: the one that is named, the one that is plugged in, or none."""
+"""Finds the board for a technician's command: the one named, the one plugged in, or the virtual rig."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

@@ -1,4 +1,4 @@
-"""Setting each bar's position by eye, with the keys."""
+"""Lets the technician set each bar's position by eye, with the keys."""
 
 import click
 from msgspec.structs import replace

@@ -1,4 +1,4 @@
-"""`board play`: a MIDI file's notes as one part for the rig, and how many of them it could play."""
+"""Runs `board play`: plays a MIDI file on the rig, and counts the notes that it could play."""
 
 from collections import Counter
 from math import isnan

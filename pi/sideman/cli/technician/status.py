@@ -1,4 +1,4 @@
-"""`board status`: what the board says of itself. Nothing is powered."""
+"""Runs `board status`: prints what the board says of itself. Nothing is powered."""
 
 import json
 from dataclasses import asdict

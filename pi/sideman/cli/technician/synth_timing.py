@@ -1,4 +1,4 @@
-"""`board calibrate`: how long the synth takes to sound, so that it can be sent its notes that much early."""
+"""Measures how long the synth takes to sound, so that it can be sent its notes that much early."""
 
 from collections.abc import Callable
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""`board test`: each switch, then each slide, then each bar, with what should be seen."""
+"""Runs `board test`: tries each switch, slide and bar, and says what should be seen."""
 
 from collections.abc import Callable
 from functools import partial
