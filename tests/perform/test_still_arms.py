@@ -3,10 +3,12 @@
 import time
 from multiprocessing import Pipe
 
+import msgspec
+
 from sideman.files.library.settings import Settings
 from sideman.music.notes import Note
 from sideman.perform.live import Live
-from sideman.perform.messages import Home, RobotState
+from sideman.perform.messages import Home, Input, RobotState
 from sideman.perform.performer.recorder import NOWHERE
 from sideman.perform.programme.programme import Programme
 from sideman.perform.programme.wiring import Wiring
@@ -14,6 +16,7 @@ from sideman.perform.sender import process
 from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.sender import Sender
 from sideman.robot.commands import MoveCommand
+from sideman.robot.reports import Missed
 from sideman.robot.virtual_rig import VirtualRig
 from tests.robot.stand import PAPER, SOLENOIDS
 
@@ -78,3 +81,8 @@ def test_arms_that_are_homed_only_park_for_the_next_number():
     run(sender, 4, 4.4)
     assert sender.reports == [RobotState(ready=True)]
     assert {name: round(mm) for name, mm in sender.arms.virtual.positions_mm(4.4).items()} == {"left": 77, "right": 323}
+
+
+def test_a_missed_note_in_a_released_recording_still_reads():
+    line = b'{"type":"Missed","at_s":1.5,"pitch":70,"why":"the coil was too hot"}'
+    assert msgspec.json.decode(line, type=Input) == Missed(1.5, 70, "the coil was too hot")
