@@ -9,12 +9,12 @@ from sideman.music.chart import Bar, Change, Chart
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.chord_scales import chord_scale
 from sideman.music.harmony.functions import Reading, read
+from sideman.music.harmony.home_key import estimate_key, key_of
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.key_areas import key_areas
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.harmony.quality import MAJORS, Quality, steps_of
 from sideman.music.harmony.spans import Span, spans_of, timed_chords
-from sideman.music.harmony.transpose import estimate_key
 from sideman.music.notes import BeatNote
 
 Meanings = tuple[tuple[Meaning, ...], ...]  # For each bar, one for each of its changes.
@@ -38,7 +38,7 @@ class Analysis:
 
 @lru_cache(maxsize=32)
 def analyse_chart(chart: Chart) -> Analysis:
-    home = chart.key or estimate_key(chart.bars)
+    home = key_of(chart)
     return Analysis(
         home,
         analyse(chart.intro, home, chart.intro_melody, then=chart.bars),
@@ -119,7 +119,7 @@ def _held_notes(spans: list[Span], melody: Sequence[BeatNote]) -> list[set[int]]
 def _meaning(
     chord: Chord, quality: Quality, home: Key, area: Key, reading: Reading, sung: frozenset[int], goal: Chord | None
 ) -> Meaning:
-    name, *notes = chord_scale(quality, steps_of(chord), reading.scale_name, sung)
+    name, *notes = chord_scale(quality, steps_of(chord), reading.scale_name, reading.also, sung)
     third = [step for step in (4, 3, 5) if step in chord.tones][:1]
     seventh = [step for step in (10, 11, 9) if step in chord.tones][:1]
     scale, fits, tensions, guides = (

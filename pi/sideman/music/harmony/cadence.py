@@ -1,65 +1,59 @@
-"""Where a tune comes to rest. A chart's last bars are often a turnaround, which leads back to the top instead."""
+"""The chord on which a tune ends. A chart's last bars are often a turnaround, which leads back to the top instead."""
 
-from collections import Counter
 from dataclasses import replace
 
 from sideman.music.chart import Chart
 from sideman.music.harmony.chord import NO_CHORD, Chord
+from sideman.music.harmony.home_key import AT_REST, key_scores, key_with_tonic
+from sideman.music.harmony.key import Key
+from sideman.music.harmony.quality import DOMINANTS, Quality
+from sideman.music.harmony.spans import Span, spans_of
 
-CLOSING_BARS = 4
-# How well each type of chord does as a home. A plain seventh is one in a blues; the rest are on their way somewhere.
-REPOSE = {"maj7": 3.0, "maj7#11": 3.0, "m6": 3.0, "mMaj7": 3.0, "m7": 1.5, "blues": 1.5, "7": 0.5, "7#9": 0.5}
-# For a chord on the downbeat of the last bar, the one before, and so on. Most melodies land on the last but one.
-LANDING = (1.5, 2.0, 0.0, 0.0)
-IS_TONIC, IS_OPENING, IS_RESOLVED_TO, ENDS_CODA, IS_HELD, FILLS_THE_TUNE = 4.0, 1.0, 1.5, 4.0, 2.5, 5.0
-MOVES_ON = -2.5
+# These add to the scores by which a tune's key is found.
+IS_THE_KEY, IS_RESOLVED_TO, IS_PLAIN, ENDS_CODA = 3.0, 0.6, 0.5, 2.0
 
 
 def final_chord(chart: Chart) -> Chord:
-    """The chord to end on: the likeliest home among the closing bars' chords and the one to which they lead back."""
-    beats_on = Counter[int | None]()
-    for bar in chart.bars:
-        beats_on.update(bar.chord_at(beat).root for beat in range(bar.meter.beats))
-    opening = next((c.chord for bar in chart.bars for c in bar.changes if c.chord.root is not None), NO_CHORD)
+    """The tonic chord, unless the tune plainly comes to rest on another."""
     bars = (*chart.bars[: chart.coda_from], *chart.coda) if chart.coda else chart.bars
-    closing = bars[-CLOSING_BARS:]
-    landings: list[tuple[Chord, float]] = []
-    for bars_left, bar in zip(reversed(range(len(closing))), closing, strict=True):
-        for change in bar.changes:
-            landing = LANDING[bars_left] if change.beat == 0 else 0.0
-            if landings and landings[-1][0].root == change.chord.root:
-                before, earlier = landings.pop()
-                landings.append((max(before, change.chord, key=_repose), max(earlier, landing)))
-            elif change.chord.root is not None:
-                landings.append((change.chord, landing))
-    chords = [chord for chord, _ in landings]
-
-    def homeliness(chord: Chord, before: Chord) -> float:
-        return (
-            _repose(chord)
-            + IS_TONIC * (chart.key is not None and chord.root == chart.key.tonic)
-            + IS_OPENING * (chord.root == opening.root)
-            + IS_RESOLVED_TO * (_falls_a_fifth(before, chord) and 4 in before.tones and 11 not in before.tones)
-            + FILLS_THE_TUNE * beats_on[chord.root] / beats_on.total()
-        )
-
-    scored = [(homeliness(opening, chords[-1] if chords else NO_CHORD), opening)]
-    for i, (chord, landing) in enumerate(landings):
-        score = landing + homeliness(chord, chords[i - 1] if i else NO_CHORD)
-        if i + 1 < len(chords):
-            score += MOVES_ON * (_falls_a_fifth(chord, chords[i + 1]) and _repose(chord) < max(REPOSE.values()))
-        elif chart.coda:
-            score += ENDS_CODA * (1 + _repose(chord))
-        elif landing and _repose(chord) >= REPOSE["m7"]:
-            score += IS_HELD
-        scored.append((score, chord))
-    home = max(reversed(scored), key=lambda pair: pair[0])[1]
-    return home if home.bass is None else replace(home, symbol=home.symbol.rpartition("/")[0], bass=None)
+    spans = spans_of(bars)
+    if not spans:
+        return NO_CHORD
+    if chart.coda and len(spans) > 1 and spans[-1].quality in AT_REST and spans[-2].quality in DOMINANTS:
+        return _in_root_position(spans[-1].chord)
+    form = (*chart.solo_bars, *chart.bars)
+    scores = key_scores(form)
+    if chart.key:
+        scores[chart.key] += IS_THE_KEY
+    last = sum(bar.meter.beats for bar in bars[:-1])
+    downbeats = (last, last - sum(bar.meter.beats for bar in bars[-2:-1]))
+    landed: dict[Key, float] = {}
+    for before, span, after in zip([spans[-1], *spans], spans, [*spans[1:], spans[0]], strict=False):
+        closes = bool(chart.coda) and span is spans[-1] and span.quality not in DOMINANTS
+        lands = any(span.beat <= beat < span.beat + span.length_beats for beat in downbeats)
+        leads = span.falls_to(after) == 7 and span.quality not in AT_REST
+        if (key := key_with_tonic(span)) and (closes or (lands and not leads)):
+            resolved = before.quality in DOMINANTS and before.falls_to(span) == 7 and span.quality not in DOMINANTS
+            plain = span.quality in AT_REST and 6 not in span.chord.tones
+            landing = IS_RESOLVED_TO * resolved + IS_PLAIN * plain + ENDS_CODA * closes
+            landed[key] = max(landed.get(key, 0), landing)
+    tonics = [(key, span) for span in [*spans_of(form), *spans] if (key := key_with_tonic(span))]
+    if not tonics:
+        return spans[-1].chord
+    home = max((key for key, _ in tonics), key=lambda key: scores[key] + landed.get(key, 0))
+    return _in_root_position(_best_spelling([span for key, span in tonics if key == home]))
 
 
-def _repose(chord: Chord) -> float:
-    return REPOSE.get(chord.kind, 0.0)
+def _best_spelling(tonics: list[Span]) -> Chord:
+    """The last that is at rest. A seventh chord is one only where the tune dwells on it, as a blues does."""
+    sevenths = [span for span in tonics if span.quality in DOMINANTS]
+    plain = [span for span in tonics if span.quality not in DOMINANTS]
+    if sum(span.bars for span in sevenths) > 3 * sum(span.bars for span in plain):
+        return max(reversed(sevenths), key=lambda span: sum(s.bars for s in sevenths if s.chord == span.chord)).chord
+    last = plain[-1]
+    before = plain[-2] if len(plain) > 1 and plain[-2].beat + plain[-2].length_beats == last.beat else last
+    return (before if last.quality == Quality.MINOR_SEVENTH and before.quality in AT_REST else last).chord
 
 
-def _falls_a_fifth(chord: Chord, following: Chord) -> bool:
-    return chord.root is not None and following.root is not None and (chord.root - following.root) % 12 == 7
+def _in_root_position(chord: Chord) -> Chord:
+    return chord if chord.bass is None else replace(chord, symbol=chord.symbol.rpartition("/")[0], bass=None)

@@ -29,7 +29,7 @@ MODES = {
     "whole-half diminished": (0, 2, 3, 5, 6, 8, 9, 11),
 }
 _MAJOR = ("major", "lydian", "lydian augmented", "lydian #9")
-_DOMINANT = ("mixolydian", "lydian dominant", "mixolydian b13", "phrygian dominant", "half-whole diminished")
+_DOMINANT = ("mixolydian", "lydian dominant", "mixolydian b13", "half-whole diminished", "phrygian dominant")
 _MINOR = ("dorian", "aeolian", "phrygian", "dorian b9", "melodic minor", "harmonic minor")
 CHOICES = {
     Quality.MAJOR: _MAJOR,
@@ -54,27 +54,34 @@ class ChordScale(NamedTuple):
 
 
 @cache
-def chord_scale(quality: Quality, named: frozenset[int], first_choice: str, sung: frozenset[int]) -> ChordScale:
+def chord_scale(
+    quality: Quality, named: frozenset[int], first_choice: str, also: tuple[int, ...], sung: frozenset[int]
+) -> ChordScale:
     """`named` are the symbol's notes, and `sung` those that the melody holds over it."""
     wanted = set(MODES[first_choice])
-    no_fifth = quality == Quality.DOMINANT and 7 not in named
+    no_fifth = quality == Quality.DOMINANT and 8 in named and 7 not in named
 
-    def misfit(name: str) -> tuple[int, int, bool, int]:
+    def misfit(name: str) -> tuple[int, int, bool, bool, int]:
         mode = set(MODES[name])
-        return len(named - mode), len(sung - mode), no_fifth and 7 in mode, len(mode ^ wanted)
+        unlike = mode ^ wanted
+        return len(named - mode), len(sung - mode), no_fifth and 7 in mode, 8 in unlike, len(unlike)
 
     name = min(CHOICES[quality], key=misfit)
     scale = named.union(MODES[name])
-    fits = {step for step in scale if step in named or not _is_avoided(step, quality, named)}
-    while len(fits) > max(MOST_FITS, len(named)):
-        fits.remove(min(fits - named, key=lambda step: min((step - tone) % 12 for tone in named)))
-    return ChordScale(name, tuple(sorted(scale)), tuple(sorted(fits)), tuple(sorted(fits - named)))
+    tensions = [step for step in sorted(scale - named) if not _is_avoided(step, quality, named)]
+    # A symbol or a melody that has chosen among the tensions leaves no other reading.
+    undecided = name == first_choice and not named & {1, 2, 8} and not sung & set(tensions)
+    others = [step for step in also if undecided and not {step - 1, step + 1} & named & {10, 11}]
+    fits = list(dict.fromkeys([*named, *tensions, *others]))[: max(MOST_FITS, len(named))]
+    # A major seventh on a minor chord is for the composer to ask for.
+    voiced = [step for step in tensions if step in fits and not (step == 11 and quality == Quality.MINOR)]
+    return ChordScale(name, tuple(sorted(scale)), tuple(sorted(fits)), tuple(voiced))
 
 
 def _is_avoided(step: int, quality: Quality, named: frozenset[int]) -> bool:
     """A semitone above a note of the chord. A dominant takes any tension but the fourth."""
-    if quality in (Quality.DOMINANT, Quality.TRIAD):
+    if quality == Quality.DOMINANT or (quality == Quality.TRIAD and step in (1, 8)):
         return step == 5 and 4 in named
     if quality == Quality.SUSPENDED:
         return step == 4
-    return step != 10 and (step - 1) % 12 in named - {2, 5}
+    return step not in (3, 10) and (step - 1) % 12 in named - {2, 5}

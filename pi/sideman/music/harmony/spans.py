@@ -7,6 +7,8 @@ from sideman.music.chart import Bar
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.quality import Quality, quality_of
 
+MODAL_BARS = 4  # A chord that is held so long is a key to itself.
+
 
 @dataclass(slots=True)
 class Span:
@@ -16,6 +18,10 @@ class Span:
     beat: float
     length_beats: float
     bars: float  # Its length again, in bars of its own meter.
+
+    @property
+    def is_modal(self) -> bool:
+        return self.bars >= MODAL_BARS
 
     def falls_to(self, other: "Span") -> int:
         """Semitones down from this root to the other's: 7 is a fifth."""
