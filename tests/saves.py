@@ -179,7 +179,11 @@ def archived():
 def files():
     home = store.home()
     found = {path.relative_to(home): path for path in home.rglob("*") if path.is_file()}
-    return {name: path.read_bytes() for name, path in found.items() if not any(map(is_passing, name.parts))}
+    return {
+        name: path.read_bytes()
+        for name, path in found.items()
+        if not any(map(is_passing, name.parts)) and name.parts[0] != "history"
+    }
 
 
 def drift_from_a_backup():
@@ -191,6 +195,9 @@ SAVES = {
     "soloist new": Save(nothing, new_bird, birds),
     "soloist train": Save(in_turn(new_bird, train_bird), train_bird, birds),
     "soloist undo": Save(in_turn(new_bird, train_bird), lambda: soloists.undo("bird"), birds),
+    "soloist redo": Save(
+        in_turn(new_bird, train_bird, lambda: soloists.undo("bird")), lambda: soloists.redo("bird"), birds
+    ),
     "soloist remove": Save(new_bird, lambda: soloists.remove_soloist("bird"), birds),
     "phrases add": Save(add_lick(60), add_lick(62), licks),
     "phrases remove": Save(add_lick(60), remove_licks, licks),

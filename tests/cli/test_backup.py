@@ -108,3 +108,19 @@ def test_a_damaged_backup_is_refused_or_the_damage_does_not_matter(sideman, home
         assert not result.exit_code or "bad.zip" in result.stderr
         refused += bool(result.exit_code)
     assert refused > 50
+
+
+@pytest.mark.parametrize("name", ["So\xa0What.toml", "a\u200db.toml", "Näima\u202f2.toml"])
+def test_a_name_with_an_unusual_space_is_backed_up(sideman, home, tmp_path, name):
+    home.mkdir()
+    (home / name).write_text("mine")
+    sideman("backup", tmp_path / "a.zip")
+    shutil.rmtree(home)
+    sideman("restore", tmp_path / "a.zip")
+    assert (home / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("target", ["usb", "usb/", "usb/a.zip"])
+def test_a_drive_that_is_not_there_is_not_made_up(sideman, tmp_path, target):
+    result = sideman("backup", f"{tmp_path}/{target}")
+    assert result.exit_code == 2 and "no folder" in result.stderr and not (tmp_path / "usb").exists()

@@ -9,6 +9,7 @@ import pytest
 
 from sideman.errors import InputError
 from sideman.files.library import soloists
+from sideman.files.storage import steps
 from sideman.players.genjam.soloist import new_soloist
 from sideman.players.genjam.training.credit import Credit, Lesson
 from sideman.players.genjam.training.critic import opinions
@@ -76,11 +77,11 @@ def test_undo_goes_back_through_a_removal_and_each_generation():
 
 
 def test_only_the_latest_steps_are_kept(monkeypatch, home):
-    monkeypatch.setattr(soloists, "UNDO_STEPS", 3)
+    monkeypatch.setattr(steps, "MINOR_STEPS", 3)
     soloist = made()
     for _ in range(5):
         soloists.train(soloist, Lesson(), 0)
-    assert len(list(home.glob("soloists/earlier/dexter/*"))) == 3
+    assert len(list(home.glob("history/earlier/*"))) == 3
     assert [soloists.undo("Dexter").generation for _ in range(3)] == [4, 3, 2]
 
 

@@ -26,6 +26,9 @@ COMMANDS = {
     "board": "Flash, test and calibrate the board.",
     "doctor": "Check every device, and say how to mend what is wrong.",
     "card": "Write the card to print: Wi-Fi, address, secret and QR codes.",
+    "history": "List what was replaced or removed.",
+    "undo": "Take back an import, a new set list, a training or a restore.",
+    "redo": "Do again what undo took back.",
     "backup": "Pack everything that you stored into one file.",
     "restore": "Unpack a backup.",
 }

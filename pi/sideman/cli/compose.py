@@ -4,6 +4,7 @@ import json
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from sideman.errors import InputError
 from sideman.files.export import composition
 from sideman.files.library import phrase_sets
 from sideman.files.sources.inspiration import read_inspiration
+from sideman.files.storage import history
 from sideman.files.suffixes import PLOT_ENDINGS
 from sideman.music.jfugue import backwards
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
@@ -108,9 +110,11 @@ def command(
 
     tempo_bpm, title = tempo or inspirations[0].tempo_bpm, f"After {files[0].resolve().stem}"
     if out:
-        composition.write_piece(out, made.piece, tempo_bpm, crab)
+        with history.replacing(out, partial(click.echo, err=True)):
+            composition.write_piece(out, made.piece, tempo_bpm, crab)
     if plot:
-        composition.plot_fitness(plot, made.generations)
+        with history.replacing(plot, partial(click.echo, err=True)):
+            composition.plot_fitness(plot, made.generations)
     if save_phrases:
         phrases = as_phrases(composition.voices(made.piece, tempo_bpm)[0], title)
         phrase_sets.add_phrases(save_phrases, phrases)

@@ -21,3 +21,5 @@ def command(path: Path) -> None:
     click.echo(f"Restored {done.files:,} file{'s' * (done.files != 1)} to {store.home()}")
     if done.replaced:
         click.echo(f"What was here and differed ({done.replaced:,} of them) is kept in {done.earlier}")
+    if done.step:
+        click.echo(done.step.way_back)

@@ -69,7 +69,7 @@ def new(
     path = file or current_rig_path()
     if path.exists() and not replace:
         raise InputError(f"{path} is there already, and may be calibrated. Name another file, or add --replace.")
-    save_rig(rig, path)
+    save_rig(rig, path, click.echo)
     _describe(rig)
     click.echo(f"\nSaved as {path}. Check its pins, polarities and limits against your parts.")
     click.echo(f"To use it: sideman rig use {path}" if file else "Then: sideman board flash")
@@ -97,7 +97,7 @@ def use(file: Path) -> None:
       sideman rig use solenoids
     """
     rig = load_rig(file)
-    click.echo(f"{rig.name} is in use, as {save_rig(rig)}. A real board needs: sideman board flash")
+    click.echo(f"{rig.name} is in use, as {save_rig(rig, say=click.echo)}. A real board needs: sideman board flash")
 
 
 def _parse_bars(text: str, white: bool) -> list[int]:

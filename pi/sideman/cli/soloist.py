@@ -1,7 +1,9 @@
 """`sideman soloist`: the stable."""
 
 import random
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ import msgspec
 
 from sideman.errors import InputError
 from sideman.files.library import soloists
+from sideman.files.storage import history
 from sideman.files.storage.store import home, slug
 from sideman.files.suffixes import PLOT_ENDINGS
 from sideman.music.notes import pitch_name
@@ -97,8 +100,8 @@ def show(name: str, picture: Path | None, no_picture: bool, as_json: bool) -> No
     if not no_picture and (picture or not as_json):
         from sideman.files.export.learning_picture import draw_soloist
 
-        picture = picture or home() / "pictures" / f"{slug(name)}.png"
-        draw_soloist(picture, soloist, report)
+        with history.replacing(picture, partial(click.echo, err=True)) if picture else nullcontext():
+            draw_soloist(picture := picture or home() / "pictures" / f"{slug(name)}.png", soloist, report)
         click.echo(f"\nPicture: {picture}", err=as_json)
 
 
@@ -118,14 +121,29 @@ def copy(name: str, new_name: str) -> None:
 @command.command()
 @click.argument("name")
 def undo(name: str) -> None:
-    """Take back a soloist's last training, teaching or removal.
+    """Take back a soloist's last training, teaching or removal. `redo` does it again.
 
     \b
     Example:
       sideman soloist undo Dexter
     """
-    soloist = soloists.undo(name)
-    click.echo(f"{soloist.name} is back at generation {soloist.generation}.")
+    click.echo(f"{_where_it_is(name, soloists.undo(name))} To take that back: sideman soloist redo {slug(name)}")
+
+
+@command.command()
+@click.argument("name")
+def redo(name: str) -> None:
+    """Take back an `undo`.
+
+    \b
+    Example:
+      sideman soloist redo Dexter
+    """
+    click.echo(_where_it_is(name, soloists.redo(name)))
+
+
+def _where_it_is(name: str, soloist: Soloist | None) -> str:
+    return f"{soloist.name} is back at generation {soloist.generation}." if soloist else f"{name} is removed."
 
 
 @command.command()

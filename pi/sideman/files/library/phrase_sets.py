@@ -7,13 +7,15 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from sideman.errors import InputError, did_you_mean
-from sideman.files.storage import store
+from sideman.files.storage import history, store
+from sideman.files.storage.steps import Step
 from sideman.music.feel import FEELS, swung
 from sideman.music.notes import parse_pitch
 from sideman.music.phrase import Phrase
 
 VERSION = 1
 STARTER = "starter"
+REMOVED = "Removed the phrase set"
 MOST_NOTES = 1_000_000
 LIMIT_BYTES = 500 * store.MEGABYTE  # Far more than MOST_NOTES take, so whatever was saved can be read.
 
@@ -56,7 +58,8 @@ def set_names() -> list[str]:
 
 
 def removed_names() -> list[str]:
-    return sorted({path.parent.name for path in _folder().glob("removed/*/*.json")})
+    released = {path.parent.name for path in _folder().glob("removed/*/*.json")}
+    return sorted(released | {Path(step.files[0].path).stem for step in _removals()})
 
 
 def load_phrases(name: str | None) -> list[Phrase]:
@@ -83,27 +86,20 @@ def add_phrases(name: str, phrases: Iterable[Phrase]) -> None:
 
 
 def remove_set(name: str) -> None:
-    """Put a set aside, beside any earlier ones of its name."""
     with store.locked(own_path(name)):
-        path = _existing(name)
-        earlier = _removed(name)
-        number = int(earlier[-1].stem) + 1 if earlier else 1
-        shelf = _folder() / "removed" / path.stem
-        store.make_folder(shelf)
-        store.move(path, shelf / f"{number:06}.json")
+        _adopt_released_removals(name)
+        history.change(f"{REMOVED} {store.slug(name)}", {_existing(name): None})
 
 
 def restore_set(name: str) -> None:
     """Bring back the set last removed under this name. A newer set of that name keeps its phrases too."""
     path = own_path(name)
     with store.locked(path):
-        if not (removed := _removed(name)):
+        _adopt_released_removals(name)
+        if not (removals := _removals(path)):
             raise InputError(f'No phrase set "{name}" was removed.{did_you_mean(name, removed_names())}')
-        newer = _read(path) if path.exists() else []
-        earlier = _read(removed[-1])
-        if not newer or newer[: len(earlier)] != earlier:  # A restore that was cut short has put them there already.
-            store.save(path, PhraseSet(earlier + newer), VERSION)
-        removed[-1].unlink()
+        both = [*_read(store.home() / removals[0].files[0].kept), *_read(path)] if path.exists() else []
+        history.take_back(removals[0].id, more={path: store.encode(path, PhraseSet(both), VERSION)} if both else None)
 
 
 def own_path(name: str) -> Path:
@@ -117,8 +113,14 @@ def _folder() -> Path:
     return store.home() / "phrases"
 
 
-def _removed(name: str) -> list[Path]:
-    return sorted((_folder() / "removed" / store.slug(name)).glob("[0-9]" * 6 + ".json"))
+def _removals(path: Path | None = None) -> list[Step]:
+    return [step for step in history.standing(path) if step.what.startswith(REMOVED) and step.kind != "undo"]
+
+
+def _adopt_released_removals(name: str) -> None:
+    """Sideman 0.1 kept them in a folder of their own."""
+    for old in sorted((_folder() / "removed" / store.slug(name)).glob("[0-9]" * 6 + ".json")):
+        history.adopt(f"{REMOVED} {store.slug(name)}", own_path(name), old, None)
 
 
 def _existing(name: str) -> Path:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import count
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import msgspec
 import tomli_w
 
 from sideman.errors import InputError, did_you_mean
-from sideman.files.storage import store
+from sideman.files.storage import history, store
 from sideman.music.notes import parse_pitch, pitch_name
 from sideman.robot.arm import Arm, Slide, Striker
 from sideman.robot.rig import Rig
@@ -41,7 +41,7 @@ def load_rig(path: Path | None = None) -> Rig:
         raise InputError(f"{path}: {error}") from error
 
 
-def save_rig(rig: Rig, path: Path | None = None) -> Path:
+def save_rig(rig: Rig, path: Path | None = None, say: Callable[[str], object] = str) -> Path:
     """With no path it becomes the current rig. A rig that it replaces is kept beside it, as `NAME.1.toml` and on."""
     path = path or current_rig_path()
     if path.suffix != ".toml":
@@ -56,10 +56,8 @@ def save_rig(rig: Rig, path: Path | None = None) -> Path:
         if arm.slide:
             settings += ["", "[arms.slide]", *_lines(arm.slide)]
     text = "\n".join([f"version = {VERSION}", *settings, ""]).encode()
-    if path.exists() and (old := store.read_bytes(path, LIMIT_BYTES)) != text:
-        names = (path.with_suffix(f".{number}.toml") for number in count(1))
-        store.write_bytes(next(name for name in names if not name.exists()), old)
-    store.write_bytes(path, text)
+    with history.replacing(path, say):
+        store.write_bytes(path, text)
     return path
 
 

@@ -1,14 +1,17 @@
-"""The stable: named soloists, the user's own before the shipped ones, and the states that `undo` goes back to."""
+"""The stable: named soloists, the user's own before the shipped ones, with undo and redo."""
 
 import random
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sideman.errors import InputError, did_you_mean
-from sideman.files.storage.store import STARTER, home, load, locked, make_folder, move, save, slug
+from sideman.files.storage import history
+from sideman.files.storage.steps import Step
+from sideman.files.storage.store import STARTER, encode, home, load, locked, move, save, slug
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.critic import is_sound
 
@@ -18,7 +21,6 @@ if TYPE_CHECKING:
 VERSION = 1
 DEFAULT = "default"
 SHIPPED = STARTER / "soloists"
-UNDO_STEPS = 100
 LONGEST_NAME = 60
 
 
@@ -27,7 +29,8 @@ def load_soloist(name: str | None) -> Soloist:
     if path := _find(name):
         return _read(path)
     names = soloist_names()
-    way_out = "Bring it back with `sideman soloist undo`" if _history(name) else "Make one with `sideman soloist new`"
+    removed = _released_steps(name) or history.to_undo(_own(name))
+    way_out = "Bring it back with `sideman soloist undo`" if removed else "Make one with `sideman soloist new`"
     raise InputError(
         f'No soloist is called "{name}".{did_you_mean(name, names)} {way_out}, or choose from: {", ".join(names)}.'
     )
@@ -84,8 +87,9 @@ def update(known: Soloist, change: Callable[[Soloist], Soloist]) -> Soloist:
         now = load_soloist(known.name) if _find(known.name) else known
         changed = change(now)
         if changed != now:
-            save(_next_step(known.name), now, VERSION)
-            save(_own(known.name), changed, VERSION)
+            path = _own(known.name)
+            what = f"Trained the soloist {now.name}, from generation {now.generation}"
+            history.change(what, {path: encode(path, changed, VERSION)}, minor=True)
     return changed
 
 
@@ -93,20 +97,31 @@ def remove_soloist(name: str) -> None:
     with _locked(name):
         if not is_own(name):
             raise InputError(f'"{load_soloist(name).name}" comes with Sideman and cannot be removed.')
-        move(_own(name), _next_step(name))
+        if (path := _own(name)).stem != slug(name):  # Undo looks for it under its plain name.
+            path = move(path, path.with_stem(slug(name)))
+        history.change(f"Removed the soloist {name}", {path: None})
 
 
-def undo(name: str) -> Soloist:
-    """Go back to before the last training, teaching or removal."""
+def undo(name: str) -> Soloist | None:
+    """Go back to before the last training, teaching, removal or restore. None if there was no such soloist then."""
     with _locked(name):
-        steps = _history(name)
-        # A training that was cut short kept the state that it never left.
-        while steps and is_own(name) and steps[-1].read_bytes() == _own(name).read_bytes():
-            steps.pop().unlink()
-        if not steps:
-            raise InputError(f'"{load_soloist(name).name}" has no training or removal to undo.')
-        move(steps[-1], _own(name))
-        return load_soloist(name)
+        step = history.to_undo(_own(name))
+        if not step and is_own(name) and slug(name) not in {slug(soloist.name) for soloist in list_soloists()}:
+            step = next((step for step in history.standing(_own(name)) if step.kind != "undo"), None)  # It is damaged.
+        return _take_back(name, step, "has no training or removal to undo")
+
+
+def redo(name: str) -> Soloist | None:
+    with _locked(name):
+        return _take_back(name, history.to_redo(_own(name)), "has no undo to take back")
+
+
+def _take_back(name: str, step: Step | None, lack: str) -> Soloist | None:
+    if not step:
+        others = f" Other steps under that name are in: sideman history {slug(name)}" * bool(history.steps(_own(name)))
+        raise InputError(f'"{name if others else load_soloist(name).name}" {lack}.{others}')
+    history.take_back(step.id, only=_own(name))
+    return load_soloist(name) if _find(name) else None
 
 
 def _read(path: Path) -> Soloist:
@@ -121,8 +136,11 @@ def _folder() -> Path:
     return home() / "soloists"
 
 
-def _locked(name: str) -> AbstractContextManager[None]:
-    return locked(_folder() / slug(name))
+@contextmanager
+def _locked(name: str) -> Iterator[None]:
+    with locked(_own(name)):
+        _adopt_released_steps(name)
+        yield
 
 
 def _own(name: str) -> Path:
@@ -135,15 +153,15 @@ def _find(name: str) -> Path | None:
     return next((path for path in (_own(name), SHIPPED / f"{slug(name)}.json") if path.exists()), None)
 
 
-def _history(name: str) -> list[Path]:
+def _released_steps(name: str) -> list[Path]:
     return sorted((_folder() / "earlier" / slug(name)).glob("[0-9]" * 6 + ".json"))
 
 
-def _next_step(name: str) -> Path:
-    """Where to keep the state that is about to be left."""
-    steps = _history(name)
-    for forgotten in steps[: 1 - UNDO_STEPS]:
-        forgotten.unlink()
-    path = _folder() / "earlier" / slug(name) / f"{int(steps[-1].stem) + 1 if steps else 1:06}.json"
-    make_folder(path.parent)
-    return path
+def _adopt_released_steps(name: str) -> None:
+    """Sideman 0.1 kept earlier states in a row. Where the generation falls, the name had passed to another soloist."""
+    for old, new in pairwise([*_released_steps(name), _own(name)]):
+        same = new.exists()
+        with suppress(InputError):
+            same = _read(old).generation <= _read(new).generation
+        what = f"{'Trained' if same else 'Removed'} the soloist {name}"
+        history.adopt(what, _own(name), old, new if same else None, minor=same)

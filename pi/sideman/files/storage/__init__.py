@@ -1,1 +1,1 @@
-"""The user's folder: atomic saves, backup and restore."""
+"""The user's folder: atomic saves, undo, backup and restore."""

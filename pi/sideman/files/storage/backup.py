@@ -1,7 +1,8 @@
 """A backup: everything in the user's folder, as one ZIP file that any computer can open."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -9,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import msgspec
 
 from sideman.errors import InputError
-from sideman.files.storage import store
+from sideman.files.storage import history, store
 
 VERSION = 1
 CONTENTS = "sideman-backup.json"
@@ -22,24 +23,36 @@ class Contents(msgspec.Struct, frozen=True):
     files: tuple[str, ...] = ()
 
 
-def back_up(path: Path) -> tuple[int, list[Path]]:
+def back_up(path: Path, say: Callable[[str], object] = str) -> tuple[int, list[Path]]:
     """Returns how many files were packed, and the links and other oddities that were left out."""
     home = store.home()
     if path.exists() and not _is_backup(path):
         raise InputError(f"{path} is there already, and is not a backup. Choose another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}. Plug the drive in, or give a file's name, with .zip.")
     packed, left_out, itself = [], [], path.resolve()
+    its_copies = rf"{re.escape(itself.stem)}(\.\d+)?{re.escape(itself.suffix)}"
     # Private, as it holds the stage's secret.
-    with store.saving(path, private=True) as file, ZipFile(file, "w", strict_timestamps=False) as archive:
+    with (
+        history.replacing(path, say),
+        store.saving(path, private=True) as file,
+        ZipFile(file, "w", strict_timestamps=False) as archive,
+    ):
         for found in _stored(home.resolve()):
             name = found.relative_to(home.resolve()).as_posix()
-            if found.is_symlink() or not found.is_file() or not name.isprintable():
+            if found.is_symlink() or not found.is_file() or not is_name(name):
                 left_out.append(found)
-            elif found != itself:
+            elif found.parent != itself.parent or not re.fullmatch(its_copies, found.name):
                 with suppress(FileNotFoundError):  # The stage may be running, and forget an old step of undo.
                     archive.write(found, DATA + name, ZIP_STORED if found.suffix in PACKED_ALREADY else ZIP_DEFLATED)
                     packed.append(name)
         archive.writestr(CONTENTS, msgspec.json.encode(Contents(VERSION, tuple(packed))))
     return len(packed), left_out
+
+
+def is_name(name: str) -> bool:
+    """Any text will do but control characters, and bytes that are no text."""
+    return not re.search("[\0-\x1f\x7f-\x9f\ud800-\udfff]", name)
 
 
 def is_passing(name: str) -> bool:

@@ -9,7 +9,7 @@ import os
 import shutil
 import stat
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -18,10 +18,11 @@ import msgspec
 
 from sideman.errors import InputError
 from sideman.files.storage import store
-from sideman.files.storage.backup import CONTENTS, DATA, VERSION, Contents, is_passing
+from sideman.files.storage.backup import CONTENTS, DATA, VERSION, Contents, is_name, is_passing
+from sideman.files.storage.steps import FOLDER, Replaced, Step, digest, name_of, note_step
+from sideman.files.storage.store import BEFORE_RESTORE
 
 UNPACKING = ".restore.part"
-EARLIER = "before-restore"
 MOST_FILES, DEEPEST, LONGEST_NAME_BYTES = 500_000, 20, 255
 CONTENTS_LIMIT_BYTES = 100 * store.MEGABYTE
 # Sideman's own files shrink to a twentieth at best.
@@ -35,51 +36,45 @@ class Restored:
     files: int
     replaced: int
     earlier: Path  # Where the files that were replaced are kept.
+    step: Step | None = None
 
 
 def restore(path: Path) -> Restored:
     """Files that are only here stay. One that differs from the backup's moves into `before-restore`."""
     home = store.home()
     with store.locked(home / "unpacking"):
-        finish_restore(home)
+        store.finish_restore(home)
         aside = home / UNPACKING
         shutil.rmtree(aside, ignore_errors=True)
         try:
             restored = _unpack(path, home, aside)
+            restored = replace(restored, step=_note(path, home, aside / restored.earlier.name, restored.earlier))
             os.sync()  # Once, as a card takes minutes to sync a library file by file.
             store.move(aside, home / store.RESTORING)
         finally:
             shutil.rmtree(aside, ignore_errors=True)
-        finish_restore(home)
+        store.finish_restore(home)
     return restored
 
 
-def finish_restore(home: Path) -> None:
-    """Can be stopped at any moment, and run again."""
-    with store.locked(home / "restore"):
-        if not (decided := home / store.RESTORING).exists():
-            return
-        for unpacked in decided.iterdir():
-            for path in sorted(path for path in unpacked.rglob("*") if path.is_file()):
-                name = path.relative_to(unpacked)
-                if os.path.lexists(home / name):
-                    _shift(home / name, home / EARLIER / unpacked.name / name)
-                _shift(path, home / name)
-        os.sync()
-        shutil.rmtree(decided)
-
-
-def _shift(path: Path, to: Path) -> None:
-    store.make_folder(to.parent)
-    path.replace(to)
+def _note(backup: Path, home: Path, unpacked: Path, earlier: Path) -> Step | None:
+    """The step by which the files that will be replaced can be brought back. It follows the backup's own steps."""
+    names = (path.relative_to(unpacked) for path in sorted(unpacked.rglob("*")) if path.is_file())
+    files = [
+        Replaced(str(name), name_of(earlier / name), before, digest(unpacked / name))
+        for name in names
+        if (before := digest(home / name))
+    ]
+    numbers = (int(note.name[:6]) for note in (unpacked / FOLDER).glob("[0-9]" * 6 + "-*.json"))
+    return note_step(f"Restored {backup.name}", files, after=max(numbers, default=0)) if files else None
 
 
 def _unpack(path: Path, home: Path, aside: Path) -> Restored:
     try:
         with ZipFile(path) as archive:
             members = _members(archive, path.stat().st_size, home)
-            taken = {name.parts[1] for name in members if name.parts[0] == EARLIER and len(name.parts) > 1}
-            number = next(n for n in map(str, count(1)) if n not in taken and not (home / EARLIER / n).exists())
+            taken = {name.parts[1] for name in members if name.parts[0] == BEFORE_RESTORE and len(name.parts) > 1}
+            number = next(n for n in map(str, count(1)) if n not in taken and not (home / BEFORE_RESTORE / n).exists())
             store.make_folder(aside / number)
             replaced = sum(
                 _extract(archive, info, aside / number / name, home / name) for name, info in members.items()
@@ -88,7 +83,7 @@ def _unpack(path: Path, home: Path, aside: Path) -> Restored:
         raise InputError(f"{path}: {error} Nothing was changed.") from error
     except DAMAGE as error:
         raise InputError(f"{path}: this is not a Sideman backup, or it is damaged. Nothing was changed.") from error
-    return Restored(len(members), replaced, home / EARLIER / number)
+    return Restored(len(members), replaced, home / BEFORE_RESTORE / number)
 
 
 def _extract(archive: ZipFile, info: ZipInfo, to: Path, present: Path) -> bool:
@@ -122,7 +117,7 @@ def _members(archive: ZipFile, packed_bytes: int, home: Path) -> dict[PurePosixP
     members = {_inside(name): archive.getinfo(DATA + name) for name in contents.files}
     if any(stat.S_ISLNK(info.external_attr >> 16) for info in members.values()):
         raise InputError("it holds a link, which no backup does.")
-    for folder in {folder for name in members for folder in name.parents[:-1]} | {PurePosixPath(EARLIER)}:
+    for folder in {folder for name in members for folder in name.parents[:-1]} | {PurePosixPath(BEFORE_RESTORE)}:
         if folder in members:
             raise BadZipFile
         if (there := home / folder).is_symlink() or there.is_mount() or (there.exists() and not there.is_dir()):
@@ -133,6 +128,6 @@ def _members(archive: ZipFile, packed_bytes: int, home: Path) -> dict[PurePosixP
 def _inside(name: str) -> PurePosixPath:
     parts = name.split("/")
     odd = (part in ("", ".", "..") or is_passing(part) or len(part.encode()) > LONGEST_NAME_BYTES for part in parts)
-    if len(parts) > DEEPEST or not name.isprintable() or any(odd):
+    if len(parts) > DEEPEST or not is_name(name) or any(odd):
         raise InputError(f"it holds {name[:80]!r}, which is not a place in Sideman's folder.")
     return PurePosixPath(name)

@@ -2,8 +2,9 @@
 
 import os
 import re
+import shutil
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import count
@@ -17,16 +18,20 @@ from sideman.errors import InputError
 STARTER = Path(__file__).parents[2] / "starter"
 MEGABYTE = 1_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-RESTORING = ".restoring"
+LONGEST_SLUG_BYTES = 200  # A file system takes 255, and a letter may take four.
+MANY_FILES = 20
+RESTORING, BEFORE_RESTORE = ".restoring", "before-restore"
 SECRET = "stage-secret.json"
 Stored = TypeVar("Stored")
+
+
+class LaterVersionError(InputError):
+    """A file that a later Sideman wrote. It is not damaged, and must be left as it is."""
 
 
 def home() -> Path:
     """The user's folder. A restore that a power cut stopped is finished before anything in it is read."""
     if os.path.exists((folder := _home()) / RESTORING):  # noqa: PTH110  Path's raises if the folder is closed to us.
-        from sideman.files.storage.restore import finish_restore
-
         with suppress(OSError):  # A failing card must not keep the instrument from starting. The doctor reports it.
             finish_restore(folder)
     return folder
@@ -40,9 +45,27 @@ def _home() -> Path:
     return user_data_path("sideman")
 
 
+def finish_restore(home: Path) -> None:
+    """Moves an unpacked backup into place. Can be stopped at any moment, and run again."""
+    with locked(home / "restore"):
+        if not (decided := home / RESTORING).exists():
+            return
+        for unpacked in decided.iterdir():
+            for path in sorted(path for path in unpacked.rglob("*") if path.is_file()):
+                name = path.relative_to(unpacked)
+                if os.path.lexists(home / name):
+                    make_folder((kept := home / BEFORE_RESTORE / unpacked.name / name).parent)
+                    (home / name).replace(kept)
+                make_folder((home / name).parent)
+                path.replace(home / name)
+        os.sync()
+        shutil.rmtree(decided)
+
+
 def slug(name: str) -> str:
     """A file name for what a user called something. It cannot leave its folder."""
-    return "-".join(re.findall(r"[^\W_]+", name.casefold().replace("'", "").replace("’", "")))[:60] or "untitled"
+    joined = "-".join(re.findall(r"[^\W_]+", name.casefold().replace("'", "").replace("’", "")))[:60]
+    return joined.encode()[:LONGEST_SLUG_BYTES].decode(errors="ignore") or "untitled"
 
 
 def read_bytes(path: Path, limit_bytes: int) -> bytes:
@@ -78,12 +101,41 @@ def write_bytes(path: Path, data: bytes, private: bool = False) -> None:
         file.write(data)
 
 
+def write_all(contents: Mapping[Path, bytes]) -> None:
+    """As `write_bytes` for each in turn, but a card is synced only twice: file by file, a library takes minutes."""
+    if len(contents) < MANY_FILES:
+        for path, data in contents.items():
+            write_bytes(path, data)
+        return
+    parts: dict[Path, Path] = {}
+    try:
+        for folder in (folders := {path.parent for path in contents}):
+            make_folder(folder)
+            _sweep(folder)
+        for path, data in contents.items():
+            with create(parts.setdefault(path, _part_for(path)), is_private(path)) as file:
+                file.write(data)
+        os.sync()
+        for path in contents:
+            parts[path].replace(path)
+            del parts[path]
+        for folder in folders:
+            _sync_folder(folder)
+    finally:
+        for part in parts.values():
+            part.unlink(missing_ok=True)
+
+
+def _part_for(path: Path) -> Path:
+    return path.with_name(f".sideman-{os.getpid()}-{os.urandom(6).hex()}.part")
+
+
 @contextmanager
 def saving(path: Path, private: bool = False) -> Iterator[BinaryIO]:
     """Save so that a power cut at any moment leaves the old file or the new one, whole."""
     make_folder(path.parent)
     _sweep(path.parent)
-    part = path.with_name(f".sideman-{os.getpid()}-{os.urandom(4).hex()}.part")
+    part = _part_for(path)
     try:
         with create(part, private or is_private(path)) as file:
             yield file
@@ -117,6 +169,11 @@ def move(path: Path, to: Path) -> Path:
     for folder in {to.parent, path.parent}:
         _sync_folder(folder)
     return to
+
+
+def remove(path: Path) -> None:
+    path.unlink()
+    _sync_folder(path.parent)
 
 
 def make_folder(folder: Path) -> None:
@@ -162,18 +219,23 @@ def set_aside(path: Path) -> Path:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Keep other programs from changing `path` between a read and its save."""
+    """Keep other programs from changing `path` between a read and its save. A thread may take it twice."""
     from filelock import FileLock
 
     make_folder(path.parent)
-    with FileLock(path.with_name(f".{path.name}.lock"), mode=0o664):  # On a Pi the service and its group share it.
+    # On a Pi the service and its group share it.
+    with FileLock(path.absolute().with_name(f".{path.name}.lock"), mode=0o664, is_singleton=True):
         yield
 
 
 def save(path: Path, value: object, version: int) -> None:
     """Save a dataclass or Struct as TOML or JSON, by the file's ending, under its format's version."""
+    write_bytes(path, encode(path, value, version))
+
+
+def encode(path: Path, value: object, version: int) -> bytes:
     fields = {"version": version, **msgspec.to_builtins(value, str_keys=True)}
-    write_bytes(path, msgspec.toml.encode(fields) if path.suffix == ".toml" else msgspec.json.encode(fields))
+    return msgspec.toml.encode(fields) if path.suffix == ".toml" else msgspec.json.encode(fields)
 
 
 def load(
@@ -185,13 +247,22 @@ def load(
 ) -> Stored:
     """Read what `save` wrote or a user typed. `tidy` may respell the fields before they are checked."""
     text = read_text(path, limit_bytes)
-    try:
+    with faults_in(path, text):
         fields = (msgspec.toml.decode if path.suffix.lower() == ".toml" else msgspec.json.decode)(text, type=dict)
+        check_version(fields.get("version", version), version)  # First, as a later version has settings of its own.
         fields = tidy(fields)
         check_version(fields.pop("version", version), version)
         return msgspec.convert(fields, shape, strict=False, str_keys=True)
+
+
+@contextmanager
+def faults_in(path: Path | str, text: str) -> Iterator[None]:
+    """Whatever is wrong with a file's text is raised as an InputError that names the file."""
+    try:
+        yield
     except (msgspec.DecodeError, InputError) as error:
-        raise InputError(f"{path}: {str(error).replace('`$.', '`')}{_culprit(text, str(error))}") from error
+        kind = LaterVersionError if isinstance(error, LaterVersionError) else InputError
+        raise kind(f"{path}: {str(error).replace('`$.', '`')}{_culprit(text, str(error))}") from error
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply.") from error
 
@@ -204,5 +275,10 @@ def _culprit(text: str, message: str) -> str:
 
 
 def check_version(found: object, version: int) -> None:
-    if str(found) != str(version):
-        raise InputError(f"format version {found} is not the {version} that this Sideman reads. Upgrade Sideman.")
+    """Every version up to this one is read."""
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", str(found)):
+        raise InputError(f"{str(found)[:20]!r} is not a format version. Write: version = {version}")
+    if int(str(found)) > version:
+        raise LaterVersionError(
+            f"format version {found} is a later Sideman's; this one reads {version}. Upgrade Sideman."
+        )
