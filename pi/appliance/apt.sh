@@ -6,11 +6,9 @@ fail() {
   exit 2
 }
 
-apt_get() {
-  local as_root=()
-  [ "$(id -u)" = 0 ] || as_root=(sudo)
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" >/dev/null
-}
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" >/dev/null; }
 
 installed() { [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]; }
 
@@ -25,6 +23,8 @@ need() {
   echo "Installing ${missing[*]}"
   update_apt
   apt_get install -y --no-install-recommends "${missing[@]}"
+  # Debian's package would start a synth, with a command shell on the network, at every login.
+  [[ " ${missing[*]} " != *" fluidsynth "* ]] || as_root rm -f /etc/systemd/user/default.target.wants/fluidsynth.service
 }
 
 in_apt() { installed "$1" || { update_apt && apt-cache policy "$1" | grep 'Candidate: [0-9]' >/dev/null; }; }

@@ -27,7 +27,7 @@ for word in "$@"; do
 done
 
 if [ ${#as[@]} = 0 ] && [ -d "$data" ] && [ ! -x "$data" ]; then
-  echo "$data is for the group sideman. Run: sudo adduser $(id -un) sideman, then log in again." >&2
+  echo "$data is for the group sideman. Run: sudo usermod -aG sideman,audio,dialout,gpio $(id -un), then log in again." >&2
   exit 2
 fi
 

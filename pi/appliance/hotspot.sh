@@ -2,6 +2,8 @@
 # The Pi's own Wi-Fi network, as a NetworkManager connection.
 
 HOTSPOT=/etc/NetworkManager/system-connections/sideman.nmconnection
+GUESTS_UNIT=/etc/systemd/system/sideman-guests.service
+GUESTS_SSH=/etc/ssh/sshd_config.d/sideman.conf
 
 random_letters() { python3 -c "import secrets; print(''.join(secrets.choice('abcdefghjkmnpqrstuvwxyz23456789') for _ in range($1)))"; }
 
@@ -31,4 +33,19 @@ add_hotspot() {
     put /dev/stdin "$HOTSPOT" 600
 }
 
-remove_hotspot() { rm -f "$HOTSPOT"; }
+# Also from the next boot, so that there is time to add a key.
+confine_guests() {
+  need nftables
+  put pi/appliance/guests.service $GUESTS_UNIT
+  put pi/appliance/guests-ssh.conf $GUESTS_SSH
+  systemctl --quiet enable sideman-guests
+}
+
+remind_of_key() { # HOME
+  [ -s "$1/.ssh/authorized_keys" ] || cat <<TEXT
+Through the hotspot, SSH takes only a key, and ${SUDO_USER:-root} has none here. Ethernet still takes your password.
+Before you reboot, run this on your own computer: ssh-copy-id ${SUDO_USER:-root}@$(uname -n).local
+TEXT
+}
+
+remove_hotspot() { rm -f "$HOTSPOT" $GUESTS_SSH $GUESTS_UNIT /etc/systemd/system/NetworkManager.service.wants/sideman-guests.service; }

@@ -22,7 +22,7 @@ usage() {
   cat <<'TEXT'
 sudo ./setup.sh pi [OPTIONS]    Boot into the instrument. Run it again to upgrade: earlier choices are kept.
 
-  --hotspot         Be a Wi-Fi network, with a password made here, instead of joining one.
+  --hotspot         Be a Wi-Fi network instead of joining one. Guests reach only the pages, and SSH by key.
   --country CODE    The Wi-Fi country, such as GB, if it was never set.
   --no-hotspot      Join known networks again.
   --data PARTITION  Keep soloists, tunes and recordings on this empty ext4 partition, such as /dev/sda1.
@@ -53,6 +53,16 @@ reload_system() {
   systemctl restart systemd-journald
   udevadm control --reload
   udevadm trigger --subsystem-match=tty --subsystem-match=gpio
+}
+
+# Debian's package starts one at every login. It takes the sound card, and opens a command shell on port 9800.
+ban_fluidsynth_service() {
+  systemctl --quiet --global mask fluidsynth.service
+  booted || return 0
+  local user
+  for user in /run/user/*/systemd; do
+    [ ! -d "$user" ] || systemctl --user --machine "$(stat -c %U "$user")@" stop fluidsynth.service 2>/dev/null || true
+  done
 }
 
 install_program() {
@@ -93,23 +103,27 @@ set_up() {
   [ "$hotspot" != yes ] || add_hotspot
   [ "$hotspot" != no ] || remove_hotspot
   stop_service
+  ban_fluidsynth_service
   echo "Installing Sideman into $PROGRAM. On a Pi the first time takes some minutes."
   install_program
   add_user
   share_data
-  local name
+  [ ! -e "$HOTSPOT" ] || confine_guests
+  local name home
+  home=$(getent passwd "${SUDO_USER:-root}" | cut -d: -f6)
   for name in "${!FILES[@]}"; do put "pi/appliance/$name" "${FILES[$name]}" "$([[ $name == *.sh ]] && echo 755)"; done
   if [ -n "$drive" ]; then
     SIDEMAN_HOME=$DATA $PROGRAM/.venv/bin/python -c 'from sideman.stage.secret import stage_secret; stage_secret()'
     add_data_drive "$drive"
     share_data
   fi
-  SIDEMAN_HOME=$DATA "${FILES[command.sh]}" card --out "$(getent passwd "${SUDO_USER:-root}" | cut -d: -f6)/sideman-card.html"
+  SIDEMAN_HOME=$DATA "${FILES[command.sh]}" card --out "$home/sideman-card.html"
   systemctl --quiet enable sideman
   [ -z "$read_only" ] || add_overlay
   reload_system
   if booted; then systemctl start --no-block sideman; fi
   sync
+  [ ! -e "$HOTSPOT" ] || remind_of_key "$home"
   echo "Done. Print the card, then: sudo reboot"
 }
 
@@ -119,6 +133,8 @@ undo() {
   stop_service
   rm -f "${FILES[@]}" /etc/systemd/system/multi-user.target.wants/sideman.service
   remove_hotspot
+  rm -f /etc/systemd/user/default.target.wants/fluidsynth.service # It may be turned on again, but is left off.
+  systemctl --quiet --global unmask fluidsynth.service
   rm -rf $PROGRAM /var/cache/sideman
   reload_system
   sync

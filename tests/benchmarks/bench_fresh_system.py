@@ -119,7 +119,7 @@ def prepare(root):
     if LOCAL_CERTIFICATES.is_dir():
         shutil.copytree(LOCAL_CERTIFICATES, root / LOCAL_CERTIFICATES.relative_to("/"), dirs_exist_ok=True)
         (root / "etc/pip.conf").write_text("[global]\ncert = /etc/ssl/certs/ca-certificates.crt\n")
-    inside(root, ADD_USER).check_returncode()
+    inside(root, ADD_USER + "\n! command -v update-ca-certificates || update-ca-certificates").check_returncode()
     copy_checkout(root / "home/musician/sideman")
 
 

@@ -24,6 +24,7 @@ def test_the_audiences_half_has_the_wifi_and_the_vote_but_not_the_secret(sideman
     monkeypatch.setattr(card, "HOTSPOT", tmp_path / "hotspot")
     assert "abcd2345efgh" in sideman("card", "--out", tmp_path / "card.html").output
     band, audience = (tmp_path / "card.html").read_text().split('<section id="audience">')
+    assert all("Android" in half and "stay connected" in half for half in (band, audience))
     assert stage_secret() in band and stage_secret() not in audience and "held 0.8 s<td>Stop" in band
     assert drawn("http://10.42.0.1:8080/vote") in audience
     assert drawn("WIFI:T:WPA;S:Sideman-k3mp;P:abcd2345efgh;;") in audience

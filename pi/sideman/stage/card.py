@@ -15,6 +15,8 @@ from sideman.stage import readiness
 HOTSPOT = Path("/etc/NetworkManager/system-connections/sideman.nmconnection")  # Written by `setup.sh pi --hotspot`.
 SHEET = Path(__file__).with_name("card.html")
 HELD_S = {str(command): seconds for seconds, command in HOLDS}
+# Until it is told so, Android sends nothing over a network that has no internet.
+STAY_CONNECTED = "Android says “no internet”? Tap that, and choose to <strong>stay connected</strong>."
 # A gesture, what it does while a number plays, and what it does between numbers.
 GESTURES = (
     ("Good", "Vote for it", "Next number"),
@@ -55,6 +57,7 @@ def card_page(address: str, secret: str, wifi: WiFi | None) -> str:
     if wifi:
         join = _code(make_wifi_data(wifi.name, wifi.password, "WPA" if wifi.password else None))
         join += f"<p>Wi-Fi <b>{escape(wifi.name)}</b><br>Password <b>{escape(wifi.password or 'none')}</b></p>"
+    join += f"<p>{STAY_CONNECTED}</p>"
     return Template(SHEET.read_text(encoding="utf-8")).substitute(
         join=join,
         address=escape(address),
