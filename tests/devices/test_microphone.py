@@ -3,29 +3,15 @@
 import json
 import signal
 import subprocess
-import sys
+import time
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
-from sideman.devices.microphone import is_microphone
+from sideman.devices.microphone import Microphone, is_microphone, list_microphones
 from tests.jack import SIDEMAN, Keyboard, jack_server, running, until
 from tests.programs import program
-
-# A process of its own, because PortAudio keeps its connection to the first server that it met.
-UNPLUG = """
-import sys, time
-from sideman.devices.microphone import Microphone, list_microphones
-microphone, left, right = Microphone("mic:horn"), Microphone("mic:system:1"), Microphone("mic:system:2")
-left.close()
-time.sleep(0.5)
-start_s, samples = microphone.read()[-1]
-print(right.alive and bool(right.read()), 0 < time.monotonic() - start_s < 0.4, samples.ndim, flush=True)
-input()
-microphone.close()
-right.close()
-print(microphone.alive, "spare" in list_microphones(), Microphone("mic:spare").rate_hz)
-"""
 
 
 def metronome(name):
@@ -74,13 +60,17 @@ def test_a_wrong_name_or_channel_says_what_there_is(spec, cause):
 
 @pytest.mark.usefixtures("_horn")
 def test_channels_share_a_card_and_a_card_that_is_plugged_in_later_is_found():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with running([sys.executable, "-c", UNPLUG], **pipes) as child:
-        assert child.stdout.readline() == "True True 1\n"
-        with metronome("spare"):
-            wait_for("spare")
-            print(file=child.stdin, flush=True)
-            assert child.stdout.readline() == "False True 48000\n"
+    microphone, left, right = Microphone("mic:horn"), Microphone("mic:system:1"), Microphone("mic:system:2")
+    with closing(microphone), closing(right), metronome("spare"):
+        left.close()
+        start_s, samples = until(microphone.read)[-1]
+        assert (start_s < time.monotonic(), samples.shape) == (True, (480,))
+        assert until(right.read)
+        assert (left.alive, right.alive) == (False, True)
+        wait_for("spare")
+        with closing(Microphone("mic:spare")) as spare:
+            assert spare.rate_hz == 48000
+        assert {"horn", "system", "spare"} <= set(list_microphones())
 
 
 @pytest.mark.usefixtures("_horn")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sideman.devices.microphone import Microphone, is_microphone
+from sideman.devices.microphone import REOPEN_S, Microphone, is_microphone
 from sideman.errors import InputError
 from sideman.files.suffixes import MIDI_ENDINGS, SOUND_ENDINGS
 from sideman.listen.ears import Ears, hear_messages
@@ -31,7 +31,7 @@ WIPE_LINE = "\r\x1b[K"
 
 @dataclass(frozen=True, slots=True)
 class Level:
-    peak_db: float  # A MIDI port has none, and sends minus infinity to show that time is passing.
+    peak_db: float  # With no sound to measure, minus infinity shows that time is passing.
 
 
 Told = Iterator[tuple[float, Heard | Level]]
@@ -82,7 +82,7 @@ def _midi_port(name: str | None) -> Told:
     from sideman.devices.midi_ports import listen_to
 
     ears = Ears()
-    with listen_to(name) as (port, messages):
+    with listen_to(name, _remark) as (port, messages):
         click.echo(f'Listening to "{port}". Ctrl-C stops.', err=True)
         for at_s, data in messages:
             yield from ears.until(at_s)
@@ -93,37 +93,50 @@ def _midi_port(name: str | None) -> Told:
 def _microphone(spec: str) -> Told:
     from sideman.listen.audio_ear import AudioEar
 
-    with closing(Microphone(spec)) as microphone:
-        ear, start_s = AudioEar(microphone.name, microphone.rate_hz), time.monotonic()
-        click.echo(f'Listening to "{microphone.name}" at {microphone.rate_hz} Hz. Ctrl-C stops.', err=True)
+    microphone, ears, start_s = Microphone(spec), Ears(), time.monotonic()
+    while True:
+        with closing(microphone):
+            _remark(f'Listening to "{microphone.name}" at {microphone.rate_hz} Hz. Ctrl-C stops.')
+            ear = AudioEar(microphone.name, microphone.rate_hz)
+            yield from _sound(ears, ear, _blocks(microphone, ear, start_s))
+        _remark(f'"{microphone.name}" has gone. Plug it in again.')
+        while not microphone.alive:
+            time.sleep(REOPEN_S)
+            yield from ears.until(now_s := time.monotonic() - start_s)
+            yield now_s, Level(-inf)
+            with suppress(InputError):
+                microphone = Microphone(f"mic:{microphone.name}:{microphone.channel}")
 
-        def blocks() -> Iterator[tuple[float, "Floats"]]:
-            warned = False
-            while microphone.alive:
-                yield from ((at_s - start_s, samples) for at_s, samples in microphone.read())
-                if ear.fault and not warned:
-                    click.echo(WIPE_LINE * sys.stdout.isatty() + ear.fault, err=True)
-                warned = bool(ear.fault)
-                time.sleep(POLL_S)
-            raise InputError(f'The microphone "{microphone.name}" has stopped. Plug it in again.')
 
-        yield from _sound(ear, blocks())
+def _blocks(microphone: Microphone, ear: "AudioEar", start_s: float) -> Iterator[tuple[float, "Floats"]]:
+    warned = False
+    while microphone.alive:
+        yield from ((at_s - start_s, samples) for at_s, samples in microphone.read())
+        if ear.fault and not warned:
+            _remark(ear.fault)
+        warned = bool(ear.fault)
+        time.sleep(POLL_S)
+
+
+def _remark(line: str) -> None:
+    click.echo(WIPE_LINE * sys.stdout.isatty() + line, err=True)
 
 
 def _sound_file(path: Path) -> Told:
     from sideman.files.sources.audio import AudioFile
     from sideman.listen.audio_ear import ONLY_ZEROS, SILENCE_DB, AudioEar
 
-    file, silent = AudioFile(path), True
-    for at_s, event in _sound(AudioEar(path.name, file.rate_hz), file.blocks(FILE_BLOCK_S)):
+    file, ears, silent = AudioFile(path), Ears(), True
+    for at_s, event in _sound(ears, AudioEar(path.name, file.rate_hz), file.blocks(FILE_BLOCK_S)):
         silent &= not (isinstance(event, Level) and event.peak_db > SILENCE_DB)
         yield at_s, event
+    yield from ears.until(inf)
     if silent:
         click.echo(f'"{path.name}" {ONLY_ZEROS}', err=True)
 
 
-def _sound(ear: "AudioEar", blocks: Iterable[tuple[float, "Floats"]]) -> Told:
-    ears, end_s = Ears(), 0.0
+def _sound(ears: Ears, ear: "AudioEar", blocks: Iterable[tuple[float, "Floats"]]) -> Told:
+    end_s = 0.0
     for start_s, samples in blocks:
         for at_s, event in ear.hear_timed(samples, start_s):
             yield from ears.until(at_s)
@@ -132,7 +145,6 @@ def _sound(ear: "AudioEar", blocks: Iterable[tuple[float, "Floats"]]) -> Told:
         yield from ears.until(end_s)
         yield end_s, Level(ear.level_db)
     yield from ((end_s, heard) for event in ear.finish() for heard in ears.note(event, end_s))
-    yield from ears.until(inf)
 
 
 def _print_json(told: Told) -> None:

@@ -21,6 +21,7 @@ class FluidSynth:
         try:
             self._process = subprocess.Popen(
                 ["fluidsynth", "-nq", "-a", card.driver, *(f"-o{option}" for option in options), font],
+                env=os.environ | {"JACK_NO_START_SERVER": "1"},  # Or it would take the place of one that is restarting.
                 stdin=reading,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
-from sideman.devices.pedals import gpio
+from sideman.devices.gpio import gpio
 
 STEP_S = 0.2
 GAP_STEPS = 6

@@ -1,21 +1,11 @@
 """Foot switches on the Pi's GPIO pins, each wired to ground."""
 
 import time
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager
+from collections.abc import Callable
 from functools import partial
-from tempfile import gettempdir
 from typing import Any
 
-
-@contextmanager
-def gpio() -> Iterator[Any]:
-    """For opening pins: gpiozero warns of each pin library that it tries, and lgpio needs a folder to write in."""
-    with warnings.catch_warnings(action="ignore"), chdir(gettempdir()):
-        import gpiozero
-
-        yield gpiozero
+from sideman.devices.gpio import gpio
 
 
 class Pedals:

@@ -4,14 +4,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from math import inf
 from typing import Any
 
-from sideman.devices.microphone import Microphone
+from sideman.devices.microphone import REOPEN_S, Microphone
 from sideman.errors import InputError
 from sideman.perform.messages import Device, Input
 from sideman.perform.performer.audio_input import AudioInput
 from sideman.perform.programme.wiring import Wiring
 
 READ_EVERY_S = 0.015
-REOPEN_S = 0.5
 
 
 class Microphones:

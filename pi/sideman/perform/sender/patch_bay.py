@@ -6,12 +6,14 @@ from math import inf
 
 from sideman.devices import midi_ports
 from sideman.devices.fluidsynth import FluidSynth
-from sideman.devices.midi_ports import Port, device_of, matching
-from sideman.devices.sound_cards import find_card
+from sideman.devices.midi_ports import Port, matching
+from sideman.devices.sound_cards import SoundCard, best_card, find_card
 from sideman.errors import InputError
 from sideman.files.export.sound import sound_font
+from sideman.music.midi_bytes import CONTROL
 from sideman.perform.messages import Device
 from sideman.perform.programme.wiring import BUILT_IN, Wiring
+from sideman.perform.sender.synth_choice import guess_synth
 
 RESTART_S = 1.0  # Between tries at a built-in synth that will not run.
 
@@ -25,9 +27,12 @@ class PatchBay:
         synth_joined: Callable[[], None],
     ) -> None:
         self._wiring, self._hear, self._lost, self._synth_joined = wiring, hear, lost, synth_joined
-        # Once one has been used, only it will do: a device that is plugged in later never takes its place.
-        self._synth_name, self._card_name = wiring.settings.synth, wiring.settings.audio_out
-        self._inputs: dict[str, Port] = {}
+        self._synth_name = wiring.settings.synth  # Once one has been found, no other takes its place.
+        self._card: SoundCard | None = None  # The last that was used.
+        self._inputs: dict[str, Port] = {}  # Every source, since any may be a foot controller.
+        self._instruments: list[str] = []  # Those of which more than the controllers is heard.
+        self._synth_sources: list[str] = []
+        self._sent_controllers: set[int] = set()  # The synth may echo these.
         self._synth: Port | FluidSynth | None = None
         self._clock: Port | None = None
         self._started_s = -inf
@@ -38,6 +43,8 @@ class PatchBay:
     def to_synth(self, data: bytes) -> None:
         if self._synth:
             self._synth.send(data)
+            if data[0] & 0xF0 == CONTROL:
+                self._sent_controllers.add(data[1])
 
     def to_clock(self, data: bytes) -> None:
         if self._clock:
@@ -46,6 +53,7 @@ class PatchBay:
     def scan(self, now_s: float) -> None:
         self.sources, self.outputs = midi_ports.ports(outgoing=False), midi_ports.ports(outgoing=True)
         self._troubles.clear()
+        self._synth_name = self._synth_name or guess_synth(self._wiring, self.sources, self.outputs)
         self._scan_inputs()
         self._scan_synth(now_s)
         if self._clock and not self._clock.among(self.outputs):
@@ -55,9 +63,10 @@ class PatchBay:
             self._clock = self._open(next(iter(matching(self._wiring.clock_out, self.outputs)), None))
 
     def devices(self) -> list[Device]:
-        devices = [Device("input", name, True) for name in self._inputs]
+        heard = [name for name in self._instruments if name in self._inputs]
+        devices = [Device("input", name, True) for name in heard]
         for wanted in self._wiring.ports:
-            if not matching(wanted, self._inputs):
+            if not matching(wanted, heard):
                 devices.append(Device("input", wanted, False, self._trouble(wanted, self.sources)))
         if self._synth_name not in ("", BUILT_IN) and not isinstance(self._synth, Port):
             devices.append(Device("synth", self._synth_name, False, self._trouble(self._synth_name, self.outputs)))
@@ -85,25 +94,26 @@ class PatchBay:
     def _scan_inputs(self) -> None:
         for name in [name for name, port in self._inputs.items() if not port.among(self.sources)]:
             self._inputs.pop(name).close()
-            self._lost(name)
+            if name in self._instruments:
+                self._instruments.remove(name)
+                self._lost(name)
+        self._synth_sources = matching(self._synth_name, self.sources) if self._synth_name else []
         patterns = [*self._wiring.ports, *filter(None, [self._wiring.clock_in])]
         wanted = [name for pattern in patterns for name in matching(pattern, self.sources)[:1]]
         if not self._wiring.settings.inputs:
-            wanted += [name for name in self.sources if not (self._synth_name and matching(self._synth_name, [name]))]
-        for name in wanted:
-            if name not in self._inputs and (port := self._open(name, partial(self._hear, name))):
+            wanted += [name for name in self.sources if name not in self._synth_sources]
+        self._instruments = list(dict.fromkeys([*self._instruments, *wanted]))
+        for name in self.sources:
+            if name not in self._inputs and (port := self._open(name, partial(self._pass_on, name))):
                 self._inputs[name] = port
 
+    def _pass_on(self, source: str, at_s: float, data: bytes) -> None:
+        controller = data[1] if len(data) == 3 and data[0] & 0xF0 == CONTROL else None
+        echo = source in self._synth_sources and controller in self._sent_controllers
+        if source in self._instruments or (controller in self._wiring.settings.controllers and not echo):
+            self._hear(source, at_s, data)
+
     def _scan_synth(self, now_s: float) -> None:
-        if not self._synth_name:
-            instruments = {device_of(name) for name in self._inputs}
-            instruments |= {device_of(name) for wanted in self._wiring.ports for name in matching(wanted, self.outputs)}
-            others = [name for name in self.outputs if device_of(name) not in instruments]
-            others = [
-                name for name in others if not (self._wiring.clock_out and matching(self._wiring.clock_out, [name]))
-            ]
-            if len(set(map(device_of, others))) == 1:
-                self._synth_name = others[0]
         before = self._synth
         if isinstance(before, Port) and before.among(self.outputs):
             return
@@ -116,15 +126,15 @@ class PatchBay:
             self._synth_joined()
 
     def _built_in(self, now_s: float) -> FluidSynth | None:
-        card = find_card(self._card_name)
+        named = self._wiring.settings.audio_out
+        card = find_card(named) if named else best_card(self._card)
         if isinstance(self._synth, FluidSynth) and self._synth.alive and self._synth.card == card:
             return self._synth
         if not card:
-            self._troubles[BUILT_IN] = (
-                f'the sound card "{self._card_name}" is not plugged in' if self._card_name else "no sound card"
-            )
+            missing = self._card.name if self._card else named
+            self._troubles[BUILT_IN] = f'the sound card "{missing}" is not plugged in' if missing else "no sound card"
             return None
-        self._card_name = card.name
+        self._card = card
         self._troubles[BUILT_IN] = f"FluidSynth could not use {card.name}"
         if now_s < self._started_s + RESTART_S:
             return None

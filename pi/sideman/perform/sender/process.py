@@ -13,6 +13,7 @@ from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from sideman.devices.midi_ports import SCAN_EVERY_S
 from sideman.devices.pedals import Pedals
 from sideman.devices.serial_port import find_boards, open_board
 from sideman.devices.sound_cards import sound_cards
@@ -24,7 +25,6 @@ from sideman.perform.sender.patch_bay import PatchBay
 from sideman.perform.sender.sender import Sender
 
 PRIORITY = 60
-SCAN_EVERY_S = 0.4
 SCAN_ROOM_S = 0.012  # Scans wait for a gap between notes.
 PICTURE_EVERY_S = 0.05
 RETRY_WRITE_S = 0.005
