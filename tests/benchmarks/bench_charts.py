@@ -21,7 +21,7 @@ from sideman.files.charts.song import Refusal
 from sideman.files.library.tunes import find_tune, read_charts
 from sideman.music.chart import Chart
 from sideman.music.harmony import chord_symbols
-from sideman.music.harmony.transpose import estimate_key
+from sideman.music.harmony.home_key import estimate_key
 from tests.benchmarks.figure import Figure
 
 # Playing every chart takes several minutes, so by default one in twenty is played.

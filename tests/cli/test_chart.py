@@ -15,7 +15,16 @@ def saved(tmp_path, text):
 def test_json_gives_each_chord_its_beat_root_and_scale(sideman, tmp_path):
     chart = json.loads(sideman("chart", saved(tmp_path, BLUE_ROOM), "--json").stdout)
     assert (chart["title"], chart["meter"], chart["tempo"], len(chart["bars"])) == ("Blue Room", [4, 4], 160, 8)
-    assert chart["bars"][3][1] == {"beat": 3, "symbol": "F7", "root": 5, "scale": [5, 7, 9, 0, 2, 3]}
+    assert chart["bars"][3][1].items() >= {"beat": 3, "symbol": "F7", "root": 5, "scale": [5, 7, 9, 0, 2, 3]}.items()
+    assert chart["solo_bars"] is None
+
+
+def test_json_and_table_give_a_chord_its_meaning(sideman, tmp_path):
+    path = saved(tmp_path, "| C | E7 | Am7 | Dm7 G7 |")
+    chord = json.loads(sideman("chart", path, "--json").stdout)["bars"][1][0]
+    assert (chord["fits"], chord["numeral"], chord["local_key"]) == ([4, 5, 7, 8, 11, 0, 2], "V/vi", "Am")
+    rows = [" ".join(line.split()) for line in sideman("chart", path, "--analyse", "--for", "Bb").stdout.splitlines()]
+    assert "2 F#7 V/vi secondary dominant phrygian dominant F# G A A# C# D E A# E" in rows
 
 
 def test_json_counts_beats_in_the_written_unit(sideman, tmp_path):

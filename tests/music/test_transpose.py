@@ -2,8 +2,9 @@ import pytest
 
 from sideman.errors import InputError
 from sideman.files.charts.typed import read_typed
+from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.key import Key
-from sideman.music.harmony.transpose import key_of, parse_key, semitones_to, transpose_chart
+from sideman.music.harmony.transpose import parse_key, semitones_to, transpose_chart
 from sideman.music.meter import Meter
 from sideman.music.style import feel_for, tempo_for
 

@@ -7,9 +7,12 @@ import click
 from sideman.errors import choose
 from sideman.files.charts.layout import chart_text
 from sideman.files.charts.song import Refusal
+from sideman.files.export.analysis_text import analysis_text
 from sideman.files.library.tunes import each_chart, find_tune, locate
 from sideman.music.chart import Bar, Chart
-from sideman.music.harmony.transpose import HORNS, key_of, semitones_to, transpose_chart
+from sideman.music.harmony.analysis import Meanings, analyse_chart
+from sideman.music.harmony.home_key import key_of
+from sideman.music.harmony.transpose import HORNS, semitones_to, transpose_chart
 
 INSTRUMENTS = {"concert": "C", "trumpet": "Bb", "tenor": "Bb", "soprano": "Bb", "clarinet": "Bb"}
 INSTRUMENTS |= {"alto": "Eb", "baritone": "Eb"}
@@ -20,8 +23,9 @@ INSTRUMENTS |= {"alto": "Eb", "baritone": "Eb"}
 @click.option("--song", metavar="TITLE", help="One song out of a playlist.")
 @click.option("--key", metavar="KEY", help="Transpose to this concert key, such as F or Bbm.")
 @click.option("--for", "horn", metavar="HORN", default="C", help="As a horn in Bb, Eb, F, G or A reads it.")
+@click.option("--analyse", "--analyze", is_flag=True, help="Show each chord's key, numeral, scale and guide tones.")
 @click.option("--json", "as_json", is_flag=True, help="A line of JSON for each chart.")
-def command(tune: str, song: str | None, key: str | None, horn: str, as_json: bool) -> None:
+def command(tune: str, song: str | None, key: str | None, horn: str, analyse: bool, as_json: bool) -> None:
     """Show a chart as it was understood, with its repeats unrolled.
 
     TUNE is a typed chart, an iReal Pro link or export, a MusicXML file, a tune file, or a title in your library.
@@ -30,6 +34,7 @@ def command(tune: str, song: str | None, key: str | None, horn: str, as_json: bo
     Examples:
       sideman chart blue-room.txt
       sideman chart jazz.html --song "Autumn Leaves" --for Bb
+      sideman chart blue-room.txt --analyse
     """
     horn = choose(horn.replace("♭", "b"), [*HORNS, *INSTRUMENTS], "a horn's key")
     horn = INSTRUMENTS.get(horn, horn)
@@ -41,7 +46,10 @@ def command(tune: str, song: str | None, key: str | None, horn: str, as_json: bo
             )
             continue
         shown = transpose_chart(chart, (semitones_to(chart, key) if key else 0) + HORNS[horn])
-        click.echo(json.dumps(_fields(shown)) if as_json else "\n" * bool(number) + _page(shown, horn))
+        if as_json:
+            click.echo(json.dumps(_fields(shown)))
+        else:
+            click.echo("\n" * bool(number) + (analysis_text(shown) if analyse else _page(shown, horn)))
 
 
 def _page(chart: Chart, horn: str) -> str:
@@ -54,14 +62,16 @@ def _page(chart: Chart, horn: str) -> str:
 
 
 def _fields(chart: Chart) -> dict[str, object]:
-    meter = chart.bars[0].meter
+    meter, analysis = chart.bars[0].meter, analyse_chart(chart)
     return {
         "title": chart.title,
         "meter": [meter.count, meter.unit],
         "tempo": _plain(chart.tempo_bpm),
-        "bars": [_chords(bar) for bar in (*chart.intro, *chart.bars)],
+        "bars": _bars(chart.intro + chart.bars, analysis.intro + analysis.bars),
+        "solo_bars": _bars(chart.solo_bars, analysis.solo_bars) or None,
+        "interlude": _bars(chart.interlude, analysis.interlude),
         "intro_bars": len(chart.intro),
-        "coda": [_chords(bar) for bar in chart.coda],
+        "coda": _bars(chart.coda, analysis.coda),
         "coda_from": chart.coda_from and len(chart.intro) + chart.coda_from,
         "meters": [[bar.meter.count, bar.meter.unit] for bar in (*chart.intro, *chart.bars)],
         "sections": [[at, bar.section] for at, bar in enumerate((*chart.intro, *chart.bars)) if bar.section],
@@ -71,15 +81,21 @@ def _fields(chart: Chart) -> dict[str, object]:
     }
 
 
-def _chords(bar: Bar) -> list[dict[str, object]]:
+def _bars(bars: tuple[Bar, ...], meanings: Meanings) -> list[list[dict[str, object]]]:
     return [
-        {
-            "beat": _plain(change.beat * bar.meter.count / bar.meter.beats),
-            "symbol": change.chord.symbol,
-            "root": change.chord.root,
-            "scale": change.chord.scale,
-        }
-        for change in bar.changes
+        [
+            {
+                "beat": _plain(change.beat * bar.meter.count / bar.meter.beats),
+                "symbol": change.chord.symbol,
+                "root": change.chord.root,
+                "scale": change.chord.scale,
+                "fits": meaning.fits,
+                "numeral": meaning.numeral,
+                "local_key": str(meaning.key),
+            }
+            for change, meaning in zip(bar.changes, of_bar, strict=True)
+        ]
+        for bar, of_bar in zip(bars, meanings, strict=True)
     ]
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from sideman.music.chart import Bar
 from sideman.music.harmony.chord import Chord
-from sideman.music.harmony.meaning import NO_MEANING, Meaning
+from sideman.music.harmony.meaning import NO_MEANING, Meaning, meaning_in
 
 
 class Turn(StrEnum):
@@ -68,4 +68,4 @@ class Slot:
 
     def meaning_at(self, beat: float) -> Meaning:
         """`beat` counts from the bar line, as for `Bar.chord_at`."""
-        return self.meanings[sum(change.beat <= beat + 1e-6 for change in self.bar.changes[1:])]
+        return meaning_in(self.bar, self.meanings, beat)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.key import Key
+from sideman.music.harmony.meaning import Meaning
 from sideman.music.notes import Note
 
 
@@ -42,4 +42,4 @@ class Groove(Protocol):
 
     def seconds_at(self, beat: float) -> float: ...
 
-    def chord_at(self, beat: float) -> Chord: ...
+    def meaning_at(self, beat: float) -> Meaning: ...

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field, replace
 from math import inf
 
 from sideman.listen.ears import Ears, as_messages
-from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.analysis import last_meaning
+from sideman.music.harmony.chord_symbols import parse_chord
+from sideman.music.harmony.key import Key
 from sideman.music.notes import Note
 from sideman.players.actions import Decided, Play, TakeBack
 from sideman.robot.arm_planner import ArmPlanner
@@ -71,8 +73,8 @@ class Vamp:
     def seconds_at(self, beat):
         return beat * self.beat_s
 
-    def chord_at(self, beat):
-        return Chord("Gb7", 6, "7") if beat // 4 % 2 else Chord("Cmaj7", 0)
+    def meaning_at(self, beat):
+        return last_meaning(parse_chord("Gb7" if beat // 4 % 2 else "Cmaj7"), Key(0))
 
 
 def line(pitches, start_s=0.5, step_s=0.25, velocity=80):

@@ -11,7 +11,8 @@ from sideman.files.charts.song import Song
 from sideman.files.charts.unroll import unroll
 from sideman.files.charts.written import one_line
 from sideman.music.chart import Chart
-from sideman.music.harmony.transpose import key_of, parse_key, transpose_chart
+from sideman.music.harmony.home_key import key_of
+from sideman.music.harmony.transpose import parse_key, transpose_chart
 from sideman.music.style import FASTEST_BPM, SLOWEST_BPM
 
 SCHEME = re.compile(r"irealb(ook)?://", re.IGNORECASE)

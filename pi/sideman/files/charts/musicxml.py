@@ -12,8 +12,8 @@ from sideman.files.charts.unroll import MOST_NOTES, add_note, unroll
 from sideman.files.charts.written import WrittenBar, one_line
 from sideman.files.storage.store import read_bytes
 from sideman.music.chart import Chart
+from sideman.music.harmony.home_key import estimate_key
 from sideman.music.harmony.key import Key
-from sideman.music.harmony.transpose import estimate_key
 from sideman.music.notes import BeatNote
 from sideman.music.style import FASTEST_BPM, SLOWEST_BPM
 

@@ -1,9 +1,10 @@
 """The harmonic analysis of a chart: a `Meaning` for every chord in its place."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import accumulate
 
 from sideman.music.chart import Bar, Change, Chart
 from sideman.music.harmony.chord import Chord
@@ -12,7 +13,7 @@ from sideman.music.harmony.functions import Reading, read
 from sideman.music.harmony.home_key import estimate_key, key_of
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.key_areas import key_areas
-from sideman.music.harmony.meaning import Meaning
+from sideman.music.harmony.meaning import Meaning, meaning_in
 from sideman.music.harmony.quality import MAJORS, Quality, steps_of
 from sideman.music.harmony.spans import Span, spans_of, timed_chords
 from sideman.music.notes import BeatNote
@@ -44,7 +45,7 @@ def analyse_chart(chart: Chart) -> Analysis:
         analyse(chart.intro, home, chart.intro_melody, then=chart.bars),
         analyse(chart.bars, home, chart.melody),
         analyse(chart.solo_bars, home),
-        analyse(chart.interlude, home, then=chart.solo_bars or chart.bars),
+        analyse(chart.interlude, home, chart.interlude_melody, then=chart.solo_bars or chart.bars),
         analyse(chart.coda, home, chart.coda_melody, then=()),
     )
 
@@ -66,6 +67,18 @@ def analyse(
 
     each = (meaning(chord, beat) for chord, beat, _, _ in timed_chords(bars))
     return tuple(tuple(next(each) for _ in bar.changes) for bar in bars)
+
+
+def meaning_over(bars: Sequence[Bar], meanings: Meanings) -> Callable[[float], Meaning]:
+    """The meaning on any beat of a form that goes round, so that a pickup is heard over its end."""
+    starts = [0, *accumulate(bar.meter.beats for bar in bars)]
+
+    def meaning_at(beat: float) -> Meaning:
+        beat %= starts[-1]
+        index = min(bisect_right(starts, beat), len(bars)) - 1
+        return meaning_in(bars[index], meanings[index], beat - starts[index])
+
+    return meaning_at
 
 
 def last_meaning(chord: Chord, home: Key) -> Meaning:

@@ -1,8 +1,10 @@
 """What a chord means in its place: its key, its function, and the notes that fit it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sideman.music.chart import Bar
 from sideman.music.harmony.chord import NO_CHORD, Chord
 from sideman.music.harmony.key import Key
 
@@ -47,3 +49,8 @@ class Meaning:
 
 
 NO_MEANING = Meaning()
+
+
+def meaning_in(bar: Bar, meanings: Sequence[Meaning], beat: float) -> Meaning:
+    """Of a bar's meanings, the one on this beat of it."""
+    return meanings[sum(change.beat <= beat + 1e-6 for change in bar.changes[1:])]

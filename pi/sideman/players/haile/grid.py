@@ -31,7 +31,7 @@ class Grid:
         return self.groove.seconds_at(swung(beat, self.groove.offbeat) if self.per_beat == EIGHTHS else beat)
 
     def scale(self, point: int) -> tuple[int, ...]:
-        return self.groove.chord_at(point / self.per_beat).scale
+        return self.groove.meaning_at(point / self.per_beat).fits
 
     def first_from(self, time_s: float) -> int:
         before = floor(self.groove.beat_at(time_s) * self.per_beat) - 1

@@ -4,7 +4,8 @@ from typing import Any
 
 from sideman.music.chart import Bar, Change, Chart
 from sideman.music.harmony.cadence import final_chord
-from sideman.music.harmony.transpose import HORNS, key_of, transpose_chart
+from sideman.music.harmony.home_key import key_of
+from sideman.music.harmony.transpose import HORNS, transpose_chart
 from sideman.music.meter import Meter
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement
 
+from sideman.files.export.score.chord_kinds import kind_and_degrees
 from sideman.files.export.score.note_values import Value, beams
 from sideman.files.export.score.rhythm import TICKS, Written
-from sideman.files.export.score.spelling import kind_and_degrees, letter, symbol_parts
 from sideman.music.chart import Bar
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.key import Key
+from sideman.music.harmony.spelling import letter, symbol_parts
 
 DIVISIONS = 8 * TICKS  # To the quarter note: a tick is a whole number of them in every meter down to 3/32.
 TUPLETS = {

@@ -12,12 +12,15 @@ from sideman.errors import InputError
 from sideman.files.export.score.measure import DIVISIONS, add, direction, music, printable
 from sideman.files.export.score.note_values import bar_values
 from sideman.files.export.score.rhythm import TICKS, Beats, Transcription, transcribe
-from sideman.files.export.score.spelling import spell
 from sideman.files.recording import RecordedBar, Recording, read_recording
 from sideman.files.storage import store
 from sideman.music.chart import Bar, Change
+from sideman.music.harmony.analysis import analyse
+from sideman.music.harmony.home_key import estimate_key
 from sideman.music.harmony.key import Key
-from sideman.music.harmony.transpose import HORNS, estimate_key, transpose_chord
+from sideman.music.harmony.meaning import Meaning, meaning_in
+from sideman.music.harmony.spelling import spell
+from sideman.music.harmony.transpose import HORNS, transpose_chord
 
 SCORE = "performance.musicxml"
 LINES = ("soloist", "xylophone", "human", "head", "bass")  # The first that played is written, unless one is asked for.
@@ -56,6 +59,8 @@ class _Sheet:
         self._clef = next(clef for lowest, *clef in CLEFS if middle + self._up >= lowest or self._up)
         heard = transcribe(played, self._beats)
         self._line = Transcription([replace(note, pitch=note.pitch + self._up) for note in heard.notes], heard.grids)
+        self._written = [self._transposed(bar.bar) for bar in recording.bars]
+        self._meanings: dict[int, tuple[Meaning, ...]] = {}  # By bar.
 
     def text(self) -> Iterator[str]:
         """A bar at a time, so that a long night is never one tree in memory."""
@@ -71,6 +76,9 @@ class _Sheet:
         yield '<part id="P1">\n'
         yield from map(_text, self._measures())
         yield "</part>\n</score-partwise>\n"
+
+    def _transposed(self, bar: Bar) -> Bar:
+        return Bar(tuple(Change(each.beat, transpose_chord(each.chord, self._up)) for each in bar.changes), bar.meter)
 
     def _choruses(self) -> list[tuple[list[int], Key]]:
         """The bars and written key of each chorus, from the first in which the part plays to the last."""
@@ -95,6 +103,7 @@ class _Sheet:
         top, notes = choruses[0][0], self._line.notes
         only_a_pickup = bool(notes) and len(choruses) > 1 and notes[0].start >= self._beats.starts[top[-1]] * TICKS
         for run, key in choruses:
+            self._meanings |= zip(run, analyse([self._written[i] for i in run], key), strict=True)
             for place, i in enumerate(run):
                 if only_a_pickup and i < top[-1]:
                     continue
@@ -133,7 +142,7 @@ class _Sheet:
             add(attributes, "transpose", children=down)
 
     def _fill(self, measure: Element, index: int, key: Key) -> None:
-        played = self._recording.bars[index].bar
+        bar = self._written[index]
         first, last = (beat * TICKS for beat in self._beats.starts[index : index + 2])
         notes = self._line.notes
         inside = range(bisect_right(notes, first, key=lambda n: n.end), bisect_left(notes, last, key=lambda n: n.start))
@@ -141,12 +150,10 @@ class _Sheet:
         for i in inside:
             # Spelt by the chord under its start, so that both ends of a tie agree.
             home = bisect_right(self._beats.starts, notes[i].start / TICKS) - 1
-            chord = self._recording.bars[home].bar.chord_at(notes[i].start / TICKS - self._beats.starts[home])
-            following = notes[i + 1].pitch if i + 1 < len(notes) else None
-            names[notes[i]] = spell(notes[i].pitch, following, transpose_chord(chord, self._up), key)
-        changes = tuple(Change(change.beat, transpose_chord(change.chord, self._up)) for change in played.changes)
-        values = bar_values([notes[i] for i in inside], first, played.meter, self._line.grids)
-        music(measure, Bar(changes, played.meter), values, names, key)
+            beat = notes[i].start / TICKS - self._beats.starts[home]
+            meaning = meaning_in(self._written[home], self._meanings[home], beat)
+            names[notes[i]] = spell(notes[i].pitch, meaning, key, notes[i + 1].pitch if i + 1 < len(notes) else None)
+        music(measure, bar, bar_values([notes[i] for i in inside], first, bar.meter, self._line.grids), names, key)
 
 
 def _tempo_mark(measure: Element, bar: RecordedBar, tempo_bpm: float) -> None:

@@ -12,7 +12,9 @@ from sideman.music.choruses import kind_of
 from sideman.music.form import Chorus, Plan, slots_of
 from sideman.music.harmony.cadence import final_chord
 from sideman.music.harmony.chord import Chord
-from sideman.music.harmony.transpose import key_of, semitones_to, transpose_chart
+from sideman.music.harmony.home_key import key_of
+from sideman.music.harmony.meaning import Meaning
+from sideman.music.harmony.transpose import semitones_to, transpose_chart
 from sideman.music.intros_and_endings import VAMP_BARS, usual_ending, with_intro, with_vamp
 from sideman.music.loop import looped
 from sideman.music.slot import Slot, Turn
@@ -53,9 +55,9 @@ class Arrangement:
     def slot_at(self, beat: float) -> Slot:
         return self.slots[max(bisect_right(self.slots, beat, key=lambda slot: slot.start_beat) - 1, 0)]
 
-    def chord_at(self, beat: float) -> Chord:
+    def meaning_at(self, beat: float) -> Meaning:
         slot = self.slot_at(beat + 1e-6)
-        return slot.bar.chord_at(beat - slot.start_beat)
+        return slot.meaning_at(beat - slot.start_beat)
 
     def countdown(self) -> tuple[int, Turn | None]:
         """The bars left in the sounding turn, this one too, and whose turn comes then, if that is near and settled."""

@@ -5,8 +5,8 @@ from functools import partial
 from sideman.music.chart import Bar
 from sideman.music.feel import offbeat_in
 from sideman.music.form import form_of
-from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.key import Key
+from sideman.music.harmony.meaning import Meaning
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
@@ -85,7 +85,7 @@ class Bandstand:
 
     @property
     def key(self) -> Key | None:
-        return self.arrangement.choruses[self.current.chorus].chart.key
+        return self.current.meanings[0].area
 
     @property
     def offbeat(self) -> float:
@@ -99,8 +99,8 @@ class Bandstand:
     def seconds_at(self, beat: float) -> float:
         return self.tempo.seconds_at(beat)
 
-    def chord_at(self, beat: float) -> Chord:
-        return self.arrangement.chord_at(beat)
+    def meaning_at(self, beat: float) -> Meaning:
+        return self.arrangement.meaning_at(beat)
 
     def handlers(self, given_s: float) -> dict[Verb, Handler]:
         arrangement = self.arrangement

@@ -100,7 +100,7 @@ class FrontLine:
 
     def _play(self, notes: list[BeatNote]) -> None:
         self._line = notes
-        self._outputs.play(self._part, notes, lambda beat: self._arrangement.chord_at(beat).scale)
+        self._outputs.play(self._part, notes, lambda beat: self._arrangement.meaning_at(beat).fits)
 
     def _heard_since(self, beat: float, now_s: float) -> list[BeatNote]:
         held = (Note(n.onset_s, now_s - n.onset_s, n.pitch, n.velocity) for n in self._sounding.values())
