@@ -1,76 +1,127 @@
-"""`python -m fitting.voicing` fits the weights in `listen/voicing.py`, and tries them on unseen pieces."""
+"""`python -m fitting.voicing` fits the network that `listen/voicing.py` runs.
 
+It first scores each marked jazz excerpt with a network that was fitted without it.
+"""
+
+from dataclasses import dataclass, replace
+from math import inf
 from random import Random
 from statistics import mean
 from unittest.mock import patch
 
-from fitting.corpus import corpus_folder, table
+import numpy as np
+
+from fitting.beat_takes import is_fitted, solo_beats
+from fitting.corpus import corpus_folder, solos, table
+from fitting.marking import f_measure, melody_of
+from fitting.network import layers_of, save_layers
+from fitting.two_hands import two_hands
 from sideman.files.midi import read_midi
 from sideman.listen import voicing
+from sideman.listen.ears import as_messages
+from sideman.music.midi_bytes import is_note_on
 from sideman.music.notes import Note
-from tests.benchmarks.bandstand import two_hands
-from tests.benchmarks.solo_lines import human_takes
-from tests.listening import f_measure, melody_of
 
+CREDIT = (
+    "Fitted to the Vienna 4x22 Piano Corpus (Werner Goebl, JKU Linz, CC BY 4.0), to the melodies that Cheston, Bance"
+    " and Harrison marked (MIT), and to the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0)."
+)
 FITTED_PIANISTS = 8
-ROUNDS = 3
+MARKED_S = 29.5
 SAME_KEY_S = 0.01
-FIRST_GUESS = dict.fromkeys(voicing.WEIGHTS, 0.0) | {"always": 2.0, "under a held key": -4.0}
+VARIANTS = 8
+ROUNDS = 2
+FORGETFUL = 0.06  # In the first round the true answers are followed, but for this share.
 
 
-def performances():
-    """Each as its piece, whether it is one to fit to, its MIDI, and its true melody."""
+@dataclass(frozen=True)
+class Piece:
+    name: str
+    fitted: bool
+    messages: list
+    melody: list
+    marked_s: float = inf
+
+    def score(self, find=melody_of):
+        return f_measure(self.melody, [n for n in find(self.messages) if n.onset_s < self.marked_s], SAME_KEY_S)
+
+
+def classical():
     for row in table("piano/vienna4x22/index.csv"):
         rows = table(f"piano/vienna4x22/{row['file'].replace('.mid', '.notes.csv')}")
-        truth = [Note(float(note["onset"]), 0, int(note["pitch"])) for note in rows if note["melody"] == "1"]
+        melody = [Note(float(note["onset"]), 0, int(note["pitch"])) for note in rows if note["melody"] == "1"]
         midi = read_midi(corpus_folder() / "piano/vienna4x22" / row["file"])
-        yield row["piece"], int(row["file"][-6:-4]) <= FITTED_PIANISTS, midi.messages, truth
-
-
-def without_touch(played):
-    """The same, from a keyboard that sends one velocity."""
-    for *about, messages, truth in played:
-        yield *about, [(s, data[:2] + b"@" if data[0] >> 4 == 9 and data[2] else data) for s, data in messages], truth
+        yield Piece(row["piece"], int(row["file"][-6:-4]) <= FITTED_PIANISTS, midi.messages, melody)
 
 
 def jazz():
-    for number, take in enumerate(human_takes()[::8]):
-        yield "jazz", number % 2 == 0, *two_hands(take, Random(number))
+    for path in sorted((corpus_folder() / "piano/jazz-melody").glob("*.melody.mid")):
+        name = path.name.removesuffix(".melody.mid")
+        messages = [one for one in read_midi(path.with_name(f"{name}.mid")).messages if one[0] < MARKED_S + 1]
+        yield Piece(name, True, messages, [n for n in read_midi(path).notes if n.onset_s < MARKED_S], MARKED_S)
 
 
-def score(weights, played):
-    with patch.dict(voicing.WEIGHTS, weights):
-        return mean(f_measure(truth, melody_of(messages), SAME_KEY_S) for _, _, messages, truth in played)
+def simulated():
+    beats = solo_beats()
+    for number, solo in enumerate(solos()):
+        beats_s = [float(row["onset"]) for row in beats[solo.about["solo_id"]]]
+        notes, melody = two_hands(solo.notes, beats_s, Random(number))
+        yield Piece("simulated", is_fitted(solo), as_messages(notes), melody)
 
 
-def fit(played):
-    """Each round adds the choices that the last round's weights led to, so that they learn to recover from errors."""
-    from sklearn.linear_model import LogisticRegression
+def varied(piece, rng, touch=True):
+    """In another key and tempo. Without `touch`, from a keyboard that sends one velocity."""
+    lift, pace = rng.randint(-4, 5), rng.uniform(0.85, 1.2)
+    messages = [
+        (at_s * pace, bytes((data[0], data[1] + lift, 64 if is_note_on(data) and not touch else data[2])))
+        for at_s, data in piece.messages
+        if data[0] >> 4 in (8, 9)
+    ]
+    melody = [Note(note.onset_s * pace, 0, note.pitch + lift) for note in piece.melody]
+    return replace(piece, messages=messages, melody=melody, marked_s=piece.marked_s * pace)
 
-    weights, clues, answers = FIRST_GUESS, [], []
-    find_clues = voicing.Voicing.clues
+
+def examples(pieces, layers, rng):
+    """The clues of each choice that these layers lead to, so that the next ones learn to recover from errors."""
+    clues, answers, true_odds = [], [], voicing.Voicing.odds
+    for piece in pieces:
+        sung = {(note.pitch, round(note.onset_s / SAME_KEY_S) + step) for note in piece.melody for step in (-1, 0, 1)}
+
+        def odds(self, key, under, held, sung=sung, marked_s=piece.marked_s):
+            answer = (key.pitch, round(key.onset_s / SAME_KEY_S)) in sung
+            if key.onset_s < marked_s:
+                clues.append(self.clues(key, under, held))
+                answers.append(answer)
+            return true_odds(self, key, under, held) if layers else (-9, 9)[answer != (rng.random() < FORGETFUL)]
+
+        with patch.object(voicing, "load_layers", lambda _: layers), patch.object(voicing.Voicing, "odds", odds):
+            melody_of(piece.messages)
+    return np.array(clues, np.float32), answers
+
+
+def fit(pieces):
+    from sklearn.neural_network import MLPClassifier
+
+    rng, layers = Random(0), None
+    pieces = [piece for piece in pieces if piece.fitted]
+    pieces += [varied(piece, rng) for piece in pieces if piece.marked_s < inf for _ in range(VARIANTS)]
+    pieces += [varied(piece, rng, touch=False) for piece in pieces[::7]]
+    model = MLPClassifier((20,), alpha=0.02, batch_size=256, learning_rate_init=0.005, max_iter=25, random_state=0)
+    found = []
     for _ in range(ROUNDS):
-        for _, _, messages, truth in played:
+        found.append(examples(pieces, layers, rng))
+        layers = layers_of(model.fit(*map(np.concatenate, zip(*found, strict=True))))
+    return layers
 
-            def noted(self, key, held, truth=truth):
-                found = find_clues(self, key, held)
-                clues.append([found.get(name, 0) for name in FIRST_GUESS])
-                answers.append(any(n.pitch == key.pitch and abs(n.onset_s - key.onset_s) < SAME_KEY_S for n in truth))
-                return found
 
-            with patch.dict(voicing.WEIGHTS, weights), patch.object(voicing.Voicing, "clues", noted):
-                melody_of(messages)
-        fitted = LogisticRegression(C=0.1, fit_intercept=False).fit(clues, answers).coef_[0]
-        weights = {name: round(float(weight), 2) for name, weight in zip(FIRST_GUESS, fitted, strict=True)}
-    return weights
+def score(layers, pieces):
+    with patch.object(voicing, "load_layers", lambda _: layers):
+        return mean(piece.score() for piece in pieces)
 
 
 if __name__ == "__main__":
-    played = [*performances(), *jazz()]
-    flat = [*without_touch(played[::5])]
-    print(weights := fit([one for one in played + flat if one[1]]))
-    print(f"Without touch: {score(weights, [one for one in flat if not one[1]]):.3f}")
-    for piece in sorted({one[0] for one in played}):
-        others = [one for one in played if one[0] == piece and not one[1]]
-        blind = fit([one for one in played + flat if one[0] != piece and one[1]])
-        print(f"{piece}, other pianists: {score(weights, others):.3f}; fitted without it: {score(blind, others):.3f}")
+    others, excerpts = [*classical(), *simulated()], list(jazz())
+    for excerpt in excerpts:
+        blind = fit(others + [other for other in excerpts if other is not excerpt])
+        print(f"{excerpt.name}, fitted without it: {score(blind, [excerpt]):.3f}")
+    save_layers("voicing", fit(others + excerpts), CREDIT)

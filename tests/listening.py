@@ -1,4 +1,4 @@
-"""Stages for the ears: sounds to play to them, a room to play them in, and the marking of what they heard."""
+"""Stages for the ears: sounds to play to them, and a room to play them in."""
 
 import subprocess
 import tempfile
@@ -11,7 +11,6 @@ from fitting.corpus import corpus_folder, table
 from sideman.files.export.sound import sound_font
 from sideman.files.midi import MidiTrack, write_midi
 from sideman.listen.audio_ear import AudioEar
-from sideman.listen.ears import hear_messages
 from sideman.music.heard_events import NoteEnd
 from sideman.music.notes import Note
 from sideman.music.tempo import TempoMap
@@ -19,26 +18,6 @@ from tests.programs import program
 
 RATE_HZ = 44_100
 HORN = (1.0, 0.7, 0.5, 0.3, 0.2, 0.1)
-
-
-def matches(truth, heard, within_s=0.1):
-    """Pairs of a true and a heard note, each used once: the same pitch, and onsets no further apart than this."""
-    pairs, left = [], list(heard)
-    for note in truth:
-        for other in left:
-            if abs(other.pitch - note.pitch) <= 0.5 and abs(other.onset_s - note.onset_s) <= within_s:
-                pairs.append((note, other))
-                left.remove(other)
-                break
-    return pairs
-
-
-def f_measure(truth, heard, within_s=0.1):
-    return 2 * len(matches(truth, heard, within_s)) / (len(truth) + len(heard))
-
-
-def melody_of(messages):
-    return [event.note for _, event in hear_messages(messages) if isinstance(event, NoteEnd)]
 
 
 def notes_in(sound, rate_hz=RATE_HZ, ours=None, block_s=1.0):

@@ -7,12 +7,12 @@ from statistics import mean, median
 from time import process_time
 
 from fitting.corpus import solos
-from fitting.voicing import SAME_KEY_S, jazz, performances
+from fitting.voicing import classical, jazz, simulated
 from sideman.listen.ears import as_messages, hear_messages
 from sideman.music.heard_events import Pause, PhraseEnd
 from sideman.music.notes import Note
 from tests.benchmarks.figure import Figure
-from tests.listening import f_measure, melody_of
+from fitting.marking import melody_of
 
 CHORD_S = 0.03
 
@@ -51,20 +51,18 @@ def phrase_ends():
 
 
 def melody():
-    unseen = [(messages, truth) for _, fitted, messages, truth in performances() if not fitted]
+    unseen = [piece for piece in classical() if not piece.fitted]
     started_s = process_time()
-    heard = [melody_of(messages) for messages, _ in unseen]
-    cost_ms = 1000 * (process_time() - started_s) / sum(messages[-1][0] for messages, _ in unseen)
-    score = mean(f_measure(truth, notes, SAME_KEY_S) for (_, truth), notes in zip(unseen, heard, strict=True))
-    top = mean(f_measure(truth, top_notes(messages), SAME_KEY_S) for messages, truth in unseen)
-    yield Figure(
-        "Melody F-measure, pianists not fitted to", f"{score:.3f}", f"top note: {top:.3f}", "0.93", score >= 0.93
-    )
-    unseen = [(messages, truth) for _, fitted, messages, truth in jazz() if not fitted]
-    score, top = (
-        mean(f_measure(truth, find(data), SAME_KEY_S) for data, truth in unseen) for find in (melody_of, top_notes)
-    )
-    yield Figure("The same, real solos over a simulated left hand", f"{score:.3f}", f"top note: {top:.3f}")
+    score = mean(piece.score() for piece in unseen)
+    cost_ms = 1000 * (process_time() - started_s) / sum(piece.messages[-1][0] for piece in unseen)
+    top = f"top note: {mean(piece.score(top_notes) for piece in unseen):.3f}"
+    yield Figure("Melody F-measure, classical pianists not fitted to", f"{score:.3f}", top, "0.93", score >= 0.93)
+    for name, pieces in (
+        ("jazz excerpts, which were fitted to (fitting.voicing holds each out)", list(jazz())),
+        ("soloists not fitted to, with simulated hands", [piece for piece in simulated() if not piece.fitted]),
+    ):
+        score, top = (mean(piece.score(find) for piece in pieces) for find in (melody_of, top_notes))
+        yield Figure(f"The same, {name}", f"{score:.3f}", f"top note: {top:.3f}")
     yield Figure("CPU for a second of two-handed playing", f"{cost_ms:.2f} ms")
 
 

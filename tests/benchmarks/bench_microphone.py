@@ -19,7 +19,8 @@ from sideman.music.notes import Note
 from tests.benchmarks.bandstand import band_and_solo, sound_of
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.solo_lines import human_takes
-from tests.listening import RATE_HZ, f_measure, in_a_room, matches, mixed, notes_in, real_xylophone, recordings
+from fitting.marking import f_measure, matches
+from tests.listening import RATE_HZ, in_a_room, mixed, notes_in, real_xylophone, recordings
 
 HELD_OUT = ("bach10-07", "bach10-09")
 LIVE_BLOCK_S = 0.02

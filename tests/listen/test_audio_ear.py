@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from fitting.marking import f_measure
 from sideman.listen.audio_ear import AudioEar
 from sideman.music.notes import Note
 from tests.listening import (
     RATE_HZ,
-    f_measure,
     horn,
     in_a_room,
     mixed,

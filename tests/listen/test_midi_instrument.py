@@ -6,7 +6,7 @@ from sideman.listen.ears import Ears, as_messages, hear_messages
 from sideman.listen.midi_parts import parts_in
 from sideman.music.heard_events import NoteStart
 from sideman.music.notes import Note
-from tests.listening import melody_of
+from fitting.marking import melody_of
 
 
 def key(onset_s, end_s, pitch, channel=0, velocity=90):

@@ -1,6 +1,7 @@
-"""A note that is tongued, bowed or plucked again at the same pitch: its tone dips, and comes back."""
+"""Notices when a note is tongued, bowed or plucked again at the same pitch: its tone dips, and comes back."""
 
 from collections import deque
+from itertools import islice
 from math import inf
 
 from sideman.listen.pitch import Frame
@@ -29,14 +30,14 @@ class Attacks:
 
     def struck_again(self, onset_s: float, peak_db: float) -> float | None:
         """When the note that began at `onset_s` was struck again, if it just has been."""
-        tones = list(self._tones)
-        tone_db, step_db = tones[-1][0], tones[-1][0] - tones[-2][0]
+        tone_db = self._tones[-1][0]
+        step_db = tone_db - self._tones[-2][0]
         self._tremolo_db += TREMOLO_WEIGHT * (min(abs(step_db), TREMOLO_DB_PER_FRAME) - self._tremolo_db)
         if step_db > RISEN_DB_PER_FRAME or self._level_db < peak_db - UNDER_PEAK_DB:
             return None
-        dip_db, dip_s = min(tones[-RISE_FRAMES:])
+        dip_db, dip_s = min(islice(reversed(self._tones), RISE_FRAMES))
         margin_db = TREMOLO_MARGIN * self._tremolo_db
         if tone_db - dip_db < RISE_DB + margin_db or dip_s - onset_s < SHORTEST_REPEAT_S:
             return None
-        before_db = max((db for db, at_s in tones if onset_s <= at_s < dip_s), default=-inf)
+        before_db = max((db for db, at_s in self._tones if onset_s <= at_s < dip_s), default=-inf)
         return dip_s if before_db - dip_db > DIP_DB + margin_db else None

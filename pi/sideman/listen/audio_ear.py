@@ -1,4 +1,4 @@
-"""One microphone or sound file, heard as a line of notes."""
+"""Hears one microphone or sound file as a line of notes."""
 
 from math import log10
 
@@ -7,11 +7,12 @@ import numpy as np
 from sideman.listen.note_tracker import NoteTracker
 from sideman.listen.own_sound import OwnSound
 from sideman.listen.pitch import PitchFinder
-from sideman.listen.spectra import WINDOW_S, Floats, Spectra
+from sideman.listen.spectra import Floats, Spectra
 from sideman.music.heard_events import NoteEnd, NoteStart
 from sideman.music.notes import Note
 
 SILENCE_DB = -120.0
+LOUDEST_SAMPLE = 1e5  # Far past full scale, but a damaged file's values cannot overflow.
 DEAD_AFTER_S = 2.0
 ONLY_ZEROS = (
     "gives only zeros. It may be muted or turned down (see alsamixer), on another channel (try mic:NAME:2),"
@@ -44,13 +45,15 @@ class AudioEar:
     def hear_timed(self, samples: Floats, start_s: float) -> list[tuple[float, NoteStart | NoteEnd]]:
         """As `hear`, with the time of the last sample that each event needed."""
         peak = float(np.abs(samples).max(initial=0))
+        if not peak < LOUDEST_SAMPLE:
+            samples, peak = np.where(np.abs(samples) < LOUDEST_SAMPLE, samples, 0), 1.0
         self.level_db = 20 * log10(peak) if peak > 0 else SILENCE_DB
         self._zeros = 0 if peak else self._zeros + len(samples)
         times_s, spectra = self._spectra.take(samples, start_s)
         if not times_s:
             return []
         frames = self._pitch.frames(times_s, spectra, *self._own.remove(times_s, spectra))
-        return [(frame.at_s + WINDOW_S / 2, event) for frame in frames for event in self._tracker.hear(frame)]
+        return [(frame.at_s + self._spectra.delay_s, event) for frame in frames for event in self._tracker.hear(frame)]
 
     def finish(self) -> list[NoteStart | NoteEnd]:
         """The sound has ended: end its note."""

@@ -67,7 +67,7 @@ class Melody:
             return heard
         late = self._passed_over
         if late and late.onset_s - key.onset_s >= 0 and at_s - late.onset_s <= LEGATO_S and late.pitch in self._held:
-            heard += self._consider(late, at_s)
+            heard += self._sing(late) if self._is_melody(late, [], at_s) else []
         if self._sounding.key is key:
             self._sounding.ends_s = max(at_s, key.onset_s + PEDALLED_S) if pedalled else at_s
         return heard + self.tick(at_s)
@@ -101,26 +101,25 @@ class Melody:
 
     def _decide(self, now_s: float) -> list[Heard]:
         *under, top = sorted(self._gathered, key=lambda key: key.pitch)
-        self._gathered = []
         self._notice_texture(now_s)
-        if len(under) + 1 >= CHORD_KEYS or (under and top.pitch - under[0].pitch > OCTAVE):
+        if len(under) + 1 >= CHORD_KEYS or (under and top.pitch - under[0].pitch >= OCTAVE):
             self._two_voices_s = now_s
-        heard = self._consider(top, now_s)
-        for key in under if heard else (*under, top):
+        sung = self._is_melody(top, under, now_s)
+        self._gathered, self._passed_over = [], top
+        self._voicing.topped(top)
+        for key in under if sung else (*under, top):
             self._voicing.accompanies(key)
-        return heard
+        return self._sing(top) if sung else []
 
-    def _consider(self, key: PlayedKey, now_s: float) -> list[Heard]:
-        others = [other for other in self._ringing(now_s) if other is not key]
+    def _is_melody(self, key: PlayedKey, under: list[PlayedKey], now_s: float) -> bool:
+        held = [other for other in self._ringing(now_s) if other is not key and other not in under]
         if now_s - self._two_voices_s > TEXTURE_MEMORY_S:
-            is_melody = all(other.pitch - key.pitch <= OCTAVE for other in others)
-        else:
-            is_melody = self._voicing.is_melody(key, others)
-        self._passed_over = None if is_melody else key
-        if not is_melody:
-            return []
+            return all(other.pitch - key.pitch <= OCTAVE for other in held)
+        return self._voicing.odds(key, under, held) > 0
+
+    def _sing(self, key: PlayedKey) -> list[Heard]:
         self._voicing.sings(key)
-        heard = self._end(key.onset_s)
+        heard, self._passed_over = self._end(key.onset_s), None
         self._sounding = _Sounding(key, key.onset_s + STUCK_S)
         return [*heard, NoteStart(self._source, key.onset_s, key.pitch, key.velocity)]
 

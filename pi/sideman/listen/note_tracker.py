@@ -1,4 +1,4 @@
-"""Notes out of a stream of pitch frames, never looking ahead."""
+"""Finds the notes in a stream of pitch frames, never looking ahead."""
 
 from cmath import phase, rect
 from collections import deque
@@ -28,13 +28,14 @@ MASKED_DB = 15.0  # A note that keeps this near its peak goes on, even when ours
 SPANS = (3, 4, 6, 8, 11, 14, 18)
 ALLOWED_WAVER_SEMITONES = (0.25, 0.3, 0.39, 0.48, 0.75, 1.12, 1.77)
 OFF_KEY_WEIGHT = 0.7
-FEWEST_FRAMES, PATIENT_FRAMES = 4, 7
+FEWEST_FRAMES, PATIENT_FRAMES = 4, 5
 PATIENCE = 0.13  # The share of the usual time between notes that may be spent on making sure.
 PACE_WEIGHT, SLOWEST_PACE_S = 0.4, 0.6
 OVERTONE_FRAMES, OVERTONE_INTERVALS = 9, (12, 19, 24)
 
 LEAP_SEMITONES = 1.5
 NEW_NOTE_SEMITONES, SAME_NOTE_SEMITONES, DRIFT_SEMITONES = 0.65, 0.4, 0.85
+DRIFT_S = 0.07  # How long ago a slow slide is taken to have become a new note.
 CENTRE_FRAMES = 45
 RETURN_FRAMES = 6  # The next note's vibrato may swing back to this one for a moment.
 TUNING_WEIGHT, CONCERT_PITCH_WEIGHT = 0.002, 0.05
@@ -90,7 +91,9 @@ class NoteTracker:
             return []
         start, self._sounding = note.start, None
         self._free_from_s = max(min(note.last_s + HOP_S, by_s), start.onset_s + HOP_S)
-        ended = Note(start.onset_s, self._free_from_s - start.onset_s, start.pitch, start.velocity)
+        velocity = self._levels.velocity(note.peak_db)
+        ended = Note(start.onset_s, self._free_from_s - start.onset_s, start.pitch, velocity)
+        self._levels.note_ended(note.peak_db, ended.duration_s)
         return [NoteEnd(self._source, ended)]
 
     def _has_pitch(self, frame: Frame) -> bool:
@@ -141,7 +144,7 @@ class NoteTracker:
         if again_s and frame.support > SUPPORT_TO_START and abs(frame.pitch - note.centre) < SAME_NOTE_SEMITONES:
             return self._start(again_s, note.centre, frame)
         if abs(note.centre - note.first_centre) > DRIFT_SEMITONES:
-            return self._start(frame.at_s - PATIENT_FRAMES * HOP_S, frame.pitch, frame)
+            return self._start(frame.at_s - DRIFT_S, frame.pitch, frame)
         return []
 
     def _start(self, onset_s: float, pitch: float, frame: Frame) -> Events:
@@ -149,7 +152,7 @@ class NoteTracker:
         onset_s = max(onset_s, self._free_from_s)
         self._pace_s += PACE_WEIGHT * (min(onset_s - self._last_onset_s, SLOWEST_PACE_S) - self._pace_s)
         self._last_onset_s = onset_s
-        start = NoteStart(self._source, onset_s, round(self._in_tune(pitch)), self._levels.velocity(frame))
+        start = NoteStart(self._source, onset_s, round(self._in_tune(pitch)), self._levels.velocity(frame.level_db))
         self._sounding = _Sounding(start, pitch, pitch, frame.level_db, frame.at_s)
         self._run.clear()
         return [*heard, start]

@@ -49,11 +49,11 @@ class OwnSound:
         ):
             heappush(self._agenda, (at_s, number, step, note, part))
 
-    def remove(self, times_s: list[float], spectra: Floats) -> tuple[Floats, Floats]:
-        """The spectra with us turned down, and what in them cannot be ours, as a share of the room's peak."""
+    def remove(self, times_s: list[float], spectra: Floats) -> tuple[Floats, Floats | None]:
+        """The spectra with us turned down, and what cannot be ours, as a share of the room's peak, or None for all."""
         if times_s[0] > self._quiet_from_s and not (self._agenda and self._agenda[0][0] <= times_s[-1]):
             self._history.extend(spectra[-(self._history.maxlen or 0) :])
-            return spectra, np.ones_like(spectra)
+            return spectra, None
         ceilings, peaks = np.zeros_like(spectra), spectra.max(axis=1)
         silent = np.zeros((len(spectra), 1), bool)
         ring, lately, room = _fall(RING_DB_PER_S), _fall(LATELY_DB_PER_S), _fall(ROOM_DB_PER_S)

@@ -1,5 +1,7 @@
-"""The pitch of a spectrum, by a comb that rewards harmonics and punishes what lies between (after Camacho's SWIPE)."""
+"""Finds a spectrum's pitch with a comb that rewards harmonics and punishes what lies between (Camacho's SWIPE)."""
 
+from math import log10, sqrt
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +17,10 @@ TOOTH_DECAY = 0.4
 COMPRESSION = 0.9
 RUMBLE_HZ, KNEE_HZ = 30.0, 2000.0
 WIDE_TEETH_HZ, WIDE_TEETH_SLOPE = 350.0, 0.5
-HANN_BANDWIDTH_HZ = 23.4
+WINDOW_BANDWIDTH_HZ = 23.4
 HARMONICS = np.arange(1, 9)
 HOLLOW = 0.1
+BAND_WIDTH = 0.012  # As a share of the frequency.
 
 
 class Frame(NamedTuple):
@@ -34,41 +37,42 @@ class Frame(NamedTuple):
 
 class PitchFinder:
     def __init__(self, bin_hz: float, bins: int) -> None:
-        self._bin_hz = bin_hz
-        self._pitches = np.arange(LOWEST_PITCH, HIGHEST_PITCH, STEP)
         bins_hz = np.arange(bins) * bin_hz
-        pitches_hz = np.array([frequency_hz(pitch) for pitch in self._pitches])
+        pitches_hz = np.array([frequency_hz(pitch) for pitch in np.arange(LOWEST_PITCH, HIGHEST_PITCH, STEP)])
         harmonic = bins_hz / pitches_hz[:, None]
         comb = np.cos(2 * np.pi * harmonic) * np.maximum(harmonic, 0.5) ** -TOOTH_DECAY
         comb *= np.select([harmonic < 0.25, harmonic < 0.75, harmonic < COMB_TEETH + 0.25], [0, 0.5, 1])
         comb[(comb > 0) & ~np.isin(np.rint(harmonic), PRIME_TEETH)] *= OTHER_TEETH
         self._weights = ((bins_hz > RUMBLE_HZ) / (1 + bins_hz / KNEE_HZ)).astype(np.float32)
         comb /= np.sqrt(np.maximum(comb, 0) ** 2 @ self._weights)[:, None]
-        self._comb = np.ascontiguousarray((comb * self._weights).T, np.float32)
+        # High bins are summed in bands, since no comb has fine teeth there.
+        self._bands = np.flatnonzero(np.diff(np.floor(np.cumsum(1 / np.maximum(np.arange(bins) * BAND_WIDTH, 1))), prepend=0))
+        banded = np.add.reduceat(comb * self._weights, self._bands, axis=1) / np.diff(self._bands, append=bins)
+        self._comb = np.ascontiguousarray(banded.T, np.float32)
+        self._level_weights = self._weights * np.float32(bin_hz / WINDOW_BANDWIDTH_HZ / 2)
         # A high note's teeth are wide while its harmonics stay narrow, so it fits less however clean it is.
-        self._handicap = np.maximum(pitches_hz / WIDE_TEETH_HZ, 1) ** WIDE_TEETH_SLOPE
-        self._harmonic_bins = np.minimum(np.rint(pitches_hz[:, None] * HARMONICS / bin_hz).astype(int), bins - 1)
+        self._handicaps = (np.maximum(pitches_hz / WIDE_TEETH_HZ, 1) ** WIDE_TEETH_SLOPE).tolist()
+        harmonic_bins = np.minimum(np.rint(pitches_hz[:, None] * HARMONICS / bin_hz).astype(int), bins - 1)
+        self._harmonics = [itemgetter(*row) for row in harmonic_bins.tolist()]
 
-    def frames(self, times_s: list[float], room: Floats, human: Floats, foreign: Floats) -> list[Frame]:
+    def frames(self, times_s: list[float], room: Floats, human: Floats, foreign: Floats | None) -> list[Frame]:
         """`room` is each spectrum as it was heard. `OwnSound.remove` gives the other two."""
-        rows = np.arange(len(room))[:, None]
         loudness = human**COMPRESSION
-        fits = loudness @ self._comb
-        best = fits[:, 1:-1].argmax(axis=1) + 1
-        # The noise of an attack can favour the comb an octave down, whose odd teeth are then empty.
-        harmonics = room[rows, self._harmonic_bins[best]]
-        hollow = harmonics[:, ::2].max(axis=1) < HOLLOW * harmonics[:, 1::2].max(axis=1)
-        best += OCTAVE_STEPS * (hollow & (best + OCTAVE_STEPS < len(self._pitches) - 1))
-        below, fit, above = fits[rows, best[:, None] + (-1, 0, 1)].T
-        steps_off = (above - below) / np.maximum(2 * (2 * fit - below - above), np.abs(above - below) + TINY)
-        fit = np.maximum(fit, TINY)
-        third, second = np.sort(foreign[rows, self._harmonic_bins[best]])[:, -3:-1].T
-        columns = (
-            self._pitches[best] + STEP * steps_off,
-            self._handicap[best] * fit / np.sqrt(loudness**2 @ self._weights + TINY),
-            10 * np.log10(human**2 @ self._weights * (self._bin_hz / HANN_BANDWIDTH_HZ / 2) + TINY),
-            20 / COMPRESSION * np.log10(fit),
-            second,
-            third,
-        )
-        return list(map(Frame, times_s, *(column.tolist() for column in columns)))
+        fits = np.add.reduceat(loudness, self._bands, axis=1).dot(self._comb)
+        bests = fits[:, 1:-1].argmax(axis=1).tolist()
+        norms, powers = np.square(loudness).dot(self._weights), np.square(human).dot(self._level_weights)
+        frames = []
+        # A live block has only a frame or two, for which plain Python is quicker than NumPy.
+        for row, (at_s, best, norm, power) in enumerate(zip(times_s, bests, norms.tolist(), powers.tolist(), strict=True)):
+            best += 1
+            harmonics = self._harmonics[best](room[row].data)
+            # The noise of an attack can favour the comb an octave down, whose odd teeth are then empty.
+            if max(harmonics[::2]) < HOLLOW * max(harmonics[1::2]) and best + OCTAVE_STEPS < len(self._harmonics) - 1:
+                best += OCTAVE_STEPS
+            below, fit, above = fits[row, best - 1 : best + 2].tolist()
+            steps_off = (above - below) / max(2 * (2 * fit - below - above), abs(above - below) + TINY)
+            fit = max(fit, TINY)
+            third, second = (1.0, 1.0) if foreign is None else sorted(self._harmonics[best](foreign[row].data))[-3:-1]
+            pitch, clarity = LOWEST_PITCH + STEP * (best + steps_off), self._handicaps[best] * fit / sqrt(norm + TINY)
+            frames.append(Frame(at_s, pitch, clarity, 10 * log10(power + TINY), 20 / COMPRESSION * log10(fit), second, third))
+        return frames

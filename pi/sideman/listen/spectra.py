@@ -1,4 +1,4 @@
-"""Sound, in blocks of any length, as a spectrum every 10 ms."""
+"""Turns sound, in blocks of any length, into a spectrum every 10 ms."""
 
 from math import inf
 
@@ -9,40 +9,54 @@ Floats = NDArray[np.float32]
 
 HOP_S = 0.01
 WINDOW_S = 0.064  # The shortest that parts the harmonics of a double bass's low notes.
-HIGHEST_HZ = 5500.0
+FALL_S = 0.016  # The window peaks this near its end, so that it tells of newer sound than an even one.
+HIGHEST_HZ, THINNED_HZ = 5000.0, 11_000
+FILTER_STEPS = 5
 WIDEST_BIN_HZ = 12.0
 TINY = 1e-14  # Keeps digital silence out of divisions and logarithms.
-LOUDEST_SAMPLE = 1e5  # Far past full scale, but a damaged file's values cannot overflow.
 
 
 def frequency_hz(pitch: float) -> float:
     return float(440 * 2 ** ((pitch - 69) / 12))
 
 
+def _rows(sound: Floats, length: int, step: int) -> tuple[Floats, Floats]:
+    """Every whole stretch of this length, a step apart, and the sound from where the next would begin."""
+    count = max((len(sound) - length) // step + 1, 0)
+    return np.ndarray((count, length), np.float32, sound, 0, (4 * step, 4)), sound[count * step :]
+
+
 class Spectra:
     def __init__(self, rate_hz: int) -> None:
-        self._rate_hz = rate_hz
-        self._hop = round(HOP_S * rate_hz)
-        window = np.hanning(round(WINDOW_S * rate_hz))
-        self._window = (window * 2 / window.sum()).astype(np.float32)  # A full-scale sine reads 1.
-        self._size = 1 << int(np.ceil(np.log2(rate_hz / WIDEST_BIN_HZ)))
-        self.bin_hz = rate_hz / self._size
-        self.bins = int(min(HIGHEST_HZ, rate_hz / 2) / self.bin_hz)
+        # The sound is first thinned to about 11 kHz, so that its transforms are small.
+        self._step = max(rate_hz // THINNED_HZ, 1)
+        self._rate_hz = rate_hz / self._step
+        taps = np.arange(-FILTER_STEPS * self._step, FILTER_STEPS * self._step + 1)
+        self._filter = (np.sinc(taps / self._step) * np.kaiser(len(taps), 5) / self._step).astype(np.float32)
+        self._unfiltered = np.zeros(len(taps) - 1, np.float32)
+        self._hop = round(HOP_S * self._rate_hz)
+        self._size = 1 << int(np.ceil(np.log2(self._rate_hz / WIDEST_BIN_HZ)))
+        length = round(WINDOW_S * self._rate_hz)
+        window = np.sin(np.interp(np.linspace(-WINDOW_S, 0, length), (-WINDOW_S, -FALL_S, 0), (0, np.pi / 2, np.pi)))
+        window **= np.where(np.arange(length) < window.argmax(), 2, 1)
+        self._window = (window * 2 * self._size / window.sum()).astype(np.float32)  # A full-scale sine reads 1.
+        self._middle = float(np.average(np.arange(length), weights=window))
+        self.delay_s = (length - self._middle + FILTER_STEPS) / self._rate_hz  # From a spectrum's time to its end.
+        self.bin_hz = self._rate_hz / self._size
+        self.bins = int(min(HIGHEST_HZ, self._rate_hz / 2) / self.bin_hz)
         self._first_s = inf
-        self._waiting = np.zeros(len(window) - self._hop, np.float32)
+        self._waiting = np.zeros(length - self._hop, np.float32)
 
     def take(self, samples: Floats, start_s: float) -> tuple[list[float], Floats]:
         """The middle of each window that these samples complete, and its magnitudes."""
         self._first_s = min(self._first_s, start_s)
-        first_s = start_s + (len(self._window) / 2 - len(self._waiting)) / self._rate_hz
-        if not np.abs(samples).max(initial=0) < LOUDEST_SAMPLE:
-            samples = np.where(np.abs(samples) < LOUDEST_SAMPLE, samples, 0)
-        sound = np.concatenate((self._waiting, samples), dtype=np.float32)
-        count = (len(sound) - len(self._window)) // self._hop + 1
-        self._waiting = sound[count * self._hop :]
-        strides = (self._hop * sound.itemsize, sound.itemsize)
-        frames = np.ndarray((count, len(self._window)), np.float32, sound, strides=strides)
+        early = len(self._waiting) + len(self._unfiltered) / self._step - FILTER_STEPS
+        first_s = start_s + (self._middle - early) / self._rate_hz
+        sound = np.concatenate((self._unfiltered, samples), dtype=np.float32)
+        stretches, self._unfiltered = _rows(sound, len(self._filter), self._step)
+        sound = np.concatenate((self._waiting, stretches.dot(self._filter)))
+        frames, self._waiting = _rows(sound, len(self._window), self._hop)
         # With this scaling NumPy stays in single precision, which is about twice as fast.
         spectra = np.fft.rfft(frames * self._window, self._size, norm="forward")[:, : self.bins]
-        times_s = [max(first_s + i * self._hop / self._rate_hz, self._first_s) for i in range(count)]
-        return times_s, np.abs(spectra) * self._size
+        hop_s = self._hop / self._rate_hz
+        return [max(first_s + i * hop_s, self._first_s) for i in range(len(frames))], np.abs(spectra)

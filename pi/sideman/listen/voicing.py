@@ -1,56 +1,59 @@
-"""Whether a key belongs to the tune or to its accompaniment, by register and by touch."""
+"""Judges whether a key belongs to the tune or to its accompaniment, by register, touch and timing."""
 
+from collections import deque
 from dataclasses import dataclass
-from math import exp
+from math import exp, log
+from operator import mul
 
 from sideman.listen.midi_instrument import PlayedKey
+from sideman.listen.network import load_layers
 
-# A logistic regression, a weight for each clue. Fitted to the Vienna 4x22 Piano Corpus (Werner Goebl, JKU Linz,
-# CC BY 4.0) and to solos from the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0) over a simulated left
-# hand, by `python -m fitting.voicing`.
-WEIGHTS = {
-    "always": 0.85,
-    "under a held key": -1.12,
-    "under the held tune": -1.62,
-    "just after the tune": -1.8,
-    "drop from the tune": -3.62,
-    "below the tune's register": -0.07,
-    "above the accompaniment": 2.4,
-    "softer than the tune": -0.55,
-    "louder than the accompaniment": 1.17,
-    "part of a chord": -0.59,
-}
 MEMORY_S = 3.0
-SAME_CHORD_S = 0.08
+SPANS_S = (0.1, 0.4, 1.5)
+REMEMBERED_CHORDS = 12
 NEWEST_WEIGHT = 0.3
 OCTAVE = 12
-DYNAMIC_STEP = 20
+DYNAMIC_STEP = 25
+MIDDLE_PITCH = 64
 
 
-@dataclass(slots=True)
-class _Voice:
-    """Where and how hard one layer of the music has lately been played."""
+@dataclass(frozen=True, slots=True)
+class _Layer:
+    """Where and how hard the tune or the accompaniment has lately been played."""
 
     last: PlayedKey
     pitch: float
     velocity: float
 
 
-def _joined(voice: _Voice | None, key: PlayedKey) -> _Voice:
-    if voice is None or key.onset_s - voice.last.onset_s > 2 * MEMORY_S:
-        return _Voice(key, key.pitch, key.velocity)
-    pitch = voice.pitch + NEWEST_WEIGHT * (key.pitch - voice.pitch)
-    return _Voice(key, pitch, voice.velocity + NEWEST_WEIGHT * (key.velocity - voice.velocity))
+def _joined(layer: _Layer | None, key: PlayedKey) -> _Layer:
+    if layer is None or key.onset_s - layer.last.onset_s > 2 * MEMORY_S:
+        return _Layer(key, key.pitch, key.velocity)
+    pitch = layer.pitch + NEWEST_WEIGHT * (key.pitch - layer.pitch)
+    return _Layer(key, pitch, layer.velocity + NEWEST_WEIGHT * (key.velocity - layer.velocity))
 
 
-def _within(value: float, lowest: float, highest: float) -> float:
-    return min(max(value, lowest), highest)
+def _octaves(semitones: float) -> float:
+    return min(max(semitones / OCTAVE, -2), 2)
+
+
+def _against(key: PlayedKey, other: PlayedKey | None) -> tuple[float, ...]:
+    """How much higher, louder and later `key` is, all fading as `other` is forgotten."""
+    if other is None:
+        return 0, 0, 0, 0, 0
+    since_s, rise = abs(key.onset_s - other.onset_s), _octaves(key.pitch - other.pitch)
+    fresh = exp(-since_s / MEMORY_S)
+    louder = (key.velocity - other.velocity) / DYNAMIC_STEP
+    return fresh * rise, fresh * abs(rise), fresh * louder, fresh * log(MEMORY_S / (since_s + 0.03)) / 2, fresh
 
 
 class Voicing:
+    """Asks a small network, fitted to pianists, about the top key of each chord."""
+
     def __init__(self) -> None:
-        self._tune: _Voice | None = None
-        self._accompaniment: _Voice | None = None
+        self._tune: _Layer | None = None
+        self._accompaniment: _Layer | None = None
+        self._tops: deque[PlayedKey] = deque(maxlen=REMEMBERED_CHORDS)
 
     def sings(self, key: PlayedKey) -> None:
         self._tune = _joined(self._tune, key)
@@ -58,26 +61,40 @@ class Voicing:
     def accompanies(self, key: PlayedKey) -> None:
         self._accompaniment = _joined(self._accompaniment, key)
 
-    def is_melody(self, key: PlayedKey, held: list[PlayedKey]) -> bool:
-        return sum(WEIGHTS[name] * clue for name, clue in self.clues(key, held).items()) > 0
+    def topped(self, key: PlayedKey) -> None:
+        """This key was struck alone, or on top of a chord."""
+        self._tops.append(key)
 
-    def clues(self, key: PlayedKey, held: list[PlayedKey]) -> dict[str, float]:
-        """What speaks for or against `key`, given the other keys that are down."""
-        clues = {
-            "always": 1.0,
-            "under a held key": any(other.pitch > key.pitch for other in held),
-            "part of a chord": any(abs(key.onset_s - other.onset_s) < SAME_CHORD_S for other in held),
-        }
-        if tune := self._tune:
-            since_s = key.onset_s - tune.last.onset_s
-            fresh = exp(-since_s / MEMORY_S)
-            drop = tune.last.pitch - key.pitch
-            clues["under the held tune"] = tune.last in held and drop > 2
-            clues["just after the tune"] = since_s < SAME_CHORD_S and drop > 0
-            clues["drop from the tune"] = fresh * _within(drop / OCTAVE, 0, 2)
-            clues["below the tune's register"] = fresh * _within((tune.pitch - key.pitch) / OCTAVE, -0.5, 2)
-            clues["softer than the tune"] = fresh * _within((tune.velocity - key.velocity) / DYNAMIC_STEP, -1, 2)
-        if under := self._accompaniment:
-            clues["above the accompaniment"] = _within((key.pitch - under.pitch) / OCTAVE, -1, 1.5)
-            clues["louder than the accompaniment"] = _within((key.velocity - under.velocity) / DYNAMIC_STEP, -1, 1.5)
+    def odds(self, key: PlayedKey, under: list[PlayedKey], held: list[PlayedKey]) -> float:
+        """The logarithm of the odds that it is melody. `under` were struck with it, and `held` are down from before."""
+        values = self.clues(key, under, held)
+        *hidden, (last,) = load_layers("voicing")
+        for layer in hidden:
+            values = [max(sum(map(mul, unit, values), unit[-1]), 0) for unit in layer]
+        return sum(map(mul, last, values), last[-1])
+
+    def clues(self, key: PlayedKey, under: list[PlayedKey], held: list[PlayedKey]) -> list[float]:
+        tops, tune, accompaniment = [top for top in self._tops if top is not key], self._tune, self._accompaniment
+        highest = max(held, key=lambda other: other.pitch, default=None)
+        clues = [
+            _octaves(key.pitch - MIDDLE_PITCH),
+            min(len(under), 3) / 2,
+            _octaves(key.pitch - under[0].pitch) if under else 0,
+            _octaves(key.pitch - under[-1].pitch) if under else 0,
+            (key.velocity - max(other.velocity for other in under)) / DYNAMIC_STEP if under else 0,
+            any(key.pitch - other.pitch == OCTAVE for other in under),
+            bool(highest and highest.pitch > key.pitch),
+            bool(tune and tune.last in held and tune.last.pitch > key.pitch),
+            bool(tune and tops and tune.last is tops[-1]),
+            *_against(key, highest),
+            *_against(key, tops[-1] if tops else None),
+        ]
+        for layer in (tune, accompaniment):
+            clues += _against(key, layer.last if layer else None)
+            fresh = clues[-1]
+            clues.append(fresh * _octaves(key.pitch - layer.pitch) if layer else 0)
+            clues.append(fresh * (key.velocity - layer.velocity) / DYNAMIC_STEP if layer else 0)
+        for span_s in SPANS_S:
+            pitches = [top.pitch for top in tops if key.onset_s - top.onset_s < span_s]
+            clues.append(_octaves(max([key.pitch, *pitches]) - key.pitch))
         return clues

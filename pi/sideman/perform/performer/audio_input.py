@@ -1,6 +1,5 @@
 """Turns sound, from microphones and files, into messages for the performer."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from sideman.music.heard_events import NoteEnd, NoteStart
@@ -29,11 +28,15 @@ class AudioInput:
         sounding.clear()
 
     def hear(self, source: str, samples: "Floats", start_s: float) -> list[AudioStart | AudioEnd]:
-        return _as_messages(self.ears[source].hear(samples, start_s))
+        return [message for _, message in self.hear_timed(source, samples, start_s)]
+
+    def hear_timed(self, source: str, samples: "Floats", start_s: float) -> list[tuple[float, AudioStart | AudioEnd]]:
+        """As `hear`, with the time of the last sample that each message needed."""
+        return [(at_s, _as_message(event)) for at_s, event in self.ears[source].hear_timed(samples, start_s)]
 
     def close(self, source: str) -> list[AudioStart | AudioEnd]:
-        return _as_messages(self.ears.pop(source).finish())
+        return [_as_message(event) for event in self.ears.pop(source).finish()]
 
 
-def _as_messages(events: Iterable[NoteStart | NoteEnd]) -> list[AudioStart | AudioEnd]:
-    return [AudioStart(event) if isinstance(event, NoteStart) else AudioEnd(event) for event in events]
+def _as_message(event: NoteStart | NoteEnd) -> AudioStart | AudioEnd:
+    return AudioStart(event) if isinstance(event, NoteStart) else AudioEnd(event)

@@ -1,4 +1,4 @@
-"""Files in the human's place: their MIDI, sound and commands arrive as they would from a player."""
+"""Plays files in the human's place: their MIDI, sound and commands arrive as they would from a player."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -16,8 +16,9 @@ from sideman.perform.programme.wiring import file_names
 
 if TYPE_CHECKING:
     from sideman.files.sources.audio import AudioFile
+    from sideman.listen.spectra import Floats
 
-BLOCK_S = 0.04
+BLOCK_S = 0.1  # Heard at its start, when our own notes in it are known. Each note then waits for its moment.
 # When, and a call that gives the messages: sound cannot be heard until what we played over it is known.
 Arrival = tuple[float, Callable[[], Iterable[Input]]]
 
@@ -79,9 +80,17 @@ class Playback:
 
     def _sound(self, sound: "AudioFile", source: str) -> Iterator[Arrival]:
         at_s = self._start_s
+        heard: list[tuple[float, Input]] = []
+
+        def hear(samples: "Floats", start_s: float) -> list[Input]:
+            heard[:] = self.hearing.hear_timed(source, samples, start_s)
+            return []
+
         for time_s, samples in sound.blocks(BLOCK_S):
-            at_s = self._start_s + time_s + len(samples) / sound.rate_hz
-            yield at_s, partial(self.hearing.hear, source, samples, self._start_s + time_s)
+            start_s = self._start_s + time_s
+            yield start_s, partial(hear, samples, start_s)
+            at_s = start_s + len(samples) / sound.rate_hz
+            yield from (_arrival(min(known_s, at_s), message) for known_s, message in heard)
         yield at_s, partial(self.hearing.close, source)
 
 
