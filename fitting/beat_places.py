@@ -40,7 +40,7 @@ def fit(takes):
     angles = tau * np.outer(beats, HARMONICS)
     model = MLPRegressor(hidden_layer_sizes=(40, 24), alpha=0.01, batch_size=512, random_state=0)
     clues, waves = np.array(clues, np.float32), np.hstack((np.cos(angles), np.sin(angles)), dtype=np.float32)
-    for rate in [0.004] * 14 + [0.001] * 4 + [0.0002] * 2:
+    for rate in [0.004] * 22 + [0.001] * 6 + [0.0002] * 2:
         model.partial_fit(clues, waves)
         model._optimizer.learning_rate_init = rate
     return layers_of(model)

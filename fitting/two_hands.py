@@ -1,6 +1,7 @@
 """Simulates a jazz pianist whose melody is known: a real solo, in the textures that pianists put under one."""
 
 from bisect import bisect_left
+from itertools import pairwise
 
 from sideman.music.notes import Note
 
@@ -39,7 +40,7 @@ def two_hands(line, beats_s, rng):
         elif hand != "line" and note.duration_s > 0.1 and rng.random() < (0.9 if hand == "blocks" else 0.3):
             strike(note.onset_s, note.duration_s, stack(pitch, rng.randint(2, 5), (2, 3, 3, 4, 5))[1:], velocity - 12)
     onsets_s = [note.onset_s for note in melody]
-    for beat, (at_s, next_s) in enumerate(zip(beats_s, beats_s[1:], strict=False)):
+    for beat, (at_s, next_s) in enumerate(pairwise(beats_s)):
         hand, beat_s = textures[beat // BEATS_A_TEXTURE][0], next_s - at_s
         if hand in ("chords", "shells", "spread") and rng.random() < 0.5:
             at_s += 0.64 * beat_s

@@ -7,12 +7,12 @@ from statistics import mean, median
 from time import process_time
 
 from fitting.corpus import solos
+from fitting.marking import melody_of
 from fitting.voicing import classical, jazz, simulated
 from sideman.listen.ears import as_messages, hear_messages
 from sideman.music.heard_events import Pause, PhraseEnd
 from sideman.music.notes import Note
 from tests.benchmarks.figure import Figure
-from fitting.marking import melody_of
 
 CHORD_S = 0.03
 

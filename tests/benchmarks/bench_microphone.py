@@ -14,12 +14,12 @@ import soundfile
 from click.testing import CliRunner
 
 from fitting.corpus import corpus_folder, table
+from fitting.marking import f_measure, matches
 from sideman.cli import main
 from sideman.music.notes import Note
 from tests.benchmarks.bandstand import band_and_solo, sound_of
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.solo_lines import human_takes
-from fitting.marking import f_measure, matches
 from tests.listening import RATE_HZ, in_a_room, mixed, notes_in, real_xylophone, recordings
 
 HELD_OUT = ("bach10-07", "bach10-09")

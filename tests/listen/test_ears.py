@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fitting.marking import melody_of
 from sideman.listen.ears import Ears, as_messages, hear_messages, phrases_in
 from sideman.music.heard_events import ChordStruck, NoteEnd, NoteStart, Pause, PhraseEnd
 from sideman.music.notes import Note
-from fitting.marking import melody_of
 
 SCALE = [72, 71, 69, 67, 65, 64, 62, 60]
 

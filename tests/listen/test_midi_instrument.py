@@ -2,11 +2,11 @@ from math import pi, sin
 
 import pytest
 
+from fitting.marking import melody_of
 from sideman.listen.ears import Ears, as_messages, hear_messages
 from sideman.listen.midi_parts import parts_in
 from sideman.music.heard_events import NoteStart
 from sideman.music.notes import Note
-from fitting.marking import melody_of
 
 
 def key(onset_s, end_s, pitch, channel=0, velocity=90):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sideman.listen.network import load_layers
 
 HARMONICS = np.arange(1, 7)
-GAPS = 3
+GAPS = 2
 LONGEST_GAP_BEATS = 8.0
 EXACT_BEATS = 6.0  # Over a longer span, the tempo is not known well enough to say what part of a beat is left.
 USUAL_GAPS_BEATS, GAP_SPREAD = (0.25, 0.36, 0.5, 0.66, 1.0, 2.0), 0.15

@@ -14,7 +14,7 @@ from sideman.music.heard_events import NoteEnd, NoteStart
 from sideman.music.notes import Note
 
 CLEAR_TO_START, CLEAR_TO_HOLD = 0.31, 0.18
-SWELLING_DB = 3.0  # In two frames. The noise of an attack can pass for another note.
+SWELLING_DB = 4.5  # In two frames. The noise of an attack can pass for another note.
 FADED_DB = 30.0
 SILENT_S, LOST_S = 0.05, 0.36  # A note ends after this long with no pitch, or with none that settles.
 
@@ -28,7 +28,7 @@ MASKED_DB = 15.0  # A note that keeps this near its peak goes on, even when ours
 SPANS = (3, 4, 6, 8, 11, 14, 18)
 ALLOWED_WAVER_SEMITONES = (0.25, 0.3, 0.39, 0.48, 0.75, 1.12, 1.77)
 OFF_KEY_WEIGHT = 0.7
-FEWEST_FRAMES, PATIENT_FRAMES = 4, 5
+FEWEST_FRAMES, PATIENT_FRAMES = 3, 5
 PATIENCE = 0.13  # The share of the usual time between notes that may be spent on making sure.
 PACE_WEIGHT, SLOWEST_PACE_S = 0.4, 0.6
 OVERTONE_FRAMES, OVERTONE_INTERVALS = 9, (12, 19, 24)
