@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 from random import Random
 
 import msgspec
@@ -43,6 +44,12 @@ def perform(tune, slots, seed=1, lead=lambda slot: ()):
         for part, notes in band.bar(slot, tune.chart.tempo_bpm, lead(slot), following).items():
             parts[part] += notes
     return dict(parts)
+
+
+def on_grid(notes):
+    """Where each note was meant: on the nearest sixteenth or triplet."""
+    places = [min((round(n.beat * k) / k for k in (4, 3)), key=lambda at: abs(at - n.beat)) for n in notes]
+    return [replace(n, beat=at, length_beats=n.end_beat - at) for n, at in zip(notes, places, strict=True)]
 
 
 def record(folder, slots, parts, tempo_bpm=120, offbeat=0.5, title="Test", events=(), key=None):

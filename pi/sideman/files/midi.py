@@ -17,6 +17,7 @@ from mido.midifiles import meta
 
 from sideman.errors import InputError
 from sideman.files.storage import store
+from sideman.music.controls import ControlChange
 from sideman.music.meter import Meter
 from sideman.music.midi_bytes import DRUM_CHANNEL
 from sideman.music.notes import BeatNote, Note
@@ -42,6 +43,7 @@ class MidiTrack:
     beat_notes: Sequence[BeatNote] = ()  # The same in quarter notes. Read, never written.
     controllers: Sequence[tuple[int, int]] = ()  # (number, value) at the start. Written, never read.
     messages: Sequence[tuple[float, bytes]] = ()  # Its keys, pedals and bends, for the ears. Read, never written.
+    changes: Sequence[ControlChange] = ()  # Of controllers, as it plays. Written, never read.
 
 
 @dataclass(frozen=True, slots=True)
@@ -234,6 +236,8 @@ def _events(track: MidiTrack, ticks: _Ticks) -> Iterator[tuple[int, int, Any]]:
     for control, value in track.controllers:
         yield 0, 0, mido.Message("control_change", channel=channel, control=control, value=value)
     yield 0, 0, mido.Message("program_change", channel=channel, program=track.program)
+    for change in track.changes:
+        yield ticks.tick_at(change.onset_s), 1, mido.Message.from_bytes(change.message(channel))
     for note in track.notes:
         on, key = ticks.tick_at(note.onset_s), {"channel": channel, "note": note.pitch}
         yield on, 2, mido.Message("note_on", skip_checks=True, velocity=max(note.velocity, 1), **key)

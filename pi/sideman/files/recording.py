@@ -13,6 +13,7 @@ from sideman.errors import InputError
 from sideman.files.midi import MidiTrack, TempoMark, write_midi
 from sideman.files.storage import store
 from sideman.music.chart import Bar
+from sideman.music.controls import ControlChange
 from sideman.music.harmony.key import Key
 from sideman.music.meter import Meter
 from sideman.music.notes import Note
@@ -102,8 +103,12 @@ def _gather(lines: Iterator[dict[str, Any]]) -> Recording:
 def finish_recording(folder: Path) -> None:
     """Put the events in time order and derive the MIDI file. Also mends a recording that a power cut ended."""
     recording = read_recording(folder)
+    changes: dict[str, list[ControlChange]] = defaultdict(list)
+    for event in recording.events:
+        if event["kind"] == "control":
+            changes[event["part"]].append(ControlChange(event["t"], event["controller"], event["value"]))
     tracks = [
-        MidiTrack(name, part.channel, part.program, recording.tracks[name], controllers=part.controls)
+        MidiTrack(name, part.channel, part.program, recording.tracks[name], (), part.controls, changes=changes[name])
         for name, part in recording.parts.items()
         if name in recording.tracks
     ]

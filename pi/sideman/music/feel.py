@@ -21,6 +21,7 @@ class Feel:
     # A chart's style names this feel if it has these `words`. The lowest `rank` wins, and may have a `tempo_bpm`.
     styles: list[dict[str, str | int]]
     swing: tuple[float, float] = (0.5, 0.5)  # The offbeat's place in the beat, up to 120 beats a minute and at 300.
+    even_in_three: bool = False  # A bar of 3/4 is heard as 6/8.
     instruments: dict[str, int] = field(default_factory=dict)  # By part: General MIDI, counted from 1.
     in_three: str = ""  # The feel that its styles mean in 3/4, if that is another.
     in_four: str = ""  # The same in any meter that is not in three or six.
@@ -41,7 +42,8 @@ FEELS = {path.stem: _read(path) for path in sorted(FOLDER.glob("*.toml"))}
 
 def offbeat_in(meter: Meter, feel: str, tempo_bpm: float) -> float:
     """Where the second event of two falls in a beat. A beat that is itself an eighth is not swung."""
-    return SHUFFLED if meter.compound else 0.5 if meter.unit >= 8 else FEELS[feel].offbeat(tempo_bpm)
+    even = meter.unit >= 8 or (FEELS[feel].even_in_three and meter.beats % 3 == 0)
+    return SHUFFLED if meter.compound else 0.5 if even else FEELS[feel].offbeat(tempo_bpm)
 
 
 def swung(beat: float, offbeat: float) -> float:

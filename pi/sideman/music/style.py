@@ -7,9 +7,9 @@ from dataclasses import replace
 from sideman.music.chart import Chart
 from sideman.music.feel import FEELS, Feel
 from sideman.music.meter import Meter
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.tune import Tune
 
-SLOWEST_BPM, FASTEST_BPM = 20, 400
 USUAL_BPM = 140
 # (words, feel, tempo). The first row that a style matches gives its feel and tempo.
 STYLES = [

@@ -1,9 +1,10 @@
 """A tune: what GenJam's five files say about one number."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sideman.music.chart import Chart
+from sideman.music.feel import FEELS
 from sideman.music.notes import BeatNote
 
 HEADS = ("melody", "harmony", "human")  # What Sideman plays on a head chorus; "human" is nothing.
@@ -58,3 +59,12 @@ class Tune:
     # Sequences count beats from the chorus's first.
     rhythm: dict[str, tuple[BeatNote, ...]] = field(default_factory=dict)  # By part, played as they are.
     harmony: tuple[BeatNote, ...] = ()  # A written part under the melody, unswung.
+    own_instruments: tuple[str, ...] = ()  # The parts whose instrument the tune names, even if it is the usual one.
+
+    def part(self, name: str) -> Part:
+        """On the feel's instrument, unless the tune has chosen one."""
+        part = self.parts.get(name) or DEFAULT_PARTS[name]
+        instrument = FEELS[self.feel].instruments.get(name)
+        if instrument is None or name in self.own_instruments or part.program != DEFAULT_PARTS[name].program:
+            return part
+        return replace(part, program=instrument - 1)

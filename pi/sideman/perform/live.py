@@ -156,6 +156,9 @@ class Live:
                 self.health = report
             case messages.ArmsAt(positions_mm):
                 self.arms_mm = positions_mm
+            case messages.Control(part, change):
+                if performer:
+                    performer.recorder.control(part, change)
             case Sounded(part, note):
                 if performer and part != "human":
                     performer.recorder.note(part, note)

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from sideman.music.controls import ControlChange
 from sideman.music.heard_events import NoteEnd, NoteStart
 from sideman.music.notes import Note
 from sideman.music.tune import Part
@@ -89,15 +90,19 @@ class ArmsAt(Message, frozen=True):
     positions_mm: dict[str, float]  # The virtual rig's mallets, by arm.
 
 
-Report = Input | Sounded | Health | ArmsAt
-
-
 # To the sender.
 
 
 class Sound(Message, frozen=True):
     part: str
     note: Note
+
+
+class Control(Message, frozen=True):
+    """Move a controller of a part's. The sender reports it back once it is sent."""
+
+    part: str
+    change: ControlChange
 
 
 class Mix(Message, frozen=True):
@@ -129,4 +134,5 @@ class Stop(Message, frozen=True):
     """Silence everything."""
 
 
-Order = Sound | Mix | Pulse | Move | Home | Hush | Stop
+Report = Input | Sounded | Control | Health | ArmsAt
+Order = Sound | Control | Mix | Pulse | Move | Home | Hush | Stop

@@ -84,5 +84,5 @@ def test_silent_last_bar_of_a_sequence_is_a_break():
 
 def test_band_makes_up_the_bars_that_a_sequence_does_not_cover():
     tune = Tune(chart_of("C | G7", intro=bars_of("D7")), rhythm={"bass": (BeatNote(0, 4, 24),)})
-    bass = dict(played(tune, "bass", 12))
+    bass = {round(beat, 1): pitch for beat, pitch in played(tune, "bass", 12)}
     assert (bass[0] % 12, bass[4], bass[8] % 12) == (2, 24, 7)

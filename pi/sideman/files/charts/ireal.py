@@ -13,7 +13,7 @@ from sideman.files.charts.written import one_line
 from sideman.music.chart import Chart
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.transpose import parse_key, transpose_chart
-from sideman.music.style import FASTEST_BPM, SLOWEST_BPM
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 
 SCHEME = re.compile(r"irealb(ook)?://", re.IGNORECASE)
 SCRAMBLED = "1r34LbKcu7"

@@ -15,7 +15,7 @@ from sideman.music.chart import Chart
 from sideman.music.harmony.home_key import estimate_key
 from sideman.music.harmony.key import Key
 from sideman.music.notes import BeatNote
-from sideman.music.style import FASTEST_BPM, SLOWEST_BPM
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 
 
 def read_musicxml(data: bytes, title: str) -> Chart:

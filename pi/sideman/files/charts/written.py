@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sideman.errors import InputError
 from sideman.music.chart import Change
 from sideman.music.meter import Meter
-from sideman.music.style import FASTEST_BPM, SLOWEST_BPM
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 
 MOST_BARS = 5000  # Written or unrolled.
 MOST_BEATS = 32

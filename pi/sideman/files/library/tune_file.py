@@ -12,6 +12,7 @@ from sideman.errors import InputError, choose
 from sideman.files.charts.layout import chart_text
 from sideman.files.charts.typed import read_typed
 from sideman.files.charts.typed_melody import read_typed_melody
+from sideman.files.library.released_feels import feel_was_guessed
 from sideman.files.library.tune_parts import PartFields, settle_parts, tidy_parts
 from sideman.files.storage import store
 from sideman.music.chart import Chart
@@ -20,7 +21,7 @@ from sideman.music.style import plain_tune
 from sideman.music.tune import Tune
 from sideman.requests.number import SETTINGS, arranged, checked, typed_number
 
-VERSION = 1
+VERSION = 2
 HEADERS = ("title", "composer", "style", "key", "tempo", "meter")
 NUMBER_SETTINGS = [
     name
@@ -77,7 +78,8 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
     with _at(path):
         parts = settle_parts(fields.parts, programs)
         tune = replace(plain_tune(replace(chart, melody=melody)), harmony=harmony, rhythm=rhythm, parts=parts)
-        return arranged(tune, number)
+        chosen = (name for name, part in fields.parts.items() if (part.instrument, part.program) != (None, None))
+        return arranged(replace(tune, own_instruments=(*programs, *chosen)), number)
 
 
 def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
@@ -118,6 +120,8 @@ def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
         elif name == "meter" and isinstance(value, list):
             value = "/".join(map(str, value))
         tidy[name] = tidy_parts(value) if name == "parts" and isinstance(value, dict) else value
+    if feel_was_guessed(tidy):
+        del tidy["feel"]
     return tidy | {"number": {name: tidy.pop(name) for name in NUMBER_SETTINGS if name in tidy}}
 
 

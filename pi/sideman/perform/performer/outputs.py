@@ -1,13 +1,15 @@
 """The way out: each part's notes go to the synth or the arms, as late as that output allows."""
 
+from bisect import insort
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from math import inf
 
 from sideman.files.recording import RING_S
+from sideman.music.controls import BeatControl, ControlChange
 from sideman.music.notes import BeatNote, Note
 from sideman.music.tempo import TempoMap
-from sideman.perform.messages import Hush, Mix, Move, Order, RobotState, Sound, Stop
+from sideman.perform.messages import Control, Hush, Mix, Move, Order, RobotState, Sound, Stop
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.timeline import Timeline
 from sideman.perform.programme.programme import Programme
@@ -32,18 +34,25 @@ class Outputs:
         self._muted = programme.number.mute
         self._synth_delay_s = programme.synth_delay_s
         self._synth, self._arms = Timeline(tempo), Timeline(tempo)
+        self._controls: list[tuple[BeatControl, str]] = []  # In time order.
+        self.gains: dict[str, float] = {}  # By part, for the velocity of each note as it goes to the synth.
         self._planner = ArmPlanner(programme.rig)
         self._robot = RobotState(ready=False)
         self._plan_s = -inf
 
     @property
     def due_s(self) -> float:
-        return min(self._synth_due_s(self._synth), self._arms_due_s)
+        return min(self._synth_due_s(self._synth), self._controls_due_s, self._arms_due_s)
 
     @property
     def patient_until_s(self) -> float:
         """How long a player may think before a note that is already waiting would suffer."""
         return min(self._synth_due_s(self._synth) + SYNTH_LEAD_S / 2, self._arms_due_s)
+
+    @property
+    def _controls_due_s(self) -> float:
+        next_s = self._synth.tempo.seconds_at(self._controls[0][0].beat) if self._controls else inf
+        return next_s - self._synth_delay_s - SYNTH_LEAD_S - BATCH_S
 
     @property
     def _arms_due_s(self) -> float:
@@ -67,6 +76,11 @@ class Outputs:
             notes = [replace(note, pitch=self.body.fold(note.pitch, scale_at(note.beat))) for note in notes]
             self.replan()
         self._timeline(part).add(part, notes)
+
+    def control(self, part: str, controls: Iterable[BeatControl]) -> None:
+        """Like notes, these stay in beats until they are sent."""
+        for control in () if part in self._muted else controls:
+            insort(self._controls, (control, part), key=lambda entry: entry[0].beat)
 
     def count_in(self, sticks: Iterable[BeatNote]) -> None:
         """These sound even when the drums are left out."""
@@ -103,10 +117,14 @@ class Outputs:
 
     def stop(self, now_s: float) -> None:
         self.take_back(ROBOT, now_s)
-        self._synth = Timeline(self._synth.tempo)
+        self._synth, self._controls = Timeline(self._synth.tempo), []
         self.orders.append(Stop())
 
     def step(self, now_s: float) -> None:
+        while self._controls_due_s <= now_s:
+            control, part = self._controls.pop(0)
+            at_s = self._synth.tempo.seconds_at(control.beat)
+            self.orders.append(Control(part, ControlChange(at_s, control.controller, control.value)))
         if self._synth_due_s(self._synth) <= now_s:
             self._to_synth(self._synth, now_s)
         if self._arms_due_s <= now_s:
@@ -119,6 +137,8 @@ class Outputs:
         due = timeline.peek(now_s + self._synth_delay_s + SYNTH_LEAD_S + BATCH_S)
         timeline.commit(len(due))
         for part, note in due:
+            if part in self.gains:
+                note = replace(note, velocity=min(max(round(note.velocity * self.gains[part]), 1), 127))
             self.orders.append(Sound(part, note))
             self._committed(part, note, through_synth=True)
 

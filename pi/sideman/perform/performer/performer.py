@@ -190,8 +190,8 @@ class Performer:
                 self.human.melody.append(event.note)
             elif isinstance(event, PhraseEnd):
                 self.recorder.event(event.at_s, "phrase_end")
-            if self.stand and self.stand.front_line:
-                self.stand.front_line.hear(event)
+            if self.stand:
+                self.stand.hear(event)
             if self.robot:
                 self.robot.hear(event, now_s)
 

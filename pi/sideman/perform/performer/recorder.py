@@ -13,6 +13,7 @@ import msgspec
 from sideman.errors import InputError
 from sideman.files import recording
 from sideman.files.storage import store
+from sideman.music.controls import ControlChange
 from sideman.music.notes import Note
 from sideman.perform.messages import Hurried, Input
 from sideman.perform.programme.programme import Programme, encode_programme
@@ -71,6 +72,9 @@ class Recorder:
             velocity=note.velocity,
             duration=round(note.duration_s, 6),
         )
+
+    def control(self, part: str, change: ControlChange) -> None:
+        self.event(change.onset_s, "control", part=part, controller=change.controller, value=change.value)
 
     def received(self, message: Input | Hurried, now_s: float) -> None:
         self._add(recording.INPUTS, (now_s, message))

@@ -49,8 +49,10 @@ class Programme(Struct, frozen=True):
     @property
     def parts(self) -> dict[str, Part]:
         """The tune's own come last, so that they win a shared channel."""
-        own = self.tune.parts if self.tune else {}
-        return {name: part for name, part in DEFAULT_PARTS.items() if name not in own} | own
+        if not self.tune:
+            return dict(DEFAULT_PARTS)
+        names = [*(name for name in DEFAULT_PARTS if name not in self.tune.parts), *self.tune.parts]
+        return {name: self.tune.part(name) for name in names}
 
     @property
     def react(self) -> float:

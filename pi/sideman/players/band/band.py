@@ -1,43 +1,59 @@
 """The band: a rhythm section, made up or played back, and a horn on the head."""
 
 from collections import abc
+from dataclasses import replace
+from math import inf
 from random import Random
 
+from sideman.music.chart import Bar, Chart
+from sideman.music.feel import FEELS, offbeat_in
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
+from sideman.music.tempo import TempoMap
 from sideman.music.tune import DEFAULT_PARTS, Tune
-from sideman.players.band.bass import Bassist
 from sideman.players.band.cue import Cue
-from sideman.players.band.drums import Drummer, count_off
+from sideman.players.band.drums import count_off
 from sideman.players.band.harmony import harmonize
 from sideman.players.band.head import Head
-from sideman.players.band.piano import Pianist
+from sideman.players.band.kit import BRUSH_KIT
+from sideman.players.band.patterns import groove_of
+from sideman.players.band.reacting import Reactions
+from sideman.players.band.rhythm_section import SOLOISTS, RhythmSection, stops
 from sideman.players.band.sequence import Sequence, moved, untangled
+from sideman.players.band.unison import Parts, last_beats
 
-Parts = dict[str, list[BeatNote]]
 SHORTEST_COUNT_IN_S = 1.9
 WHOLE_CHORUS = 0.75  # A sequence that gets this far is whole, and any silence after it is a break.
-OUTSIDE_THE_FORM = (Turn.INTRO, Turn.CODA, Turn.FINAL)
+UNSEQUENCED = (Turn.INTRO, Turn.INTERLUDE, Turn.CODA, Turn.FINAL, Turn.BASS, Turn.PIANO, Turn.DRUMS)
+BUSIEST_NOTES_PER_BEAT = 2
+LATEST_BEATS = 0.1  # A note waits this long for its key to come up, and is otherwise left out.
 
 
 class Band:
     """Ask for each bar once, in order. Notes come back swung, in the performance's beats."""
 
-    def __init__(self, tune: Tune, rng: Random) -> None:
+    def __init__(self, tune: Tune, rng: Random, reactions: Reactions | None = None) -> None:
         chart = tune.chart
-        self._feel = tune.feel
-        chorus_beats = sum(bar.meter.beats for bar in chart.bars)
-        self._bassist, self._pianist, self._drummer = Bassist(rng), Pianist(rng), Drummer(rng)
-        self._melody = Head(chart.melody, chorus_beats)
-        harmony = (tune.harmony or harmonize(chart)) if tune.head == "harmony" else ()
-        self._horn = self._melody if tune.head == "melody" else Head(harmony, chorus_beats)
+        self._feel, self._tempo_bpm = tune.feel, chart.tempo_bpm
+        self.reactions = reactions or Reactions(TempoMap(chart.tempo_bpm), 0.0, rng)
+        self._section = RhythmSection(rng, brushes=tune.part("drums").program == BRUSH_KIT)
+        self._melody = self._horn = Head(chart, chart.melody)
+        if tune.head != "melody":
+            self._horn = (
+                Head(chart, tune.harmony or harmonize(chart)) if tune.head == "harmony" else Head(Chart("", ()), ())
+            )
         self._rhythm = {part: Sequence(notes) for part, notes in tune.rhythm.items() if notes}
+        chorus_beats = sum(bar.meter.beats for bar in chart.bars)
         last_beat = max((sequence.notes[-1].beat for sequence in self._rhythm.values()), default=-1.0)
         self._rhythm_end = chorus_beats if last_beat >= WHOLE_CHORUS * chorus_beats else last_beat
+        self._rhythm_fits_solos = not chart.solo_bars or _changes(chart.solo_bars) == _changes(chart.bars)
         drum_channel = DEFAULT_PARTS["drums"].channel
         self._unpitched = {"drums", *(name for name, part in tune.parts.items() if part.channel == drum_channel)}
         self._held: dict[tuple[str, int], float] = {}  # When each part's last note of each pitch ends.
         self._tied_over: list[BeatNote] = []  # The melody's notes that reach into the coming bar.
+        self.cue: Cue | None = None  # That of the bar last made.
+        for feel in {tune.feel, *(bar.feel for bar in (*chart.bars, *chart.solo_bars) if bar.feel)}:
+            groove_of(groove_of(feel).band.doubles_to or feel)  # Read the files before the count-in.
 
     def count_in_beats(self, first: Slot, tempo_bpm: float) -> int:
         """One bar, or two where one would be over too soon to catch the tempo."""
@@ -47,47 +63,102 @@ class Band:
     def count_in(self, first: Slot, tempo_bpm: float) -> Parts:
         """The sticks, and any pickup, before beat 0."""
         beats, per_bar = self.count_in_beats(first, tempo_bpm), first.bar.meter.beats
-        pickup = self._horn.pickup(Cue(first, self._feel, tempo_bpm), first, beats)
+        pickup = self._horn.pickup(first, beats, self._offbeat(first, tempo_bpm))
         return self._settled({"drums": count_off(beats // per_bar, per_bar), "head": pickup})
 
     def bar(
-        self, slot: Slot, tempo_bpm: float, lead: abc.Sequence[BeatNote] = (), following: Slot | None = None
+        self,
+        slot: Slot,
+        tempo_bpm: float,
+        lead: abc.Sequence[BeatNote] = (),
+        following: Slot | None = None,
+        now_s: float = 0.0,
     ) -> Parts:
-        """`lead` is the line to keep out of the way of: what the soloist will play here, or the human just did."""
-        last = following is not None and following.turn == Turn.FINAL and slot.turn != Turn.FINAL
-        cue = Cue(slot, self._feel, tempo_bpm)
+        """`lead` is the line to keep out of the way of: what the soloist will play here, or the human just did.
+
+        In the bassist's or the pianist's turn, it is their solo.
+        """
         if slot.turn == Turn.FINAL:
-            return self._settled(self._ending(cue))
-        melody = self._melody.bar(cue, following)
-        horn = melody if self._horn is self._melody else self._horn.bar(cue, following)
-        front_line = _over_this_bar([*self._tied_over, *melody] or lead, slot)
+            return self._settled(self._ending(slot, tempo_bpm))
+        offbeat = self._offbeat(slot, tempo_bpm)
+        melody = self._melody.bar(slot, following, offbeat)
+        horn = melody if self._horn is self._melody else self._horn.bar(slot, following, offbeat)
+        coming = self._melody.written(following, self._offbeat(following, tempo_bpm)) if following else []
+        front_line = _over_this_bar([*self._tied_over, *melody] or lead, slot) + moved(coming, -slot.start_beat)
         self._tied_over = [note for note in (*self._tied_over, *melody) if note.end_beat > slot.end_beat]
-        cue = Cue(slot, self._feel, tempo_bpm, front_line, last)
-        return self._settled((self._played_back(slot, following) or self._made_up(cue)) | {"head": horn})
+        self.cue = cue = self.reactions.shape(self._cue(slot, tempo_bpm, front_line, following, now_s), now_s)
+        solo = [note for note in lead if slot.start_beat <= note.beat < slot.end_beat] if slot.turn in SOLOISTS else []
+        return self._settled((self._played_back(slot, following) or self._section.bar(cue, solo)) | {"head": horn})
 
-    def _made_up(self, cue: Cue) -> Parts:
-        return {"bass": self._bassist.bar(cue), "piano": self._pianist.bar(cue), "drums": self._drummer.bar(cue)}
+    def take_pedalling(self) -> list[tuple[float, float]]:
+        """From and to which beats the pianist's pedal is down, in the bars made since this was last asked."""
+        pedalled, self._section.pianist.pedalled = self._section.pianist.pedalled, []
+        return pedalled
 
-    def _ending(self, cue: Cue) -> Parts:
-        return {
-            "bass": self._bassist.last_note(cue),
-            "piano": self._pianist.last_chord(cue),
-            "drums": self._drummer.last_chord(cue),
-            "head": self._horn.last_note(cue),
+    def comments(self, cue: Cue, beat: float, now_s: float) -> dict[str, Parts]:
+        """By what they are, the notes that are added at the last moment on this beat of a bar that has been made."""
+        self.reactions.listen(cue.slot, now_s)
+        if self._sequenced(cue.slot) or stops(cue) or cue.is_break(beat):
+            return {}
+        comments = {
+            "answer": self.reactions.answers(cue, beat, now_s) and cue.is_gap(beat) and self._section.answer(cue, beat),
+            "phrase_mark": self.reactions.marks(cue, beat, now_s) and self._section.mark(cue, beat),
         }
+        return {what: parts for what, parts in comments.items() if parts}
+
+    def _offbeat(self, slot: Slot, tempo_bpm: float) -> float:
+        return offbeat_in(slot.bar.meter, slot.feel or self._feel, tempo_bpm)
+
+    def _cue(self, slot: Slot, tempo_bpm: float, lead: list[BeatNote], following: Slot | None, now_s: float) -> Cue:
+        feel, meter = slot.feel or self._feel, slot.bar.meter
+        habits, before = groove_of(feel).band, self.cue
+        drawn = bool(habits.doubles_to) and not meter.compound and self.reactions.doubles(slot, tempo_bpm, now_s)
+        # The tune's own tempo decides this, so that a ritard or a follower cannot flip the groove.
+        in_sixteenths = self._tempo_bpm < habits.doubled_under_bpm and meter.unit <= 4
+        rate = 2 if slot.double_time or drawn or in_sixteenths else 1
+        if before:
+            half_bars = before.next_half_bars
+        else:  # An intro is counted back from the tune, which then starts on the clave's first side.
+            half_bars = (slot.turn == Turn.INTRO) * (-slot.turn_bars * rate * (1 if meter.beats <= 2 else 2) % 8)
+        top = not before or before.slot.ends_section or bool(slot.bar.section) or slot.index == 0
+        top = top or _stopped(before)
+        busy = min(sum(0 <= note.beat < meter.beats for note in lead) / (BUSIEST_NOTES_PER_BEAT * meter.beats), 1.0)
+        return Cue(
+            slot,
+            (rate == 2 and habits.doubles_to) or feel,
+            tempo_bpm * rate,
+            following,
+            min(slot.energy, 0.3) if slot.turn == Turn.BASS else slot.energy,
+            rate,
+            half_bars,
+            [BeatNote(note.beat * rate, note.length_beats * rate, note.pitch) for note in lead],
+            1.0 if slot.turn == Turn.BASS else busy,
+            top=top,
+            drawn=drawn,
+        )
+
+    def _ending(self, slot: Slot, tempo_bpm: float) -> Parts:
+        cut = (slot.ending or FEELS[self._feel].ending) == "cut"
+        cue = Cue(slot, slot.feel or self._feel, tempo_bpm)
+        horn = self._horn.last_note(slot, last_beats(cue, cut))
+        return self._section.last_chord(replace(cue, lead=moved(horn, -slot.start_beat)), cut) | {"head": horn}
+
+    def _sequenced(self, slot: Slot) -> bool:
+        fits = slot.turn == Turn.HEAD or (self._rhythm_fits_solos and slot.turn not in UNSEQUENCED)
+        return fits and slot.chart_beat <= self._rhythm_end
 
     def _played_back(self, slot: Slot, following: Slot | None) -> Parts:
         """This bar of the rhythm sequence, or nothing where it does not reach."""
-        start = slot.chart_beat
-        if slot.turn in OUTSIDE_THE_FORM or start > self._rhythm_end:
+        if not self._sequenced(slot):
             return {}
-        jumps = following is not None and (following.turn in OUTSIDE_THE_FORM or following.index != slot.index + 1)
+        start = slot.chart_beat
+        jumps = following is not None and (following.turn in UNSEQUENCED or following.index != slot.index + 1)
         return {
             part: moved(
                 sequence.between(start, start + slot.bar.meter.beats),
                 slot.start_beat - start,
                 0 if part in self._unpitched else slot.semitones,
-                slot.end_beat if jumps else float("inf"),
+                slot.end_beat if jumps else inf,
             )
             for part, sequence in self._rhythm.items()
         }
@@ -97,15 +168,27 @@ class Band:
         settled: Parts = {}
         for part, notes in parts.items():
             for note in untangled(notes):
-                if note.beat >= self._held.get((part, note.pitch), note.beat) - 1e-9:
-                    self._held[part, note.pitch] = note.end_beat
-                    settled.setdefault(part, []).append(note)
+                wait = self._held.get((part, note.pitch), -inf) - note.beat
+                if 1e-9 < wait < min(LATEST_BEATS, note.length_beats):
+                    note = replace(note, beat=note.beat + wait, length_beats=note.length_beats - wait)
+                elif wait > 1e-9:
+                    continue
+                self._held[part, note.pitch] = note.end_beat
+                settled.setdefault(part, []).append(note)
         return settled
+
+
+def _stopped(cue: Cue | None) -> bool:
+    return cue is not None and (stops(cue) or cue.slot.turn == Turn.DRUMS or cue.is_break(cue.beats - 0.01))
+
+
+def _changes(bars: abc.Sequence[Bar]) -> list[object]:
+    return [(bar.changes, bar.meter) for bar in bars]
 
 
 def _over_this_bar(line: abc.Sequence[BeatNote], slot: Slot) -> list[BeatNote]:
     """The line from the bar line. One that is all in the past is the best guess at how this bar will go."""
-    coming = [note for note in line if note.end_beat > slot.start_beat and note.beat < slot.end_beat]
+    coming = [note for note in line if note.end_beat > slot.start_beat and note.beat < slot.end_beat + 1]
     if coming or not line or line[-1].beat >= slot.end_beat:
         return moved(coming, -slot.start_beat)
     heard_until = line[-1].end_beat

@@ -3,87 +3,151 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
 
 from sideman.music.feel import offbeat_in, swung
 from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.meaning import Meaning
 from sideman.music.notes import BeatNote
-from sideman.music.slot import Slot
+from sideman.music.slot import Slot, Turn
+from sideman.players.band.patterns import Groove, Patterns, Step, groove_of, steps_of
 
-BUSIEST_NOTES_PER_BEAT = 2
 SOFTEST, LOUDEST = 0.82, 1.18  # The band's dynamics, at no energy and at full.
+UNDER_SOLO = {Turn.BASS: 0.72, Turn.PIANO: 0.92}  # The others come down for one of their own.
+
+
+def dynamic(energy: float) -> float:
+    return SOFTEST + (LOUDEST - SOFTEST) * energy
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class ChordSpan:
     """One chord's stretch of the bar."""
 
     start: float
     end: float
-    chord: Chord
-    next_chord: Chord
+    meaning: Meaning
+    next_meaning: Meaning
+
+    @property
+    def chord(self) -> Chord:
+        return self.meaning.chord
+
+    @property
+    def next_chord(self) -> Chord:
+        return self.next_meaning.chord
+
+
+class Cell(NamedTuple):
+    """A group of beats that one bar of a pattern is played over."""
+
+    start: int
+    size: int
+    bar: int  # Which of the pattern's bars, counted on without end.
+    skipped: int = 0  # The pattern's beats that are left out before it.
 
 
 @dataclass(frozen=True)
 class Cue:
-    """Beats count from the bar line, and the offbeat is written as a half however it is swung."""
+    """Beats count from the bar line, as they are played: swung, and twice as many in double time."""
 
     slot: Slot
     feel: str
     tempo_bpm: float
-    lead: Sequence[BeatNote] = ()  # The front line's notes, from this bar line.
-    last: bool = False  # The final chord comes next.
+    following: Slot | None = None
+    energy: float = 0.5  # How much to play. How loud is the slot's energy, and then the listener's business.
+    rate: int = 1  # 2 in double time.
+    half_bars: int = 0  # How far the patterns have got, so that a clave keeps its side.
+    lead: Sequence[BeatNote] = ()  # The front line's notes.
+    busy: float = 0.0  # How much of the room the front line takes, from 0 to 1.
+    register: tuple[int, int] | None = None  # Where the human is playing.
+    figure: Sequence[float] = ()  # The beats of a figure that the human keeps repeating.
+    drawn: bool = False  # The human has drawn the band into double time.
+    top: bool = False  # A section starts here, or the band comes back in.
+
+    @cached_property
+    def groove(self) -> Groove:
+        return groove_of(self.feel)
 
     @cached_property
     def beats(self) -> int:
-        return self.slot.bar.meter.beats
-
-    @property
-    def energy(self) -> float:
-        return self.slot.energy
+        return self.slot.bar.meter.beats * self.rate
 
     @cached_property
     def offbeat(self) -> float:
         return offbeat_in(self.slot.bar.meter, self.feel, self.tempo_bpm)
 
+    @property
+    def last(self) -> bool:
+        """Whether the final chord comes next."""
+        return self.following is not None and self.following.turn == Turn.FINAL
+
+    @property
+    def may_push(self) -> bool:
+        """Whether the next bar's chord may be played early."""
+        after = self.following
+        stops = after is None or self.last or after.turn == Turn.DRUMS or bool(after.bar.kicks) or after.bar.silent
+        return not stops and self.slot.next_chord.root is not None and not self.is_break(self.beats - 0.01)
+
     @cached_property
-    def cells(self) -> list[tuple[int, int]]:
-        """The bar as (first beat, beats) of groups of at most four: five is 3 + 2, six 3 + 3, seven 4 + 3."""
+    def spans(self) -> list[ChordSpan]:
+        changes = zip(self.slot.bar.changes, self.slot.meanings, strict=True)
+        starts = [next(same) for _, same in groupby(changes, lambda pair: pair[0].chord)]
+        edges = [*((self.played(c.beat), meaning) for c, meaning in starts), (self.beats, self.slot.next_meaning)]
+        return [ChordSpan(a, b, now, then) for (a, now), (b, then) in pairwise(edges) if a < b]
+
+    def span_at(self, beat: float) -> ChordSpan:
+        return next((span for span in self.spans if beat < span.end - 1e-6), self.spans[-1])
+
+    def played(self, written_beat: float) -> float:
+        """Where a beat of the chart's bar is played."""
+        return swung(written_beat * self.rate, 0.5 if self.slot.bar.meter.compound else self.offbeat)
+
+    def cells(self, patterns: Patterns[Any] | None = None) -> list[Cell]:
+        """Without a pattern of its own, five is 3 + 2, six 3 + 3 and seven 4 + 3. Bars in two take half a pattern."""
+        whole, half_bars = self.slot.bar.meter.beats, self.half_bars
+        sizes = [whole] if patterns and patterns.of(whole) else _groups(whole)
         cells, start = [], 0
-        while left := self.beats - start:
-            size = 3 if left in (5, 6, 9) else min(left, 4)
-            cells.append((start, size))
+        for size in sizes * self.rate:
+            half_bars += half_bars % 2 if size > 2 else 0
+            if size <= 2 < whole:
+                cells.append(Cell(start, size, half_bars // 2 - 1, 2))
+            else:
+                cells.append(Cell(start, size, half_bars // 2, 2 * (half_bars % 2)))
+                half_bars += 2 if size > 2 else 1
             start += size
         return cells
 
-    @cached_property
-    def spans(self) -> list[Span]:
-        changes = [next(same) for _, same in groupby(self.slot.bar.changes, lambda change: change.chord)]
-        ends = [*((change.beat, change.chord) for change in changes[1:]), (self.beats, self.slot.next_chord)]
-        return [
-            Span(change.beat, end, change.chord, following)
-            for change, (end, following) in zip(changes, ends, strict=True)
-            if change.beat < end
-        ]
+    @property
+    def next_half_bars(self) -> int:
+        last = self.cells()[-1]
+        return 2 * last.bar + (2 if last.size > 2 or last.skipped else 1)
 
-    @cached_property
-    def busy(self) -> float:
-        """How much of the room the front line takes, from 0 to 1."""
-        return min(sum(note.beat >= 0 for note in self.lead) / (BUSIEST_NOTES_PER_BEAT * self.beats), 1.0)
+    def steps(self, pattern: str, cell: Cell) -> list[Step]:
+        bars = steps_of(pattern, self.offbeat, self.slot.bar.meter.compound)
+        shift, end = cell.start - cell.skipped, cell.start + cell.size
+        whole = cell.skipped + cell.size == len(pattern.partition("|")[0].split())
+        return [
+            Step(beat + shift, until + shift if whole else min(until + shift, end), letter, 4 * cell.bar + beat)
+            for beat, until, letter, _ in bars[cell.bar % len(bars)]
+            if cell.start <= beat + shift < end
+        ]
 
     def is_gap(self, beat: float) -> bool:
         """Whether the front line is resting or holding a note here, so that a comment would be heard."""
         return not any(abs(note.beat - beat) < 0.7 for note in self.lead)
 
     def is_break(self, beat: float) -> bool:
-        return self.slot.bar.chord_at(beat).root is None
+        return self.span_at(beat).chord.root is None
 
     def note(self, beat: float, length: float, pitch: int, velocity: float) -> BeatNote:
-        """A written note as it is played: swung, in the performance's beats, at the band's dynamic."""
-        start = swung(beat, self.offbeat)
-        return self.even_note(start, swung(beat + length, self.offbeat) - start, pitch, velocity)
+        """The note in the performance's beats, at the band's dynamic."""
+        velocity *= dynamic(self.slot.energy) * UNDER_SOLO.get(self.slot.turn, 1.0)
+        start = self.slot.start_beat + beat / self.rate
+        return BeatNote(start, length / self.rate, pitch, min(max(round(velocity), 1), 127))
 
-    def even_note(self, beat: float, length: float, pitch: int, velocity: float) -> BeatNote:
-        """The same without swing, for triplets and rolls."""
-        dynamic = SOFTEST + (LOUDEST - SOFTEST) * self.energy
-        return BeatNote(self.slot.start_beat + beat, length, pitch, min(max(round(velocity * dynamic), 1), 127))
+
+def _groups(beats: int) -> list[int]:
+    size = 3 if beats in (5, 6, 9) else min(beats, 4)
+    return [size, *_groups(beats - size)] if beats else []

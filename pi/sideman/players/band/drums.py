@@ -1,133 +1,118 @@
-"""The drummer: time on the cymbals, comments on the snare, and a fill to mark the end of each section."""
+"""The drummer: keeps the feel's time, varies it as real drummers do, and fills at the ends of sections.
 
+A pattern's letters, from loud to soft: X, x, o and '. A "?" is played as often and as hard as the feel's drummers play
+that drum there, and more often as the energy rises. Where there are not hands enough, the drums listed first have them.
+"""
+
+from collections import Counter
+from math import floor
 from random import Random
 
 from sideman.music.notes import BeatNote
+from sideman.music.slot import Turn
+from sideman.players.band.choosing import PatternChooser
 from sideman.players.band.cue import Cue
+from sideman.players.band.kit import FEET, FILL_DRUMS, KEYS, MOST_STROKES_PER_S, STROKE_BEATS, fill_steps
+from sideman.players.band.patterns import FittedDrum, Step
 
-# General MIDI's percussion keys.
-KICK, RIM, SNARE, FLOOR_TOM, HAT, HAT_FOOT, LOW_TOM, OPEN_HAT, HIGH_TOM, CRASH, RIDE = (
-    36, 37, 38, 41, 42, 44, 45, 46, 48, 49, 51,
-)  # fmt: skip
-STROKES = {"X": 98, "x": 84, "o": 66, "'": 36, "?": 62}  # Velocities. A "?" is played more often as the energy rises.
-STROKE_BEATS = 0.1
-# An eighth a letter, in four and in three. Groups of one and two take the start of a four; "|" parts alternate bars.
-JAZZ_WALTZ = {RIDE: "x.Xox?", HAT_FOOT: "..x.o.", KICK: "o....."}
-GROOVES = {
-    "swing": ({RIDE: "x.Xox.Xo|x.Xox.X?", HAT_FOOT: "..x...x.", KICK: "'.'.'.'."}, JAZZ_WALTZ),
-    "two-feel": ({RIDE: "x.xox.x?", HAT_FOOT: "..x...x.", KICK: "o...'..."}, JAZZ_WALTZ),
-    "waltz": ({RIDE: "x.Xox.X?", HAT_FOOT: "..x...x.", KICK: "o......."}, JAZZ_WALTZ),
-    "ballad": (
-        {RIDE: "o.o?o.o?", HAT_FOOT: "..o...o.", KICK: "'...'..."},
-        {RIDE: "o.o?o.", HAT_FOOT: "..o.'.", KICK: "'....."},
-    ),
-    "bossa": (
-        {HAT: "xoxoxoxo", RIM: "x..x..x.|..x..x..", KICK: "x..ox..o"},
-        {HAT: "xoxoxo", RIM: "x..x..|..x..x", KICK: "x..o.."},
-    ),
-    "straight": (
-        {RIDE: "xoxoxoxo", HAT_FOOT: "..o...o.", RIM: "..x...x.", KICK: "x..o.?..|x..ox..?"},
-        {RIDE: "xoxoxo", HAT_FOOT: "..o.o.", RIM: "....x.", KICK: "x..o.."},
-    ),
-}
-TALKATIVE = {"swing": 1.0, "waltz": 0.8, "two-feel": 0.5, "straight": 0.5}
-RIDE_FROM_ENERGY = 0.7  # Where time kept on the closed hi-hat moves to the ride.
-# Each beat of a fill, in eighths, triplets or sixteenths: Snare, High tom, Low tom, Floor tom, Kick.
-DRUMS = {"S": SNARE, "H": HIGH_TOM, "L": LOW_TOM, "F": FLOOR_TOM, "K": KICK}
-FILLS = {
-    2: ("S. SK", ".S .K", "SS HF", ".S HK", "SH LK", "SK SS"),
-    3: ("S.S HLF", "SSS HHF", ".SS H.K", "S.K SSK", "SHH LFK", "SSK SSK"),
-    4: ("S.SS H.F.", "S..S .HF.", "SSHH LLFK", "..SS HHF.", "S.HS .LF."),
-}
-FASTEST_BPM = {3: 220, 4: 140}  # For fills in triplets and in sixteenths.
-ROLL_STROKES_PER_S = 11
+STROKES = {"X": 98, "x": 78, "o": 56, "'": 32}
+FITTED_AS = {"open": "hat", "bell": "ride"}
+USUAL = FittedDrum()
+STEADINESS = 0.7  # The share of real drummers' spread of velocity that is kept.
+SOFTEST = {"kick": 44, "ride": 40}  # A synth's are not heard under this, though a drum pad reports them.
+UNDER_BASS_SOLO = {"ride": "hat", "bell": "hat", "cowbell": "hat", "open": "hat"}
+CRASHES_FROM_ENERGY = 0.5
+FIGURE_VELOCITY = 84
+
+Strokes = dict[tuple[float, str], float]  # Velocities, by beat and drum.
 
 
 class Drummer:
-    def __init__(self, rng: Random) -> None:
-        self._rng = rng
-        self._filled = False
+    def __init__(self, rng: Random, brushes: bool) -> None:
+        self._rng, self._brushes = rng, brushes
+        self._patterns = PatternChooser[dict[str, str]](rng)
+        self._whims: dict[tuple[str, float], float] = {}  # What decides each "?", kept while the groove repeats.
+        self.sets_up = False  # The last bar led to a crash.
 
     def bar(self, cue: Cue) -> list[BeatNote]:
-        fill_beats = self._fill_beats(cue)
-        fill_from = cue.beats - fill_beats
-        strokes = self._time(cue) | self._comments(cue)
-        if self._filled and not cue.is_break(0) and cue.energy > 0.5 and cue.feel != "ballad":
-            strokes |= {(0.0, CRASH): STROKES["x"], (0.0, KICK): STROKES["x"]}
-        self._filled = fill_beats > 0
+        fill = self._fill(cue)
+        fill_from = floor(fill[0].beat) if fill else cue.beats
+        strokes = {
+            key: force for key, force in self._time(cue).items() if key[0] < fill_from and not cue.is_break(key[0])
+        }
+        if cue.figure:
+            strokes = {
+                key: force for key, force in strokes.items() if key[1] not in ("snare", "rim") or force > STROKES["x"]
+            }
+            strokes |= {
+                (beat, "snare"): FIGURE_VELOCITY for beat in cue.figure if beat < fill_from and not cue.is_break(beat)
+            }
+        if self.sets_up and not cue.is_break(0) and cue.slot.turn != Turn.BASS:
+            strokes = {(0.0, "crash"): STROKES["x"]} | strokes | {(0.0, "kick"): STROKES["x"]}
+        self.sets_up = bool(fill) and cue.energy > CRASHES_FROM_ENERGY and cue.groove.drums.force > 0.8
         # In a break and under a fill only the foot keeps time.
-        strokes |= {(float(beat), HAT_FOOT): STROKES["o"] for beat in range(1, cue.beats, 2) if cue.is_break(beat)}
-        notes = [
-            cue.note(beat, STROKE_BEATS, drum, velocity + self._rng.uniform(-5, 5))
-            for (beat, drum), velocity in strokes.items()
-            if drum == HAT_FOOT or (beat < fill_from and not cue.is_break(beat))
-        ]
-        return notes + self._fill(cue, fill_beats)
+        strokes |= {(b, "foot"): STROKES["o"] for b in range(1, cue.beats, 2) if cue.is_break(b) or b >= fill_from}
+        for step in fill:
+            swell = 6 * (cue.beats - step.beat - 1)
+            strokes[step.beat, FILL_DRUMS[step.letter]] = STROKES["x"] - swell + self._rng.gauss(0, 6)
+        return self.play(cue, strokes)
 
-    def last_chord(self, cue: Cue) -> list[BeatNote]:
-        """A crash, a cymbal roll that swells under the chord, and a stroke to cut it off."""
-        end = cue.beats - 2 * STROKE_BEATS
-        force = STROKES["o" if cue.feel in ("ballad", "bossa") else "X"]
-        strokes = max(round(end * 60 / cue.tempo_bpm * ROLL_STROKES_PER_S), 2)
-        roll = [
-            cue.even_note(end * i / strokes, end / strokes / 2, RIDE, force * (0.3 + 0.4 * i / strokes))
-            for i in range(2, strokes)
-        ]
-        return roll + [cue.even_note(beat, STROKE_BEATS, drum, force) for beat in (0, end) for drum in (CRASH, KICK)]
+    def play(self, cue: Cue, strokes: Strokes) -> list[BeatNote]:
+        """As many of the strokes as two hands can play."""
+        notes, hands = [], Counter[float]()
+        for (beat, drum), velocity in strokes.items():
+            if (drum == "swirl" and not self._brushes) or (drum == "snare" and (beat, "rim") in strokes):
+                continue
+            hands[beat] += drum not in FEET
+            if drum in FEET or hands[beat] <= 2:
+                length = min(0.9, cue.beats - beat) if drum == "swirl" else STROKE_BEATS
+                notes.append(cue.note(beat, length, KEYS[drum], max(velocity * cue.groove.drums.force, 16)))
+        return notes
 
-    def _time(self, cue: Cue) -> dict[tuple[float, int], int]:
-        strokes = {}
-        for start, size in cue.cells:
-            for drum, pattern in GROOVES.get(cue.feel, GROOVES["straight"])[size == 3].items():
-                bars = pattern.split("|")
-                played_on = RIDE if drum == HAT and cue.energy >= RIDE_FROM_ENERGY else drum
-                for eighth, letter in enumerate(bars[cue.slot.index % len(bars)][: 2 * size]):
-                    if letter != "." and (letter != "?" or self._rng.random() < 0.2 + cue.energy):
-                        strokes[start + eighth / 2, played_on] = STROKES[letter]
+    def _time(self, cue: Cue) -> Strokes:
+        strokes: Strokes = {}
+        for cell in cue.cells(cue.groove.drums):
+            for drum, pattern in self._patterns.choose(cue, cue.groove.drums, cell).items():
+                fitted = cue.groove.fitted.get(FITTED_AS.get(drum, drum), USUAL)
+                played_on = UNDER_BASS_SOLO.get(drum, drum) if cue.slot.turn == Turn.BASS else drum
+                for step in cue.steps(pattern, cell):
+                    if velocity := STROKES.get(step.letter) or self._optional(cue, drum, step, fitted):
+                        spread = STEADINESS * min(fitted.spread, velocity / 4)
+                        strokes[step.beat, played_on] = velocity + self._rng.gauss(0, spread)
         return strokes
 
-    def _comments(self, cue: Cue) -> dict[tuple[float, int], int]:
-        """Offbeats on the snare, now and then a bomb on the bass drum: more with energy, and more in the gaps."""
-        strokes = {}
-        for beat in (whole + 0.5 for whole in range(cue.beats)):
-            chance = TALKATIVE.get(cue.feel, 0.0) * (0.04 + 0.36 * cue.energy**2) * (1.3 if cue.is_gap(beat) else 0.7)
-            if self._rng.random() < chance:
-                bomb = self._rng.random() < 0.3 * cue.energy
-                strokes[beat, KICK if bomb else SNARE] = STROKES["x"] if bomb else self._rng.randint(38, 64)
-        return strokes
+    def _optional(self, cue: Cue, drum: str, step: Step, fitted: FittedDrum) -> float:
+        """The velocity of a "?", or 0 if it is left out."""
+        if 0 < step.beat % 1 < 0.4 and cue.tempo_bpm / 60 / (step.beat % 1) > MOST_STROKES_PER_S:
+            return 0.0
+        key = drum, step.place % 8
+        if key not in self._whims or self._rng.random() > cue.groove.band.repeats:
+            self._whims[key] = self._rng.random()
+        i = floor(step.place * fitted.steps + 0.5) % len(fitted.percent)
+        chance = fitted.percent[i] / 100 * (0.5 + cue.energy) * (1.15 if cue.is_gap(step.beat) else 0.9)
+        if self._whims[key] >= chance:
+            return 0.0
+        if drum == "snare" and cue.groove.drums.ghosts:
+            return STROKES["'"]
+        # Most are soft and a few are accents.
+        return max(fitted.velocity[i], SOFTEST.get(drum, 0)) + fitted.spread * (min(self._rng.expovariate(1), 3) - 0.5)
 
-    def _fill_beats(self, cue: Cue) -> int:
+    def _fill(self, cue: Cue) -> list[Step]:
         slot = cue.slot
         hands_over = slot.turn_bar == slot.turn_bars - 1
-        if cue.is_break(cue.beats - 1):  # The break is the soloist's.
-            return 0
-        if not (cue.last or slot.ends_section or hands_over):
-            return 0
-        big = cue.last or (slot.ends_section and cue.energy + self._rng.uniform(-0.2, 0.2) > 0.5)
-        return min(2 if big else 1, cue.beats - 1)
-
-    def _fill(self, cue: Cue, beats: int) -> list[BeatNote]:
-        if not beats:
-            return []
-        division = 4 if cue.offbeat == 0.5 else 3
-        fill = self._rng.choice(FILLS[division if cue.tempo_bpm <= FASTEST_BPM[division] else 2]).split()[-beats:]
-        force = STROKES["o" if cue.feel in ("ballad", "bossa") else "x"]
-        notes = []
-        for beat, letters in enumerate(fill, start=cue.beats - beats):
-            place = cue.note if len(letters) == 2 else cue.even_note
-            for i, letter in enumerate(letters):
-                at = beat + i / len(letters)
-                if letter != ".":
-                    velocity = force - 8 * (cue.beats - at - 1) + self._rng.uniform(-6, 6)
-                    notes.append(place(at, STROKE_BEATS, DRUMS[letter], velocity))
-        return notes
+        if cue.is_break(cue.beats - 1) or not (cue.last or slot.ends_section or hands_over):
+            return []  # A break is the soloist's.
+        heat = cue.energy + self._rng.uniform(-0.2, 0.2)
+        beats = 2 if cue.last else 1 if not slot.ends_section or heat < 0.5 else 2 if heat < 0.8 else 4
+        words = self._rng.choice(cue.groove.drums.fills).split()[-beats:][-cue.beats :]
+        return fill_steps(cue, words, cue.beats - len(words)) if cue.beats > 1 else []
 
 
 def count_off(bars: int, beats_per_bar: int) -> list[BeatNote]:
     """Sticks before beat 0. Of two bars in four, the first is counted in halves: one, two, one-two-three-four."""
     beats = range(-bars * beats_per_bar, 0)
     return [
-        BeatNote(beat, STROKE_BEATS, RIM, 80 if beat % beats_per_bar else 100)
+        BeatNote(beat, STROKE_BEATS, KEYS["rim"], 80 if beat % beats_per_bar else 100)
         for beat in beats
         if beats_per_bar != 4 or beat >= -4 or beat % 2 == 0
     ]

@@ -1,150 +1,161 @@
-"""The pianist: states every chord, and comments where the front line leaves room."""
+"""The pianist: states each chord in the feel's rhythms, answers in the gaps, and now and then lays out.
 
-from dataclasses import dataclass
+A rhythm's letters: x is both hands, l the left and r the right. A montuno has o for octaves and i for the notes
+between. A chord struck on the offbeat before a change is the new chord, early.
+"""
+
+from dataclasses import dataclass, replace
 from math import exp
 from random import Random
 
-from sideman.music.harmony.chord import NO_CHORD, Chord
+from sideman.music.harmony.chord import NO_CHORD
+from sideman.music.harmony.meaning import Meaning
 from sideman.music.notes import BeatNote
-from sideman.players.band.cue import Cue, Span
-from sideman.players.band.voicing import Voicing, chord_classes, lead_voices
+from sideman.music.slot import Turn
+from sideman.players.band.choosing import PatternChooser
+from sideman.players.band.cue import Cell, Cue
+from sideman.players.band.patterns import Step
+from sideman.players.band.voice_leading import VoiceLeader
+from sideman.players.band.voicing import Voicing
 
-# An eighth a letter: "x" strikes, "-" holds, "." rests. By beats in the group; one and two take the start of a four.
-# A chord struck on the eighth before a change is the new chord, early.
-SWING = {
-    4: (
-        *("x-----..", ".x......", "...x--..", "..x.....", "x..x....", "x--x....", ".x..x...", "...x...x"),
-        *("x......x", "..x..x..", ".x---x..", "x-.x--.x", ".x.x...x", "x..x..x."),
-    ),
-    3: ("x-----", ".x....", "x--x--", ".x..x.", "x..x..", "..x..x", "x-.x.x"),
-}
-RHYTHMS = {
-    "swing": SWING,
-    "two-feel": SWING,
-    "waltz": SWING,
-    "ballad": {4: ("x-------", "x---x---", "x-----x-", "x--x----", "x-x---x-"), 3: ("x-----", "x---x-", "x-x---")},
-    "straight": {
-        4: ("x-------", "x--x----", "x-----.x", "..x--x--", "x--x--x-", "x-.x-.x-", ".x-x-..x"),
-        3: ("x-----", "x--x--", "x-.x-x"),
-    },
-}
-# A bossa's rhythm is two bars long, and locks to the drummer's.
-BOSSA = (
-    {4: ("x--x--x-", "x-.x-.x.", "x-x--x--", "x--x----"), 3: ("x--x--",)},
-    {4: ("..x--x--", "..x-.x.x", ".x-x--x-", "..x--x-x"), 3: ("x-x--x", "x--x--")},
-)
-VELOCITY, STAB_ACCENT, MAKING_ROOM = 74, 6, 9
-LOWEST_TOP, TOP_RISE = 65, 8  # The top voice climbs with the energy.
-DWELL_BEATS = 0.7  # A shorter melody note passes too fast to clash.
+VELOCITY, STAB_ACCENT, MAKING_ROOM, TOP_VOICE = 72, 6, 7, 6
 RELEASE_BEATS = 0.06
 FAST_BPM = 220
-PATIENCE = (1, 4)  # How many times a voicing is repeated before the pianist wants another.
 LATEST_BEATS = 1.5  # How long a new chord may wait to be stated.
-SUSTAINED = ("ballad", "bossa", "straight")
+PEDALLED_BEATS = 1.4  # A shorter chord is played dry.
+RESTING_BARS, HOTTEST_REST = (4, 8, 8), 0.72
+ANSWER_LIFT = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
     beat: float
     end: float
-    span: Span
+    meaning: Meaning
+    letter: str = "x"
 
 
 class Pianist:
     def __init__(self, rng: Random) -> None:
         self._rng = rng
-        self._voicing: Voicing = ()
-        self._voiced = self._stated = NO_CHORD
-        self._repeats, self._plainer = 0, False
+        self._patterns, self.voices = PatternChooser[str](rng), VoiceLeader(rng)
+        self._stated = NO_CHORD
         self._free_beat = 0.0  # When the hands come off an early chord that was held over the bar line.
-        self._rhythm = ""
+        self._resting_bars = 0
+        self._may_rest = False  # Never at the start, nor twice running.
+        self.resting = False
+        self.pedalled: list[tuple[float, float]] = []  # From and to, in the performance's beats.
 
     def bar(self, cue: Cue) -> list[BeatNote]:
+        if self._rests(cue):
+            self._stated = NO_CHORD
+            return []
         notes = []
         for hit in self._hits(cue):
-            stab = hit.end - hit.beat <= 0.5
-            velocity = VELOCITY + STAB_ACCENT * stab - MAKING_ROOM * cue.busy + self._rng.uniform(-5, 5)
-            length = max(hit.end - hit.beat - RELEASE_BEATS, (hit.end - hit.beat) / 2)
-            self._voice(cue, hit)
-            notes += [cue.note(hit.beat, length, p, velocity + 5 * (p == self._voicing[-1])) for p in self._voicing]
-            self._free_beat = cue.slot.start_beat + hit.end
+            velocity = VELOCITY + STAB_ACCENT * (hit.end - hit.beat <= 0.7) - MAKING_ROOM * cue.busy
+            notes += self.strike(cue, hit, velocity + self._rng.gauss(0, 4))
+            self._free_beat = cue.slot.start_beat + hit.end / cue.rate
         return notes
 
-    def last_chord(self, cue: Cue) -> list[BeatNote]:
-        """The chord, and then the same again, rolled upwards above it."""
-        span = cue.spans[0]
-        if span.chord.root is None:
-            return []
-        self._voice(cue, Hit(0, cue.beats, span))
-        low = self._voicing
-        high = [pitch + octave for octave in (12, 24) for pitch in low if pitch + octave > low[-1]]
-        step = cue.beats / 2 / (len(high) + 2)
-        starts = [(0.0, pitch) for pitch in low] + [(step * i, pitch) for i, pitch in enumerate(high, start=3)]
-        return [cue.even_note(beat, cue.beats - beat, pitch, VELOCITY + (-10 if beat else 8)) for beat, pitch in starts]
+    def strike(self, cue: Cue, hit: Hit, velocity: float, lift: int = 0) -> list[BeatNote]:
+        voicing = _part_of(self.voices.voice(cue, hit.meaning, hit.beat, hit.end, lift), hit.letter)
+        length = max(hit.end - hit.beat - RELEASE_BEATS, (hit.end - hit.beat) / 2)
+        notes = [cue.note(hit.beat, length, pitch, velocity + TOP_VOICE * (pitch == voicing[-1])) for pitch in voicing]
+        if notes and cue.groove.piano.pedal and hit.end - hit.beat >= PEDALLED_BEATS and cue.slot.turn != Turn.PIANO:
+            self.pedalled.append((notes[0].beat, cue.slot.start_beat + hit.end / cue.rate))
+        return notes
 
-    def _voice(self, cue: Cue, hit: Hit) -> None:
-        melody = {
-            note.pitch
-            for note in cue.lead
-            if min(note.end_beat, hit.end + 0.25) - max(note.beat, hit.beat) >= DWELL_BEATS
-        }
-        # On a chord that lasts, the hands move now and then: to another position, or between the ninth and the root.
-        restless = self._repeats >= self._rng.randint(*PATIENCE)
-        self._plainer = self._plainer != restless if hit.span.chord == self._voiced else False
-        dwelt_on = frozenset(pitch % 12 for pitch in melody)
-        pitch_classes = chord_classes(hit.span.chord, hit.span.next_chord, dwelt_on, self._plainer)
-        top = LOWEST_TOP + TOP_RISE * cue.energy + self._rng.uniform(-3, 3)
-        voicing = lead_voices(pitch_classes, self._voicing, top, melody, restless and self._rng.random() < 0.5)
-        self._repeats = self._repeats + 1 if voicing == self._voicing else 0
-        self._voicing, self._voiced = voicing, hit.span.chord
+    def answer(self, cue: Cue, beat: float, end: float) -> list[BeatNote]:
+        """A short chord, higher than the last, where the soloist has left a gap."""
+        span = cue.span_at(beat)
+        early = beat % 1 > 0 and span.end - beat <= 0.5
+        meaning = span.next_meaning if early else span.meaning
+        if (
+            meaning.chord.root is None
+            or span.chord.root is None
+            or (early and span.end == cue.beats and not cue.may_push)
+        ):
+            return []
+        hit = Hit(beat, end if early else min(end, span.end), meaning)
+        return self.strike(cue, hit, VELOCITY + STAB_ACCENT + self._rng.gauss(0, 4), ANSWER_LIFT)
+
+    def _rests(self, cue: Cue) -> bool:
+        slot = cue.slot
+        self._resting_bars = max(self._resting_bars - 1, 0)
+        if slot.turn not in (Turn.SOLO, Turn.REST) or slot.ending or cue.last:
+            self._resting_bars, self._may_rest = 0, slot.number >= RESTING_BARS[-1]
+        elif cue.top:
+            rests = self._may_rest and cue.energy < HOTTEST_REST and self._rng.random() < cue.groove.piano.lays_out
+            self._resting_bars, self._may_rest = self._rng.choice(RESTING_BARS) * rests, not rests
+        self.resting = self._resting_bars > 0
+        return self.resting
 
     def _hits(self, cue: Cue) -> list[Hit]:
-        rhythm = "".join(self._choose_rhythm(cue, start, size) for start, size in cue.cells)
-        struck = {
-            eighth / 2: (len(rhythm) - len(rhythm[eighth + 1 :].lstrip("-"))) / 2
-            for eighth, letter in enumerate(rhythm)
-            if letter == "x" and cue.slot.start_beat + eighth / 2 >= self._free_beat
-        }
+        free = (self._free_beat - cue.slot.start_beat) * cue.rate
+        patterns = cue.groove.piano
+        steps = [s for cell in cue.cells(patterns) for s in self._rhythm(cue, cell) if s.beat >= free - 1e-6]
+        if cue.top and free <= 0:
+            self._stated = NO_CHORD
         hits: list[Hit] = []
         for span in cue.spans:
-            # An early chord is held through the beat that it anticipates, if there is a chord there to anticipate.
-            early = span.start - 0.5
-            mine = {beat: end for beat, end in struck.items() if early <= beat < span.end - 0.5}
             if span.chord.root is None:
                 self._stated = NO_CHORD
                 continue
-            if early in mine:
-                mine[early] = max(mine[early], span.start + 0.5)
-            wait = 0 if cue.feel == "ballad" else min(LATEST_BEATS, (span.end - span.start) / 2 - 0.5)
-            if span.chord != self._stated and not any(beat <= span.start + max(wait, 0) for beat in mine):
-                mine[span.start] = span.end if cue.feel in SUSTAINED else span.start + 1
-            elif not mine and cue.feel == "ballad":
-                mine[span.start] = span.end
-            hits += [Hit(beat, min(end, span.end), span) for beat, end in sorted(mine.items())]
+            after_break = span.start > 0 and cue.is_break(span.start - 0.01)
+            mine = [
+                # An early chord is held through the beat that it anticipates.
+                Hit(s.beat, min(max(s.end, span.start + 0.5 * (s.beat < span.start)), span.end), span.meaning, s.letter)
+                for s in steps
+                if _belongs(s, span.start, span.end) and not (after_break and s.beat < span.start)
+            ]
+            if span.chord != self._stated:
+                on_the_beat = patterns.sustains or self._stated == NO_CHORD
+                wait = 0 if on_the_beat else max(min(LATEST_BEATS, (span.end - span.start) / 2 - 0.5), 0) + 0.2
+                if not any(hit.beat <= span.start + wait for hit in mine):
+                    mine.insert(0, Hit(span.start, span.end if patterns.sustains else span.start + 1, span.meaning))
+                elif mine[0].letter in "ri" or len(mine) == 1:
+                    mine[0] = replace(mine[0], letter="x")
+            hits += [replace(hit, end=min(hit.end, span.end)) for hit in mine]
             self._stated = span.chord
-        following = cue.slot.next_chord
-        if cue.beats - 0.5 in struck and self._may_anticipate(cue, following):
-            hits.append(Hit(cue.beats - 0.5, cue.beats + 1, Span(0, 0, following, NO_CHORD)))
-            self._stated = following
-        nexts = [*(hit.beat for hit in hits[1:]), cue.beats + 1]
-        return [
-            Hit(hit.beat, min(hit.end, end), hit.span) for hit, end in zip(hits, nexts, strict=False) if end > hit.beat
-        ]
+        if steps and _belongs(push := steps[-1], cue.beats, cue.beats + 1) and cue.may_push:
+            room = min(1.0, cue.rate * _first_change(cue))
+            hits.append(
+                Hit(
+                    push.beat, cue.beats + min(max(push.end - cue.beats, 0.5), room), cue.slot.next_meaning, push.letter
+                )
+            )
+            self._stated = cue.slot.next_chord if push.letter in "xo" else self._stated
+        ends = [*(hit.beat for hit in hits[1:]), cue.beats + 1]
+        return [replace(hit, end=min(hit.end, end)) for hit, end in zip(hits, ends, strict=False) if end > hit.beat]
 
-    def _may_anticipate(self, cue: Cue, following: Chord) -> bool:
-        return following.root is not None and not cue.last and not cue.is_break(cue.beats - 0.5)
-
-    def _choose_rhythm(self, cue: Cue, start: int, size: int) -> str:
+    def _rhythm(self, cue: Cue, cell: Cell) -> list[Step]:
         """More chords as the energy rises, fewer under a busy line, and in its gaps where it has any."""
-        table = BOSSA[cue.slot.index % 2] if cue.feel == "bossa" else RHYTHMS.get(cue.feel, SWING)
-        choices = [rhythm[: 2 * size] for rhythm in table[3 if size == 3 else 4]]
-        wanted = (1.0 + 2.2 * cue.energy - 1.2 * cue.busy - 0.4 * (cue.tempo_bpm > FAST_BPM)) * size / 4
-        wanted += cue.feel == "bossa"
-        crowded = [not cue.is_gap(start + eighth / 2) for eighth in range(2 * size)]
+        wanted = (1.0 + 2.2 * cue.energy - 1.6 * cue.busy - 0.4 * (cue.tempo_bpm > FAST_BPM)) * cell.size / 4
+        keenness = 1.5 * (1 - cue.groove.band.repeats) ** 2  # A groove's own rhythm matters more.
 
         def weight(rhythm: str) -> float:
-            in_the_way = sum(letter == "x" and taken for letter, taken in zip(rhythm, crowded, strict=True))
-            return exp(-1.5 * (rhythm.count("x") - wanted) ** 2 - 0.9 * in_the_way - 1.5 * (rhythm == self._rhythm))
+            steps = cue.steps(rhythm, cell)
+            in_the_way = sum(not cue.is_gap(step.beat) for step in steps)
+            pushes_again = self._free_beat > cue.slot.start_beat and any(s.beat > cue.beats - 0.6 for s in steps)
+            return exp(-keenness * (min((len(steps) - wanted) ** 2, 16) + 0.6 * in_the_way + pushes_again))
 
-        self._rhythm = self._rng.choices(choices, [weight(rhythm) for rhythm in choices])[0]
-        return self._rhythm
+        return cue.steps(self._patterns.choose(cue, cue.groove.piano, cell, weight), cell)
+
+
+def _belongs(step: Step, start: float, end: float) -> bool:
+    """Whether a step plays the chord of these beats."""
+    reach = 0.5 + 1e-6 if step.beat % 1 else 1e-6
+    return start - reach <= step.beat < end - reach
+
+
+def _first_change(cue: Cue) -> float:
+    changes = cue.following.bar.changes if cue.following else ()
+    return changes[1].beat if len(changes) > 1 else 1.0
+
+
+def _part_of(voicing: Voicing, letter: str) -> Voicing:
+    if len(voicing) < 3 or letter == "x":
+        return voicing
+    octaves = (voicing[-1] - 12, voicing[-1])
+    inner = tuple(pitch for pitch in voicing if pitch not in octaves)[:3]
+    return {"l": voicing[:2], "r": voicing[2 if len(voicing) > 4 else 1 :], "o": octaves, "i": inner}[letter]

@@ -1,4 +1,4 @@
-"""Written notes, played back a bar at a time."""
+"""Plays written notes back a bar at a time."""
 
 from bisect import bisect_left
 from collections.abc import Iterable

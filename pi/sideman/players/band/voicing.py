@@ -1,70 +1,108 @@
-"""Piano voicings: the third, the seventh and two colours, led smoothly and kept clear of the front line."""
+"""Piano and guitar voicings: which notes a chord gets in its place, and the ways to lay them out."""
 
 from collections.abc import Collection
 from functools import lru_cache
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
-from sideman.music.harmony.chord import SCALES, Chord
-from sideman.players.band.spelling import SEVENTHS, classes, degree, fifth, third
+from sideman.music.harmony.meaning import Meaning
+from sideman.music.harmony.quality import Quality, quality_of
+from sideman.players.band.spelling import bass_class
 
-LOWEST, HIGHEST = 48, 79
+LOWEST, HIGHEST = 48, 84
+HIGHEST_LEFT_HAND, HAND_SPAN = 65, 12
+GUITAR_BASS, GUITAR_CHORD = range(41, 53), range(52, 72)
 LOWEST_SECOND = 53  # Below F3, notes a step apart are mud.
 VOICES = 4
-# What a pianist adds to each type of chord, best first. Types that are not here take a fifth and a root.
+# What a pianist likes to add, best first. The analysis says which of them a chord may have in its place.
 COLOURS = {
-    "maj7": (2, 7, 9),
-    "maj7#11": (2, 9),
-    "7": (2, 9, 7),
-    "7#11": (2, 9),
-    "7sus": (2, 9, 7),
-    "7alt": (3, 8, 1),
-    "7#9": (7,),
-    "7#5": (2,),
-    "m7": (2, 7),
-    "m6": (2, 7),
-    "mMaj7": (2, 7),
+    Quality.MAJOR: (2, 7, 9, 0),
+    Quality.TRIAD: (2, 7, 9, 0),
+    Quality.DOMINANT: (2, 1, 9, 8, 7, 3, 0),
+    Quality.SUSPENDED: (2, 9, 7, 1, 0),
+    Quality.MINOR_SEVENTH: (2, 7, 5, 0),
+    Quality.MINOR: (2, 7, 0),
+    Quality.HALF_DIMINISHED: (0, 5),
+    Quality.DIMINISHED: (0,),
 }
-CROWDING, RUBBING, DOUBLING, DRIFT = 0.8, 5.0, 1.5, 0.9
+PLAIN_COLOURS = {"plain": (7, 0), "guitar": (9, 7, 0)}
 
 Voicing = tuple[int, ...]
 
 
-@lru_cache(maxsize=4096)
-def chord_classes(
-    chord: Chord, next_chord: Chord, melody: frozenset[int] = frozenset(), plainer: bool = False
-) -> frozenset[int]:
-    """The pitch classes to play. A colour gives way where it would rub against a class that the melody dwells on."""
-    if chord.root is None:
-        return frozenset()
-    seventh = degree(chord, SEVENTHS)
-    guides = [step for step in (third(chord), seventh) if step is not None]
-    named = [step for step in chord.tones if step not in (0, 7, *guides)]
+@lru_cache(maxsize=2048)
+def chord_classes(meaning: Meaning, style: str, melody: frozenset[int], passed_over: int) -> tuple[int, ...]:
+    """The pitch classes to play, guide tones first. None is a half step under a class that the melody holds.
+
+    For variety, the colour whose place in the order of liking is `passed_over` is left out.
+    """
+    chord = meaning.chord
+    root, tones = chord.root or 0, meaning.chord_tones
+    named = [pitch for pitch in tones if (pitch - root) % 12 not in (0, 7) and pitch not in meaning.guide_tones]
     # Alterations before plain extensions, and the ninth, which an 11 or 13 only implies, last.
-    named.sort(key=lambda step: (step == 2, step in (5, 9)))
-    if chord.kind == "7alt":
-        named.sort(key=lambda step: step not in COLOURS["7alt"][:2])
-    to_minor = next_chord.root == (chord.root + 5) % 12 and third(next_chord) == 3 and chord.kind == "7"
-    plain = seventh is None and (chord.bass is not None or third(chord) != 4 or chord.kind != "maj7" or named == [2])
-    added = () if to_minor or plain else COLOURS.get(chord.kind, ())[plainer:]
-    above = {(pitch_class - chord.root) % 12 for pitch_class in melody}
-    outside = above.difference(SCALES[chord.kind], chord.tones)
-
-    def rubs(step: int) -> bool:
-        return (step + 1) % 12 in above - set(guides) or (step - 1) % 12 in outside
-
-    colours = [step for step in (*added, fifth(chord), 0) if not rubs(step)]
-    steps = list(dict.fromkeys([*guides, *named, *colours]))[:VOICES]
-    return classes(chord, *steps, *((0, fifth(chord)) if len(steps) < 3 and seventh is None else ()))
+    order = (3, 8) if chord.kind == "7alt" else (1, 3, 6, 8, 9, 5)
+    named.sort(key=lambda pitch: order.index(step) if (step := (pitch - root) % 12) in order else len(order))
+    quality = quality_of(chord)
+    bare = len(meaning.guide_tones) < 2 and (chord.bass is not None or named or not meaning.guide_tones)
+    liked = PLAIN_COLOURS.get("plain" if bare or (style == "guitar" and 10 in chord.tones) else style, COLOURS[quality])
+    colours = [pitch for step in liked if (pitch := (root + step) % 12) in (*meaning.tensions, *tones)]
+    if len(colours) > 2 and passed_over < 2:
+        colours.append(colours.pop(passed_over))
+    chosen = [pitch for pitch in (*meaning.guide_tones, *named) if (pitch + 1) % 12 not in melody]
+    for pitch in colours:
+        beside = {(pitch - 1) % 12, (pitch + 1) % 12}
+        clashes = beside & (set(chosen) - set(meaning.guide_tones)) or (pitch == root and (root - 1) % 12 in chosen)
+        if not clashes and (pitch + 1) % 12 not in melody and (pitch - 1) % 12 not in melody.difference(tones):
+            chosen.append(pitch)
+    return tuple(dict.fromkeys(chosen))[:VOICES]
 
 
 @lru_cache(maxsize=1024)
-def voicings(pitch_classes: frozenset[int]) -> list[Voicing]:
-    """Every close and drop-two position of these classes that sounds clear."""
-    ladder = [pitch for pitch in range(LOWEST, HIGHEST + 1) if pitch % 12 in pitch_classes]
-    size = len(pitch_classes)
-    close = [tuple(ladder[i : i + size]) for i in range(len(ladder) - size + 1)]
-    dropped = [(notes[-2] - 12, *notes[:-2], notes[-1]) for notes in close if size > 2 and notes[-2] - 12 >= LOWEST]
-    return [notes for notes in close + dropped if _is_clear(notes)] or close
+def piano_voicings(pitch_classes: tuple[int, ...]) -> list[Voicing]:
+    """For one hand, close; and for two, dropped or with the first two classes in the left and the rest above."""
+    close = _close(pitch_classes, len(pitch_classes), range(LOWEST, HIGHEST + 1))
+    dropped = [
+        (notes[-2] - 12, *notes[:-2], notes[-1]) for notes in close if len(notes) > 2 and notes[-2] >= LOWEST + 12
+    ]
+    lefts = _close(pitch_classes[:2], 2, range(LOWEST, HIGHEST_LEFT_HAND + 1))
+    uppers = {tuple({*pitch_classes[2:], doubled}) for doubled in pitch_classes[:2]} | {pitch_classes[1:]}
+    rights = [
+        hand
+        for upper in sorted(uppers)
+        for size in (3, 4)
+        for hand in _close(upper, size, range(LOWEST + 12, HIGHEST + 1))
+        if hand[-1] - hand[0] <= HAND_SPAN
+    ]
+    spread = [(*left, *right) for left, right in product(lefts, rights) if 2 <= right[0] - left[-1] <= 7]
+    return [notes for notes in dict.fromkeys(close + dropped + spread) if _is_clear(notes)] or close
+
+
+@lru_cache(maxsize=256)
+def guitar_voicings(pitch_classes: tuple[int, ...], meaning: Meaning) -> list[Voicing]:
+    """The bass note on a low string, under three others."""
+    (bass,) = [pitch for pitch in GUITAR_BASS if pitch % 12 == bass_class(meaning.chord)]
+    upper = pitch_classes[:3]
+    chords = [(bass, *notes) for notes in _close(upper, len(upper), GUITAR_CHORD) if notes[0] - bass >= 3]
+    return [notes for notes in chords if _is_clear(notes)] or chords
+
+
+@lru_cache(maxsize=256)
+def fourths(meaning: Meaning) -> list[Voicing]:
+    """Stacks of fourths on each note of a mode, with and without a third on top."""
+    ladder = [pitch for pitch in range(LOWEST, HIGHEST + 1) if pitch % 12 in meaning.scale]
+    shapes = ((0, 3, 6, 9), (0, 3, 6, 9, 11))
+    stacks = [tuple(ladder[i + k] for k in shape) for shape in shapes for i in range(len(ladder) - shape[-1])]
+    allowed = {*meaning.tensions, *meaning.chord_tones}
+    return [notes for notes in stacks if all(pitch % 12 in allowed for pitch in notes) and _is_clear(notes)]
+
+
+def rubs(pitch: int, melody: Collection[int]) -> bool:
+    """Whether this note is a half step or a minor ninth from one that the melody holds."""
+    return any(abs(pitch - held) % 12 == 1 for held in melody)
+
+
+def _close(pitch_classes: tuple[int, ...], size: int, compass: range) -> list[Voicing]:
+    ladder = [pitch for pitch in compass if pitch % 12 in pitch_classes]
+    return [tuple(ladder[i : i + size]) for i in range(len(ladder) - size + 1)] if size else []
 
 
 def _is_clear(notes: Voicing) -> bool:
@@ -75,26 +113,3 @@ def _is_clear(notes: Voicing) -> bool:
         or any(first + second <= 3 for first, second in pairwise(steps))
         or any(upper - lower == 13 for lower, upper in combinations(notes, 2))
     )
-
-
-def lead_voices(
-    pitch_classes: frozenset[int], before: Voicing, top: float, melody: Collection[int], restless: bool = False
-) -> Voicing:
-    """The voicing that moves least from the one before, with its top note near `top` and under the melody.
-
-    A `restless` pianist has played the one before often enough, and takes the next best.
-    """
-    floor = min(melody, default=HIGHEST + 1)
-
-    def cost(notes: Voicing) -> float:
-        motion = sum(abs(new - old) for new, old in zip(notes[::-1], before[::-1], strict=False))
-        rubs = sum(note + 1 in melody or note - 1 in melody for note in notes)
-        return (
-            motion * VOICES / len(notes) / 2
-            + DRIFT * max(abs(notes[-1] - top) - 3, 0)
-            + CROWDING * min(max(notes[-1] + 1 - floor, 0), 8)
-            + RUBBING * rubs
-            + DOUBLING * (notes[-1] in melody)
-        )
-
-    return min(voicings(pitch_classes), key=lambda notes: (restless and notes == before, cost(notes)))

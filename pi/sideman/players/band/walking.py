@@ -1,22 +1,28 @@
-"""Walking lines: the good ways to get from one note to the next root in so many steps."""
+"""Draws walking lines from one note to the next chord, moving as often by each interval as real bassists do."""
 
-from collections.abc import Iterator
+import json
 from functools import lru_cache
 from itertools import pairwise
+from math import exp
+from pathlib import Path
+from random import Random
 
-from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.meaning import Meaning
 from sideman.players.band.spelling import classes, frame, third
 
+WEIGHTS_FILE = Path(__file__).with_name("walking.json")
+FITTED = json.loads(WEIGHTS_FILE.read_text())
 LOWEST, HIGHEST = 28, 55  # A double bass, from its open E to the octave of its G string.
 HOME = 40
-KEPT_LINES = 12
-# Costs, by semitones. Lines move by step or along the chord, and arrive by a half step, a step or a fifth.
-MOVES = {1: 0.1, 2: 0.0, 3: 0.4, 4: 0.5, 5: 1.0, 7: 1.4, 12: 2.2}
-ARRIVALS = {1: 0.0, 2: 0.6, 5: 1.2, 7: 1.2}
-OFF_CHORD, OFF_CHORD_ON_STRONG_BEAT, OFF_SCALE, TURN, RETURN, FAR_FROM_HOME = 0.3, 0.9, 0.6, 0.35, 1.3, 0.012
-MAJOR_ON_MINOR = 0.9
+WIDEST_MOVE = 12
+MOVES, ARRIVALS = (0, 1, 2, 3, 4, 5, 7, 8, 9, 12), (1, 2, 5, 7)
+# A play-along states the chord more plainly than a record does. These weigh a note against a tone of the chord.
+ROOT, IN_SCALE, OUTSIDE, ON_STRONG_BEAT, MAJOR_ON_MINOR, REPEATED = 1.4, 0.45, 0.3, 0.45, 0.25, 0.45
+TURN, RETURN, FAR_FROM_HOME = 0.2, 1.3, 0.016
 
 Line = tuple[int, ...]
+Moves = dict[int, list[tuple[int, float]]]  # From each pitch: where to, and how gladly.
+Notes = tuple[int, frozenset[int], frozenset[int], frozenset[int]]  # The root, the chord, its scale, a wrong third.
 
 
 def places(pitch_class: int) -> range:
@@ -28,50 +34,58 @@ def remoteness(pitch: int) -> float:
     return FAR_FROM_HOME * (pitch - HOME) ** 2
 
 
-@lru_cache(maxsize=4096)
-def lines(start: int, steps: int, chord: Chord, goal_classes: frozenset[int]) -> list[tuple[float, Line]]:
-    """The best (cost, line). A line is `steps` notes from `start` on, and then the note that they lead to."""
-    tones = frame(chord)
-    scale = tones.union(chord.scale)
-    goals = [pitch for pitch_class in sorted(goal_classes) for pitch in places(pitch_class)]
-    if steps == 1:
-        return [(abs(goal - start) / 2 + remoteness(goal), (start, goal)) for goal in goals]
-    wrong_third = classes(chord, 4 if third(chord) == 3 else None)
-    found = []
-    for path in _paths((start,), steps, tones, scale):
-        for goal in goals:
-            arrival = abs(goal - path[-1])
-            # Only a half step makes sense of a note outside the scale, and only a chord tone can leap.
-            if arrival == 1 or (arrival in ARRIVALS and path[-1] % 12 in (scale if arrival == 2 else tones)):
-                line = (*path, goal)
-                misleads = MAJOR_ON_MINOR * any(pitch % 12 in wrong_third for pitch in path)
-                found.append((ARRIVALS[arrival] + remoteness(goal) + misleads + _cost(line, tones, scale), line))
-    return sorted(found)[:KEPT_LINES] or [(0.0, (*[start] * steps, min(goals, key=lambda goal: abs(goal - start))))]
+def draw_line(rng: Random, start: int, steps: int, meaning: Meaning, goal_classes: frozenset[int]) -> Line:
+    """`steps` notes from `start` on, and then the note that they lead to."""
+    chord = meaning.chord
+    tones, wrong_third = frame(chord), classes(chord, 4 if third(chord) == 3 else None)
+    line = [start]
+    for moves in _ways((chord.root or 0, tones, tones.union(meaning.scale), wrong_third), steps, goal_classes):
+        if not (options := moves[line[-1]]):
+            goals = (pitch for goal in sorted(goal_classes) for pitch in places(goal))
+            return (*[start] * steps, min(goals, key=lambda goal: abs(goal - start) / 2 + remoteness(goal)))
+        line += rng.choices([pitch for pitch, _ in options], [weight for _, weight in options])
+    return tuple(line)
 
 
-def _paths(path: Line, steps: int, tones: frozenset[int], scale: frozenset[int]) -> Iterator[Line]:
-    if len(path) == steps:
-        yield path
-        return
-    here = path[-1]
-    if len(path) > 1 and here % 12 not in scale:
-        moves = [1 if here > path[-2] else -1]  # A passing note passes.
-    else:
-        moves = [sign * size for size in MOVES for sign in (1, -1) if size < 5 or len(path) in (1, steps - 1)]
-    for move in moves:
-        pitch = here + move
-        fits = pitch % 12 in tones or abs(move) == 1 or (abs(move) == 2 and pitch % 12 in scale)
-        if LOWEST <= pitch <= HIGHEST and (fits or (len(path) == steps - 1 and abs(move) < 5)):
-            yield from _paths((*path, pitch), steps, tones, scale)
+def awkwardness(line: Line) -> float:
+    """A line should go somewhere, and not rock between two notes."""
+    moves = list(pairwise(after - before for before, after in pairwise(line)))
+    return sum(TURN * (first * second < 0) + RETURN * (first == -second) for first, second in moves)
 
 
-def _cost(line: Line, tones: frozenset[int], scale: frozenset[int]) -> float:
-    moves = [after - before for before, after in pairwise(line)]
-    cost = TURN * sum(first * second < 0 for first, second in pairwise(moves))
-    cost += RETURN * sum(first == -second for first, second in pairwise(moves))
-    for step, pitch in enumerate(line[1:-1], start=1):
-        cost += MOVES[abs(moves[step - 1])]
-        if pitch % 12 not in tones:
-            cost += OFF_CHORD_ON_STRONG_BEAT if step == 2 and len(line) == 5 else OFF_CHORD
-            cost += OFF_SCALE * (pitch % 12 not in scale)
-    return cost
+@lru_cache(maxsize=256)
+def _ways(notes: Notes, steps: int, goal_classes: frozenset[int]) -> list[Moves]:
+    """For each step, the moves from which the goal can still be reached, weighed by all the ways to finish."""
+    onward = {pitch: exp(-remoteness(pitch)) for goal in goal_classes for pitch in places(goal)}
+    ways = []
+    for step in range(steps, 0, -1):
+        moves = _moves(notes, step == steps, step == steps - 1, step == 2 and steps == 4)
+        ways.append({a: [(b, w * onward[b]) for b, w in to if onward.get(b)] for a, to in moves.items()})
+        onward = {pitch: sum(weight for _, weight in to) for pitch, to in ways[-1].items()}
+    return ways[::-1]
+
+
+@lru_cache(maxsize=256)
+def _moves(notes: Notes, arrives: bool, approaches: bool, strong: bool) -> Moves:
+    root, tones, scale, wrong_third = notes
+
+    def reach(pitch: int) -> int:
+        """Only a half step makes sense of a note outside the scale, and only a chord tone can leap."""
+        return WIDEST_MOVE if pitch % 12 in tones else 2 if pitch % 12 in scale else 1
+
+    def weight(before: int, pitch: int) -> float:
+        size, pitch_class = abs(pitch - before), pitch % 12
+        if size > reach(before) or (size == 0 and pitch_class != root):
+            return 0.0
+        if arrives:
+            return float(FITTED["arriving"][size]) * (size in ARRIVALS)
+        if size > max(reach(pitch), 5 * approaches):
+            return 0.0
+        passing = (IN_SCALE if pitch_class in scale else OUTSIDE) * (ON_STRONG_BEAT if strong else 1)
+        fit = ROOT if pitch_class == root else 1.0 if pitch_class in tones else passing
+        fit *= (MAJOR_ON_MINOR if pitch_class in wrong_third else 1) * (REPEATED if size == 0 else 1)
+        return float(FITTED["within"][size]) * fit
+
+    steps = sorted({sign * size for size in MOVES for sign in (1, -1)})
+    pitches = range(LOWEST, HIGHEST + 1)
+    return {a: [(a + s, w) for s in steps if a + s in pitches and (w := weight(a, a + s))] for a in pitches}

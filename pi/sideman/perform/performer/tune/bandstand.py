@@ -7,7 +7,7 @@ from sideman.music.feel import offbeat_in
 from sideman.music.form import form_of
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.meaning import Meaning
-from sideman.music.notes import BeatNote
+from sideman.music.heard_events import Heard
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
 from sideman.music.tune import Tune
@@ -15,10 +15,10 @@ from sideman.perform.performer.outputs import CUE_LEAD_S, ROBOT, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.agenda import Agenda
 from sideman.perform.performer.tune.arrangement import Arrangement
+from sideman.perform.performer.tune.backing import Backing
 from sideman.perform.performer.tune.front_line import FrontLine
 from sideman.perform.performer.tune.time_keeper import TimeKeeper
 from sideman.perform.programme.programme import Programme
-from sideman.players.band.band import Band
 from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.training.credit import Lesson, credit, lesson_from
 from sideman.players.thinking import Think
@@ -39,7 +39,7 @@ class Bandstand:
         self.agenda = Agenda(tempo)
         self.done = False
         self.presses: list[tuple[float, int]] = []
-        self._band = Band(tune, programme.random("band"))
+        self._backing = Backing(programme, tune, tempo, self.agenda, outputs, recorder)
         self._begin(programme)
         self.time = TimeKeeper(programme, tempo, self.arrangement, self.agenda, outputs)
         self.front_line = None
@@ -53,14 +53,14 @@ class Bandstand:
     def _begin(self, programme: Programme) -> None:
         tempo_bpm = self.tune.chart.tempo_bpm
         counted = programme.count_in and not programme.clock_in
-        beats = round(self._band.count_in_beats(self.current, tempo_bpm)) if counted else 0
+        beats = round(self._backing.band.count_in_beats(self.current, tempo_bpm)) if counted else 0
         self.tempo.restart(
             tempo_bpm, programme.start_s + (UNTIL_STARTED_S if programme.clock_in else beats * 60 / tempo_bpm)
         )
         if counted:
-            parts = self._band.count_in(self.current, tempo_bpm)
+            parts = self._backing.band.count_in(self.current, tempo_bpm)
             self._outputs.count_in(parts.pop("drums"))
-            self._play(parts)
+            self._backing.play(parts)
         for beat in range(-beats, 0):
             self.agenda.before(beat, CUE_LEAD_S, partial(self._outputs.cue, beat))
 
@@ -115,6 +115,11 @@ class Bandstand:
             Verb.KEY: arrangement.change_key,
         }
 
+    def hear(self, event: Heard) -> None:
+        self._backing.reactions.human.hear(event)
+        if self.front_line:
+            self.front_line.hear(event)
+
     def press(self, at_s: float, value: int) -> None:
         self.presses.append((beat := self.beat_at(at_s), value))
         played = self.front_line.genjam.played if self.front_line else {}
@@ -130,7 +135,7 @@ class Bandstand:
         slot = arrangement.fix(number)
         lead = self.front_line.prepare(slot, now_s) if self.front_line else []
         following = None if slot.turn == Turn.FINAL else arrangement.slots[number + 1]
-        self._play(self._band.bar(slot, self.tempo.bpm_at(slot.start_beat), lead, following=following))
+        self._backing.make(slot, lead, following, now_s)
         if following:
             self.agenda.before(slot.end_beat - 1, MAKING_LEAD_S, partial(self._make, number + 1))
 
@@ -146,7 +151,3 @@ class Bandstand:
         start_s = self.seconds_at(slot.start_beat)
         place = {"number": slot.number, "chorus": slot.chorus, "turn": slot.turn, "offbeat": self.offbeat}
         self._recorder.event(start_s, "bar", **place, duration_s=self.seconds_at(slot.end_beat) - start_s, bar=slot.bar)
-
-    def _play(self, parts: dict[str, list[BeatNote]]) -> None:
-        for part, notes in parts.items():
-            self._outputs.play(part, notes)

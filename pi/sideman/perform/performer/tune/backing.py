@@ -1,0 +1,62 @@
+"""The band on the stand: sends each bar's notes, and on every eighth lets it react to the human at the last moment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from sideman.music.controls import BeatControl
+from sideman.music.midi_bytes import SUSTAIN
+from sideman.music.notes import BeatNote
+from sideman.music.slot import Slot, Turn
+from sideman.music.tempo import TempoMap
+from sideman.music.tune import Tune
+from sideman.perform.performer.outputs import SYNTH_LEAD_S, Outputs
+from sideman.perform.performer.recorder import Recorder
+from sideman.perform.performer.tune.agenda import Agenda
+from sideman.perform.programme.programme import Programme
+from sideman.players.band.band import Band
+from sideman.players.band.cue import Cue
+from sideman.players.band.reacting import Reactions
+from sideman.players.band.unison import Parts
+
+PEDAL_DOWN = 127
+PEDAL_LAG_BEATS = 0.15  # A pianist pedals just after the chord, so that the one before is not caught.
+
+
+class Backing:
+    def __init__(
+        self, programme: Programme, tune: Tune, tempo: TempoMap, agenda: Agenda, outputs: Outputs, recorder: Recorder
+    ) -> None:
+        self._tempo, self._agenda, self._outputs, self._recorder = tempo, agenda, outputs, recorder
+        if programme.number.intro:  # The written melody belongs to the written intro.
+            tune = replace(tune, chart=replace(tune.chart, intro_melody=()))
+        self.reactions = Reactions(tempo, programme.react, programme.random("reactions"))
+        self.band = Band(tune, programme.random("band"), self.reactions)
+        self._lead_s = programme.synth_delay_s + SYNTH_LEAD_S
+        self._parts = {"bass", "piano", "drums", *tune.rhythm}
+
+    def make(self, slot: Slot, lead: Sequence[BeatNote], following: Slot | None, now_s: float) -> None:
+        self.play(self.band.bar(slot, self._tempo.bpm_at(slot.start_beat), lead, following, now_s))
+        for down, up in self.band.take_pedalling():
+            pedal = BeatControl(down + PEDAL_LAG_BEATS, SUSTAIN, PEDAL_DOWN), BeatControl(up - 0.05, SUSTAIN, 0)
+            self._outputs.control("piano", pedal)
+        cue = self.band.cue
+        if cue and self.reactions.active and slot.turn != Turn.FINAL:
+            for beat in (whole + part for whole in range(cue.beats) for part in (0, cue.offbeat)):
+                self._agenda.before(slot.start_beat + beat / cue.rate, self._lead_s, partial(self._react, cue, beat))
+
+    def play(self, parts: Parts) -> None:
+        for part, notes in parts.items():
+            self._outputs.play(part, notes)
+
+    def _react(self, cue: Cue, beat: float, now_s: float) -> None:
+        at_s = self._tempo.seconds_at(cue.slot.start_beat + beat / cue.rate)
+        for what, parts in self.band.comments(cue, beat, now_s).items():
+            self.play(parts)
+            self._recorder.event(at_s, "reaction", what=what)
+        self._outputs.gains = dict.fromkeys(self._parts, self.reactions.gain)
+        if beat == 0:
+            levels = {"heard": self.reactions.heard, "energy": cue.energy, "gain": self.reactions.gain}
+            self._recorder.event(at_s, "listening", **{name: round(level, 3) for name, level in levels.items()})
+            for what in ["figure"] * bool(cue.figure) + ["double_time"] * cue.drawn:
+                self._recorder.event(at_s, "reaction", what=what)

@@ -1,0 +1,80 @@
+"""Bass, piano and drums making their parts up: time, hits, solos, comments and the last chord."""
+
+from collections import deque
+from collections.abc import Iterable
+from random import Random
+
+from sideman.music.notes import BeatNote
+from sideman.music.slot import Turn
+from sideman.players.band.bass import Bassist
+from sideman.players.band.cue import Cue
+from sideman.players.band.drum_solo import DrumSoloist
+from sideman.players.band.drums import STROKES, Drummer
+from sideman.players.band.piano import Pianist
+from sideman.players.band.timing import placed
+from sideman.players.band.unison import Parts, Unison, closing_hits, kicks
+
+SOLOISTS = {Turn.BASS: "bass", Turn.PIANO: "piano"}
+CLEAR_BEATS = 0.6  # An answer keeps this far from the pianist's other chords.
+ANSWER_BEATS = 0.6
+REMEMBERED_NOTES = 160
+
+
+class RhythmSection:
+    def __init__(self, rng: Random, brushes: bool) -> None:
+        self._rng = rng
+        self._bassist, self.pianist, self._drummer = Bassist(rng), Pianist(rng), Drummer(rng, brushes)
+        self._drum_soloist, self._unison = DrumSoloist(rng), Unison(self._bassist, self.pianist, self._drummer)
+        self._planned = {part: deque[BeatNote](maxlen=REMEMBERED_NOTES) for part in ("piano", "drums")}
+
+    def bar(self, cue: Cue, solo: list[BeatNote]) -> Parts:
+        """`solo` is the line of the bassist or pianist, if the turn is theirs."""
+        turn = cue.slot.turn
+        if turn == Turn.DRUMS:
+            self._drummer.sets_up = True
+            return self._placed(cue, {"drums": self._drummer.play(cue, self._drum_soloist.bar(cue))})
+        if stops(cue):
+            parts = self._unison.hits(cue, [] if cue.slot.bar.silent else kicks(cue) or closing_hits(cue))
+        else:
+            parts = {"piano": self.pianist.bar(cue), "drums": self._drummer.bar(cue)}
+            parts["bass"] = [] if turn == Turn.BASS else self._bassist.bar(cue)
+        parts = self._placed(cue, parts)
+        if turn in SOLOISTS:  # The line has the keys that it needs, and the bassist has only one at a time.
+            left_hand = [note for note in parts["piano"] if turn == Turn.PIANO and not _collides(note, solo)]
+            parts[SOLOISTS[turn]] = left_hand + solo
+        return parts
+
+    def last_chord(self, cue: Cue, cut: bool) -> Parts:
+        return self._unison.last_chord(cue, cut)
+
+    def answer(self, cue: Cue, beat: float) -> Parts:
+        at = cue.slot.start_beat + beat / cue.rate
+        distances = [(note.beat - at) * cue.rate for note in self._planned["piano"]]
+        if self.pianist.resting or any(abs(distance) < CLEAR_BEATS for distance in distances):
+            return {}
+        return self._fitted_in(cue, "piano", self.pianist.answer(cue, beat, beat + ANSWER_BEATS))
+
+    def mark(self, cue: Cue, beat: float) -> Parts:
+        strokes = {(beat, drum): float(STROKES["x"] + 10) for drum in ("snare", "kick")}
+        return self._fitted_in(cue, "drums", self._drummer.play(cue, strokes))
+
+    def _fitted_in(self, cue: Cue, part: str, notes: list[BeatNote]) -> Parts:
+        free = [note for note in placed(part, notes, cue, self._rng) if not _collides(note, self._planned[part])]
+        self._planned[part] += free
+        return {part: free} if free else {}
+
+    def _placed(self, cue: Cue, parts: Parts) -> Parts:
+        parts = {part: placed(part, notes, cue, self._rng) for part, notes in parts.items()}
+        for part, planned in self._planned.items():
+            planned += parts.get(part, [])
+        return parts
+
+
+def stops(cue: Cue) -> bool:
+    """Whether the band leaves off keeping time in this bar."""
+    bar = cue.slot.bar
+    return bar.silent or bool(bar.kicks) or (cue.last and cue.slot.ending == "cut" and bool(closing_hits(cue)))
+
+
+def _collides(note: BeatNote, others: Iterable[BeatNote]) -> bool:
+    return any(o.pitch == note.pitch and o.beat < note.end_beat and note.beat < o.end_beat for o in others)
