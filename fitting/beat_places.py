@@ -5,7 +5,7 @@ from math import inf, tau
 import numpy as np
 
 from fitting.beat_takes import kits, solo_lines, trios
-from fitting.network import layers_of, save_layers
+from fitting.saved_layers import layers_of, save_layers
 from sideman.listen.beat_places import HARMONICS, Rhythm
 from sideman.listen.follow import TOGETHER_S
 

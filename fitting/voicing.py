@@ -14,7 +14,7 @@ import numpy as np
 from fitting.beat_takes import is_fitted, solo_beats
 from fitting.corpus import corpus_folder, solos, table
 from fitting.marking import f_measure, melody_of
-from fitting.network import layers_of, save_layers
+from fitting.saved_layers import layers_of, save_layers
 from fitting.two_hands import two_hands
 from sideman.files.midi import read_midi
 from sideman.listen import voicing

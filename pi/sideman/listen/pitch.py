@@ -46,7 +46,9 @@ class PitchFinder:
         self._weights = ((bins_hz > RUMBLE_HZ) / (1 + bins_hz / KNEE_HZ)).astype(np.float32)
         comb /= np.sqrt(np.maximum(comb, 0) ** 2 @ self._weights)[:, None]
         # High bins are summed in bands, since no comb has fine teeth there.
-        self._bands = np.flatnonzero(np.diff(np.floor(np.cumsum(1 / np.maximum(np.arange(bins) * BAND_WIDTH, 1))), prepend=0))
+        self._bands = np.flatnonzero(
+            np.diff(np.floor(np.cumsum(1 / np.maximum(np.arange(bins) * BAND_WIDTH, 1))), prepend=0)
+        )
         banded = np.add.reduceat(comb * self._weights, self._bands, axis=1) / np.diff(self._bands, append=bins)
         self._comb = np.ascontiguousarray(banded.T, np.float32)
         self._level_weights = self._weights * np.float32(bin_hz / WINDOW_BANDWIDTH_HZ / 2)
@@ -63,7 +65,9 @@ class PitchFinder:
         norms, powers = np.square(loudness).dot(self._weights), np.square(human).dot(self._level_weights)
         frames = []
         # A live block has only a frame or two, for which plain Python is quicker than NumPy.
-        for row, (at_s, best, norm, power) in enumerate(zip(times_s, bests, norms.tolist(), powers.tolist(), strict=True)):
+        for row, (at_s, best, norm, power) in enumerate(
+            zip(times_s, bests, norms.tolist(), powers.tolist(), strict=True)
+        ):
             best += 1
             harmonics = self._harmonics[best](room[row].data)
             # The noise of an attack can favour the comb an octave down, whose odd teeth are then empty.
@@ -74,5 +78,7 @@ class PitchFinder:
             fit = max(fit, TINY)
             third, second = (1.0, 1.0) if foreign is None else sorted(self._harmonics[best](foreign[row].data))[-3:-1]
             pitch, clarity = LOWEST_PITCH + STEP * (best + steps_off), self._handicaps[best] * fit / sqrt(norm + TINY)
-            frames.append(Frame(at_s, pitch, clarity, 10 * log10(power + TINY), 20 / COMPRESSION * log10(fit), second, third))
+            frames.append(
+                Frame(at_s, pitch, clarity, 10 * log10(power + TINY), 20 / COMPRESSION * log10(fit), second, third)
+            )
         return frames
