@@ -80,7 +80,7 @@ def sliding():
     random = Random(1)
     with homed(PAPER) as stand:
         stand.notice_s, at_s, notes = PAPER.body().lead_s, stand.now_s + 0.3, []
-        for _ in range(200):
+        for _ in range(120):
             at_s += random.choice([0, 0.04, 0.08, 0.12, 0.16])
             notes.append(Note(at_s, 0.1, random.randint(67, 78), random.randint(1, 127)))
         stand.play(notes)

@@ -1,5 +1,6 @@
 import pickle
 from math import sqrt
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,8 @@ from msgspec.structs import replace
 
 from sideman.music.notes import Note
 from sideman.robot.arm_planner import ArmPlanner
-from tests.robot.fuzz import broken_limits
+from sideman_shared import protocol
+from tests.robot.fuzz import broken_limits, frames_in
 from tests.robot.stand import PAPER, SOLENOIDS, Stand, audit
 
 
@@ -75,6 +77,15 @@ def test_more_notes_than_the_board_can_read_are_thinned_out_by_the_planner():
     rig = replace(SOLENOIDS, coils_together=8)
     stand = Stand(rig).play([Note(1 + place / 300, 0.1, 67 + place % 23, 1) for place in range(600)])
     assert (stand.missed, stand.losses) == ([], []) and len(stand.hits) > 200
+
+
+def test_in_a_fast_passage_no_move_has_to_be_sent_twice():
+    stand, random, written = Stand(), Random(1), bytearray()
+    write = stand.robot.write
+    stand.robot.write = lambda data, now_s: (written.extend(data), write(data, now_s))
+    stand.play([Note(1 + place * 0.055, 0.1, random.choice([67, 68, 72, 73]), 80) for place in range(200)])
+    sequences = [frame[1] for frame in frames_in(written) if frame[0] == protocol.MOVE]
+    assert len(sequences) == len(set(sequences)) > 50 and not stand.missed
 
 
 def test_a_long_roll_thins_out_before_the_board_has_to_refuse():

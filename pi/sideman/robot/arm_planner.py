@@ -35,7 +35,7 @@ class Drop:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class ArmPlan:
     decided: int  # That many of the upcoming notes, from the first, are now struck or dropped.
     commands: list[ArmCommand]
     strikes: list[Strike]
@@ -58,7 +58,7 @@ class ArmPlanner:
         self._waiting: dict[PlannedArm, list[Wish]] = {}
         self.lookahead_s = rig.body().lead_s + FORESIGHT_S
 
-    def plan(self, upcoming: Sequence[Note], now_s: float) -> Plan:
+    def plan(self, upcoming: Sequence[Note], now_s: float) -> ArmPlan:
         """Decide what cannot wait. `upcoming` are the undecided notes within `lookahead_s`, in time order."""
         now_us = round(now_s * 1e6)
         waiting, decided, drops = self._sort_out(upcoming, now_us)
@@ -69,7 +69,6 @@ class ArmPlanner:
         next_us = now_us + LOOK_AGAIN_US if decided < len(upcoming) else inf
         for arm, wishes in sorted(waiting.items(), key=lambda item: -item[1][0].worth):
             while wishes and wishes[0].place < decided:
-                wishes[0].pressing = True
                 line = arm.line(wishes, self._board_free_us)
                 wish = wishes.pop(0)
                 if not line or line[0] is not wish:
@@ -90,7 +89,7 @@ class ArmPlanner:
         self._waiting = waiting
         self._board_free_us += POLL_US * bool(commands)
         strikes.sort(key=lambda strike: strike.at_s)
-        return Plan(decided, commands, strikes, drops, next_us / 1e6)
+        return ArmPlan(decided, commands, strikes, drops, next_us / 1e6)
 
     def cancel(self, now_s: float) -> tuple[list[ArmCommand], list[Strike]]:
         """Take back every stroke, and every cue, that the board can still be told about in time."""
@@ -148,10 +147,10 @@ class ArmPlanner:
 
     def _move(self, arm: PlannedArm, wish: Wish) -> MoveCommand:
         """The board takes commands in order, so all that follow wait for this one."""
-        departure_us = arm.departure_us(wish, self._board_free_us)
-        self._board_free_us = arm.move_taken_us(wish, self._board_free_us) + MOVE_US
-        arm.limits.book_move(departure_us, wish.steps)
-        return MoveCommand(arm.index, wish.steps)
+        after_us = arm.standing_us
+        arm.limits.book_move(arm.departure_us(self._board_free_us), wish.steps)
+        self._board_free_us = max(self._board_free_us, after_us) + MOVE_US
+        return MoveCommand(arm.index, wish.steps, after_us / 1e6)
 
     def _strike(self, arm: PlannedArm, wish: Wish, at_us: int, commands: list[ArmCommand]) -> Strike | None:
         voice = self._voice(at_us - wish.delay_us)

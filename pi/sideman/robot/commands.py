@@ -1,6 +1,7 @@
 """Defines the commands that the link takes. Times are the Pi's seconds, and arms count from 0."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,6 +10,7 @@ class MoveCommand:
 
     arm: int
     steps: int  # From home: see `Slide.steps_at`.
+    after_s: float = -inf  # When the move before has ended. Any sooner, the board would have to be asked twice.
 
 
 @dataclass(frozen=True, slots=True)

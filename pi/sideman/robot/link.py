@@ -11,7 +11,6 @@ from sideman.robot.board_time import BYTE_US, LOPSIDED_US
 from sideman.robot.clock_sync import BoardClock
 from sideman.robot.commands import ArmCommand, StrokeCommand
 from sideman.robot.outbox import Outbox, frame
-from sideman.robot.reach import RETRY_US
 from sideman.robot.reports import FAULTS, REFUSALS, ArmStatus, Identity, LinkReport, Lost, Missed, Ready, Status
 from sideman.robot.rig import Rig
 from sideman.robot.stored_rig import stored_rig
@@ -22,7 +21,7 @@ from sideman_shared.protocol import COUNTER_MASK
 
 HEARTBEAT_S = 0.075
 BYTE_S = 1.5 * BYTE_US / 1e6  # With the work that it asks for. Nothing is sent again while it may still be unread.
-RETRY_S = RETRY_US / 1e6
+RETRY_S = 0.012
 GREETING_S = 0.1
 SILENCE_S = 0.5
 NO_FIRMWARE_S = 4.0
@@ -179,7 +178,7 @@ class Link:
         elif self.ready:
             if now_s >= self._resend_s:
                 self._outbox.rewind()
-            frames += self._outbox.frames()
+            frames += self._outbox.frames(now_s)
         if self._health is not None and self.identity and self.identity.same_rig:
             frames.append(frame(protocol.QUERY, len(self._health)))
         self._token = (self._token + 1) & COUNTER_MASK
@@ -189,6 +188,8 @@ class Link:
         self._unanswered_s = min(self._unanswered_s, now_s)
         self._read_s = max(self._read_s, now_s) + len(data) * BYTE_S
         self._resend_s = self.due_s = max(now_s + RETRY_S, self._read_s)
+        if self.ready and self._outbox.has_news:
+            self.due_s = min(self.due_s, self._outbox.held_until_s)
         return data
 
     def _hear_identity(self, now_s: float, version: int, firmware: int, python: int, rig: int, session: int) -> None:
@@ -244,7 +245,7 @@ class Link:
         if token == self._token:
             self._outbox.rewind()  # The board has seen all that was sent, so what it has not taken was lost.
         if self._outbox.has_news and not stuck:
-            self.due_s = now_s
+            self.due_s = min(max(now_s, self._outbox.held_until_s), asked_s + HEARTBEAT_S)
         return not self._outbox.has_news
 
     def _hear_health(self, index: int, heat: int, home: int, stop: int, late: int, refused: int, fault: int) -> None:

@@ -21,7 +21,6 @@ class Wish:
     steps: int
     velocity: int
     delay_us: int
-    pressing: bool = False  # It is being decided now, so its move cannot wait.
     earliest_us: int = 0  # If the arm were to play nothing before it.
 
     @property

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from math import inf
 
 from sideman.robot.clock_sync import BoardClock
 from sideman.robot.commands import ArmCommand, CancelCommand, MoveCommand, StrokeCommand
@@ -31,6 +31,12 @@ class Outbox:
     def has_news(self) -> bool:
         return self._written < min(len(self._waiting), WINDOW)
 
+    @property
+    def held_until_s(self) -> float:
+        """When the first of the news may be written."""
+        command = self._waiting[self._written]
+        return command.after_s if isinstance(command, MoveCommand) else -inf
+
     def add(self, command: ArmCommand) -> None:
         if isinstance(command, StrokeCommand) and command.velocity != CUE:
             self._unheard[self._first + len(self._waiting)] = command
@@ -38,9 +44,9 @@ class Outbox:
             self._unheard = {n: stroke for n, stroke in self._unheard.items() if stroke.start_s < command.since_s}
         self._waiting.append(command)
 
-    def frames(self) -> Iterator[bytearray]:
-        for command in islice(self._waiting, self._written, WINDOW):
-            yield self._frame((self._first + self._written) & COUNTER_MASK, command)
+    def frames(self, now_s: float) -> Iterator[bytearray]:
+        while self.has_news and self.held_until_s <= now_s:
+            yield self._frame((self._first + self._written) & COUNTER_MASK, self._waiting[self._written])
             self._written += 1
 
     def rewind(self) -> None:

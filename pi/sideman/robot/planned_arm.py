@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sideman.robot.arm import Arm
 from sideman.robot.board_time import MOVE_US
 from sideman.robot.lookahead import SHIFT_US, Wish, best_line
-from sideman.robot.reach import DELIVERY_US, MARGIN_US, RETRY_US, STROKE_NOTICE_US, slide_gap_us
+from sideman.robot.reach import DELIVERY_US, MARGIN_US, STROKE_NOTICE_US, slide_gap_us
 from sideman.robot.stored_arm import delays_us
 from sideman_shared.limits import LOUDEST, MOVE_SETUP_US, ArmLimits
 
@@ -39,13 +39,14 @@ class PlannedArm:
         cool_us = limits.cool_enough_at(velocity) + HEAT_MARGIN_US
         return max(free_us + STROKE_NOTICE_US, limits.steady_at(velocity) + MARGIN_US, cool_us)
 
-    def move_taken_us(self, wish: Wish, free_us: int) -> int:
-        """The latest that the board would take up a move. One sent before the last has ended has to be sent again."""
-        sent_us = max(free_us, self.limits.arrives_at + MARGIN_US)
-        return sent_us + RETRY_US if sent_us > free_us and wish.pressing else sent_us
+    @property
+    def standing_us(self) -> int:
+        """When the last move has ended, on either clock. The link holds the next one back until then."""
+        return self.limits.arrives_at + MARGIN_US
 
-    def departure_us(self, wish: Wish, free_us: int) -> int:
-        return max(self.limits.slide_free_at, self.move_taken_us(wish, free_us) + DELIVERY_US + MOVE_SETUP_US)
+    def departure_us(self, free_us: int) -> int:
+        """The latest that the slide would set off."""
+        return max(self.limits.slide_free_at, max(free_us, self.standing_us) + DELIVERY_US + MOVE_SETUP_US)
 
     def approach_us(self, wish: Wish) -> int:
         """From setting off to the contact."""
@@ -55,16 +56,16 @@ class PlannedArm:
         wishes = wishes[:NOTES_WEIGHED]
         for wish in wishes:
             moves = wish.steps != self.limits.position
-            read_us = self.move_taken_us(wish, free_us) + MOVE_US if moves else free_us
+            read_us = max(free_us, self.standing_us) + MOVE_US if moves else free_us
             wish.earliest_us = self.earliest_start_us(wish.velocity, read_us) + wish.delay_us
             if moves:
-                wish.earliest_us = max(wish.earliest_us, self.departure_us(wish, free_us) + self.approach_us(wish))
+                wish.earliest_us = max(wish.earliest_us, self.departure_us(free_us) + self.approach_us(wish))
         return best_line(wishes, self.gap_us)
 
     def move_due_us(self, wish: Wish) -> int:
         """When to send the slide off, so that the note could still be played early."""
         leave_us = max(wish.at_us - SHIFT_US - self.approach_us(wish), self.limits.slide_free_at)
-        return max(leave_us - DELIVERY_US - MOVE_SETUP_US - SPARE_US, self.limits.arrives_at + MARGIN_US + SOON_US)
+        return max(leave_us - DELIVERY_US - MOVE_SETUP_US - SPARE_US, self.standing_us + SOON_US)
 
     def why_not(self, wish: Wish, free_us: int) -> str:
         latest_start_us = wish.at_us + SHIFT_US - wish.delay_us

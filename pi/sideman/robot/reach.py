@@ -4,15 +4,15 @@ from functools import lru_cache
 
 from sideman.music.body import Body
 from sideman.robot.arm import Arm
-from sideman.robot.board_time import LOADING_US, MOVE_US, STROKE_US
+from sideman.robot.board_time import BYTE_US, LOADING_US, MOVE_US, STROKE_US
 from sideman.robot.stored_arm import arm_limits, delays_us, hop_steps
+from sideman_mcu.firmware import CHUNK
 from sideman_mcu.homing import CREEPS_PER_HOP, SPARE_HOPS
 from sideman_shared.limits import LOUDEST, MOVE_SETUP_US, ArmLimits
 
 DELIVERY_US = 10_000  # From the planner, through the pipe and USB and behind a heartbeat, until one command is read.
-STROKE_NOTICE_US = DELIVERY_US + LOADING_US
+STROKE_NOTICE_US = DELIVERY_US + CHUNK * BYTE_US + LOADING_US  # The board reads on a little before it obeys.
 MARGIN_US = 400  # The estimate of the board's clock may move this much between two commands.
-RETRY_US = 12_000  # The link asks again after this long.
 GREETING_S = 0.5
 
 
