@@ -1,7 +1,10 @@
+import subprocess
 from fractions import Fraction
 from random import Random
+from shutil import which
 from xml.etree import ElementTree
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from music21 import converter
@@ -63,6 +66,20 @@ def test_altered_and_slash_chords_keep_their_notes(tmp_path):
         {pitch.pitchClass for pitch in chord.pitches} for chord in score.flatten().getElementsByClass("ChordSymbol")
     ]
     assert chords == [{0, 1, 4, 7, 10}, {0, 4, 6, 10}, {0, 2, 3, 5, 7, 10}, {0, 5, 7, 10}, {0, 4, 7}]
+
+
+@pytest.mark.skipif(not which("mscore3"), reason="needs MuseScore 3")
+def test_musescore_reads_the_chords_as_they_were_typed(tmp_path):
+    qualities = ["7sus4", "7alt", "13", "m11", "7#5", "7b13", "m7b5"]
+    score = write(tmp_path, [(0, 27, 60)], " | ".join(f"G{quality}" for quality in qualities))
+    subprocess.run(["mscore3", "-o", tmp_path / "read.mscx", score], check=True, env={"QT_QPA_PLATFORM": "offscreen"})
+    assert [name.text for name in ElementTree.parse(tmp_path / "read.mscx").iterfind(".//Harmony/name")] == qualities
+
+
+def test_notes_are_spelt_in_the_key_of_the_passage(tmp_path):
+    line = [(0, 1, 63), (1, 1, 66), (4, 1, 63), (8, 1, 61), (9, 1, 68)]
+    notes = notes_of(read(write(tmp_path, line, "C#m7 | F#7 | Bmaj7 | C7")))
+    assert [note.name for note in notes] == ["D#", "F#", "D#", "C#", "G#"]
 
 
 def test_title_stays_text(tmp_path):

@@ -36,7 +36,7 @@ CADENCE, TWO_FIVE, FOREIGN_CADENCE = -0.9, -0.4, 3.0
 
 def key_areas(spans: Sequence[Span], home: Key, blues: bool) -> list[Key]:
     away = [AWAY_FROM_HOME * (key != home) for key in KEYS]
-    totals = [CHANGE_OF_KEY / 2 * (key != home) for key in KEYS]
+    totals = [CHANGE_OF_KEY * (key != home) for key in KEYS]
     history = []
     for costs in chord_costs(spans, home.tonic if blues else None):
         changed = min(totals) + CHANGE_OF_KEY

@@ -104,7 +104,12 @@ def _harmony(measure: Element, chord: Chord, offset: int) -> None:
         kind, degrees = kind_and_degrees(chord)
         # Plain alterations, as in 7b9, are left to the engraver. Any other symbol is shown as it was typed.
         stem, *signs = re.split(r"\(?[b#♭♯]", text)
-        engraved = "sus" not in text and len(signs) == len(degrees) and all(alter for _, alter, _ in degrees)
+        engraved = (
+            kind != "other"
+            and "sus" not in text
+            and len(signs) == len(degrees)
+            and all(alter for _, alter, _ in degrees)
+        )
         _name(harmony, "root", root)
         add(harmony, "kind", kind, text=printable(stem if engraved else text))
         if bass is not None:

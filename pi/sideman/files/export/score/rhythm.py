@@ -59,6 +59,11 @@ def transcribe(played: list[Note], beats: Beats) -> Transcription:
         return quantise([BeatNote(start, end - start, pitch) for start, end, pitch in spans], pulse_at)
 
     heard = fitted(line, min(LAGS_S, key=lambda lag_s: fitted(line[:LAG_SAMPLE], lag_s).error_beats + abs(lag_s)))
+    return in_ticks(heard, beats)
+
+
+def in_ticks(heard: Quantised, beats: Beats) -> Transcription:
+    """The notes within the bars. A gap too short to be a rest is closed."""
     last = beats.starts[-1] * TICKS
     inside = [note for note in heard.notes if 0 <= note.beat < beats.starts[-1]]
     ticks = [round(note.beat * TICKS) for note in inside]

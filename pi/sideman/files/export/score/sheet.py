@@ -1,4 +1,4 @@
-"""One part of a recording as a MusicXML lead sheet, for the student who wants to learn it."""
+"""One part of a recording as a MusicXML lead sheet."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ CLEFS = ((62, "G", 2, 0), (52, "G", 2, -1), (45, "F", 4, 0), (0, "F", 4, -1))  #
 HORN_MIDDLE = 72  # A horn's part is put in the octave that brings it nearest to the middle of the treble staff.
 LETTERS_UP = {0: 0, 2: 1, 3: 2, 5: 3, 7: 4, 9: 5}  # By a horn's semitones.
 BARS_IN_A_SYSTEM = 4
-ASIDES = ("intro", "coda", "final")
+ASIDES = ("intro", "interlude", "coda", "final")
 TURN_WORDS = {"call": "Human", "answer": "Sideman", "solo": "Sideman", "rest": "Human", "final": "Last chord"}
 
 
@@ -44,20 +44,22 @@ def render_score(folder: Path, part: str | None = None, horn: str = "C") -> Path
     if not lines or (part and part not in lines):
         others = f" Choose with --part from: {', '.join(lines)}." if lines else ""
         raise InputError(f"{folder}: there is no {part or 'melodic'} part in this recording.{others}")
-    sheet = _Sheet(recording, part or lines[0], HORNS[horn])
-    store.write_bytes(folder / SCORE, b"".join(text.encode() for text in sheet.text()))
+    part = part or lines[0]
+    write_sheet(folder / SCORE, recording, part, transcribe(recording.tracks[part], Beats(recording.bars)), horn)
     return folder / SCORE
 
 
+def write_sheet(path: Path, recording: Recording, part: str, line: Transcription, horn: str = "C") -> None:
+    store.write_bytes(path, b"".join(text.encode() for text in _Sheet(recording, part, line, HORNS[horn]).text()))
+
+
 class _Sheet:
-    def __init__(self, recording: Recording, part: str, semitones: int) -> None:
+    def __init__(self, recording: Recording, part: str, heard: Transcription, semitones: int) -> None:
         self._recording, self._part = recording, part
         self._beats = Beats(recording.bars)
-        played = recording.tracks[part]
-        middle = median(note.pitch for note in played)
+        middle = median([note.pitch for note in heard.notes] or [HORN_MIDDLE])
         self._up = semitones and semitones + 12 * min(max(round((HORN_MIDDLE - middle - semitones) / 12), -1), 1)
         self._clef = next(clef for lowest, *clef in CLEFS if middle + self._up >= lowest or self._up)
-        heard = transcribe(played, self._beats)
         self._line = Transcription([replace(note, pitch=note.pitch + self._up) for note in heard.notes], heard.grids)
         self._written = [self._transposed(bar.bar) for bar in recording.bars]
         self._meanings: dict[int, tuple[Meaning, ...]] = {}  # By bar.
@@ -113,14 +115,14 @@ class _Sheet:
                     add(measure, "print", new_system="yes")
                 if signature != (signature := (key, bar.bar.meter)):
                     self._attributes(measure, key, bar, opening=before is None)
-                if place == 0 and bar.turn not in ASIDES:
+                if place == 0 and bar.turn not in ASIDES and self._recording.bars[-1].chorus:
                     direction(measure, "rehearsal", f"Ch. {bar.chorus + 1}")
                 elif bar.bar.section:
                     direction(measure, "rehearsal", printable(bar.bar.section))
                 tempo_bpm = 60 * bar.bar.meter.beats / bar.duration_s
                 if not before or (place == 0 and bar.turn != "final" and abs(tempo_bpm - marked_bpm) > 2):
                     _tempo_mark(measure, bar, marked_bpm := tempo_bpm)
-                if not before or before.turn != bar.turn:
+                if self._recording.tracks and (not before or before.turn != bar.turn):
                     direction(measure, "words", printable(TURN_WORDS.get(bar.turn, bar.turn.capitalize())), "below")
                 self._fill(measure, i, key)
                 if i == run[-1]:
