@@ -65,10 +65,11 @@ def test_a_chord_beyond_the_supply_keeps_its_top_notes():
 
 @pytest.mark.parametrize("velocity", [1, 127])
 @pytest.mark.parametrize("coils", [2, 4, 8])
-def test_whole_chords_are_on_time_at_the_shortest_notice(coils, velocity):
+@pytest.mark.parametrize("spare_s", [0, 0.2])
+def test_whole_chords_are_on_time_at_the_shortest_notice_and_at_more(spare_s, coils, velocity):
     rig = replace(SOLENOIDS, coils_together=coils)
     stand = Stand(rig, cable={"seed": 1})
-    stand.notice_s = rig.body().lead_s
+    stand.notice_s = rig.body().lead_s + spare_s
     notes = [Note(1 + 0.31 * chord, 0.1, 67 + place, velocity) for chord in range(12) for place in range(coils)]
     assert [hit.onset_s for hit in stand.play(notes).hits] == pytest.approx([note.onset_s for note in notes], abs=5e-4)
 

@@ -52,7 +52,8 @@ class ArmPlanner:
         self._voices_free_us = [NEVER_BUSY] * rig.coils_together
         # Where arms compete for the supply, the notes of a chord are decided together, so that the best are kept.
         self._chord_us = SHIFT_US if rig.coils_together < len(rig.arms) else 0
-        self._crowding_us = crowding_us(rig.arms, rig.coils_together)
+        # A note is decided in time to be played early, and for the rest of a chord to be read before it.
+        self._spare_us = max(SHIFT_US, crowding_us(rig.arms, rig.coils_together))
         self._board_free_us = NEVER_BUSY  # When the board will have worked through all that has been sent.
         self._sent: deque[tuple[int, Strike]] = deque(maxlen=2 * WINDOW)
         self._waiting: dict[PlannedArm, list[Wish]] = {}
@@ -143,7 +144,7 @@ class ArmPlanner:
         return waiting, decided, [Drop(upcoming[place], "no such bar") for place in strays if place < decided]
 
     def _stroke_due_us(self, wish: Wish) -> int:
-        return wish.at_us - SHIFT_US - wish.delay_us - STROKE_NOTICE_US - self._crowding_us - SOON_US
+        return wish.at_us - self._spare_us - wish.delay_us - STROKE_NOTICE_US - SOON_US
 
     def _move(self, arm: PlannedArm, wish: Wish) -> MoveCommand:
         """The board takes commands in order, so all that follow wait for this one."""
