@@ -15,10 +15,12 @@ from zipfile import ZipFile
 from sideman.errors import InputError
 from sideman.files import recording
 from sideman.files.library import phrase_sets, soloists
+from sideman.files.library.catalogue import catalogue
 from sideman.files.library.rigs import load_rig, save_rig
 from sideman.files.library.set_lists import SetList, load_set_list, save_set_list
 from sideman.files.library.settings import Settings, change_settings, load_settings
-from sideman.files.library.tunes import find_tune, import_charts, list_tunes
+from sideman.files.library.tune_import import import_charts
+from sideman.files.library.tunes import find_tune
 from sideman.files.midi import read_midi
 from sideman.files.storage import store
 from sideman.files.storage.backup import back_up, is_passing
@@ -117,7 +119,7 @@ def import_sheet(symbol, melody=None):
 
 
 def tunes():
-    charts = [find_tune(str(entry.path)).chart for entry in list_tunes() if not entry.starter]
+    charts = [find_tune(str(entry.path)).chart for entry in catalogue().search() if not entry.starter]
     return [(chart.bars[0].changes[0].chord.symbol, chart.melody) for chart in charts]
 
 

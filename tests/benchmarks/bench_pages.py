@@ -4,7 +4,7 @@ import time
 
 import psutil
 
-from sideman.files.library.tunes import library
+from sideman.files.library.catalogue import library
 from tests.benchmarks.figure import Figure
 from tests.jack import Synth, jack_server
 from tests.venue import chromium, open_stage, venue

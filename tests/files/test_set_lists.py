@@ -5,12 +5,17 @@ from urllib.parse import quote
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.library.set_lists import load_set_list, save_set_list, set_list_from
+from sideman.files.library.set_list_choice import read_given_list
+from sideman.files.library.set_lists import as_set_list, load_set_list, save_set_list
 from sideman.files.library.settings import load_settings
 from sideman.files.library.tunes import find_tune
 from sideman.requests.number import Number
 
 SAMPLES = Path(__file__).parent.parent / "samples"
+
+
+def set_list_from(source):
+    return as_set_list(read_given_list(source)[0])
 
 
 def typed(tmp_path, text):

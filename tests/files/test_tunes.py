@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.library.tunes import find_tune, import_charts, library, list_tunes
+from sideman.files.library.catalogue import catalogue, library
+from sideman.files.library.tune_import import import_charts
+from sideman.files.library.tunes import find_tune
 from sideman.files.midi import MidiTrack, write_midi
 from sideman.music.notes import BeatNote, Note
 from sideman.music.tune import DEFAULT_PARTS, Part
@@ -114,11 +116,11 @@ def test_songs_that_share_a_title_each_keep_a_file(tmp_path):
         assert len(import_charts(playlist).refused) == 1
         import_charts(typed(tmp_path, "title: Song\ncomposer: Doe Jo\n| E |", "a.txt"))
     assert [first_chord(name) for name in ("song", "song-2", "song-3")] == ["C", "D", "E"]
-    assert sum(not entry.starter for entry in list_tunes()) == 3
+    assert sum(not entry.starter for entry in catalogue().search()) == 3
 
 
 def test_the_users_tune_comes_before_a_starter_of_its_title():
-    title = list_tunes()[0].title
+    title = catalogue().search()[0].title
     library().mkdir(parents=True)
     typed(library(), f'title = "{title}"\nchords = "| F#13 |"', "zzz.toml")
     assert first_chord(title) == "F#13"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.library.set_lists import given_set_list, typed_set_list
+from sideman.files.library.set_list_choice import read_given_list
 from sideman.perform.programme.casting import settled
 from sideman.perform.programme.programme import load_programme
 from sideman.requests.number import SETTINGS, checked, typed_number
@@ -40,7 +40,7 @@ def test_options_a_tune_file_and_a_set_list_ask_for_the_same(sideman, tmp_path):
     plain.write_text(toml({"title": "T", "chords": C_BLUES}))
     own.write_text(toml({"title": "T", "chords": C_BLUES, **ASKED}))
     friday.write_text("[[number]]\n" + toml({"tune": str(plain), **ASKED}))
-    tunes = [settled(given_set_list(friday).number[0])[1]]
+    tunes = [settled(read_given_list(str(friday))[0].numbers[0].number)[1]]
     for take, words in (("a", [plain, *options(ASKED)]), ("b", [own])):
         assert sideman("play", *words, "--offline", "--out", tmp_path / take).exit_code == 0
         cast = load_programme(tmp_path / take)
@@ -74,9 +74,9 @@ def test_every_way_in_refuses_alike(sideman, tmp_path, settings, cause):
     said = sideman("jam", "--offline", "--seconds", 1, *options(settings)).stderr.strip()
     assert cause in said
     with pytest.raises(InputError) as from_file:
-        given_set_list(tmp_path / "friday.toml")
+        read_given_list(str(tmp_path / "friday.toml"))
     with pytest.raises(InputError) as from_page:
-        settled(typed_set_list({"number": [{"kind": "jam", **settings}]}).number[0])
+        settled(typed_number({"kind": "jam", **settings}))
     assert str(from_file.value).endswith(said) and str(from_page.value) == said
 
 

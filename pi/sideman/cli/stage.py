@@ -1,5 +1,6 @@
 """`sideman stage`."""
 
+import os
 import socket
 import sys
 from typing import Any
@@ -9,7 +10,9 @@ import click
 from sideman.cli.performing import input_option, synth_options, wiring_from
 from sideman.cli.signals import stop_signals
 from sideman.errors import InputError
-from sideman.files.library.set_lists import load_set_list, save_set_list, set_list_from
+from sideman.files.library.set_list_choice import make_tonights, read_given_list, set_list_titles, use_set_list
+from sideman.files.library.set_lists import load_set_list
+from sideman.files.storage.store import slug
 from sideman.stage.address import EVERYWHERE, PORT, addresses, listen_on
 from sideman.stage.boot import set_aside_damaged
 from sideman.stage.secret import secret_file, stage_secret
@@ -23,7 +26,9 @@ from sideman.stage.venue import run_venue
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help=f"The pages' port.  [default: {PORT}]")
 @click.option("--host", metavar="ADDRESS", help="Serve the pages only at this address, such as 127.0.0.1.")
 def command(set_list: str | None, port: int | None, host: str | None, **asked: Any) -> None:
-    """Run the night from pedals and phones. SET_LIST, a set list file or an iReal playlist, becomes tonight's.
+    """Run the night from pedals and phones. SET_LIST becomes tonight's, and the one that it replaces is kept.
+
+    It is a set list file, a list of titles, an iReal playlist, or the name of a list that is kept.
 
     \b
     Examples:
@@ -41,10 +46,24 @@ def command(set_list: str | None, port: int | None, host: str | None, **asked: A
             troubles.append(f"There are no pages tonight. {error}")
         wiring = wiring_from(asked)
         if set_list:
-            save_set_list(set_list_from(set_list))
+            _choose(set_list)
         if listener:
             _say_where(listener, secret)
         run_venue(wiring, load_set_list(), listener, troubles, signalled)
+
+
+def _choose(source: str) -> None:
+    if not os.path.exists(source) and slug(source) in map(slug, set_list_titles()):  # noqa: PTH110  It may be a link.
+        step = use_set_list(source)
+    else:
+        text, done = read_given_list(source)
+        for refusal in done.refused if done else ():
+            click.echo(refusal.error, err=True)
+        if done and done.replaced and done.step:
+            click.echo(f"{len(done.replaced):,} replaced an earlier import, which is kept. {done.step.way_back}")
+        step = make_tonights(text)
+    if step and any(file.kept for file in step.files):
+        click.echo(f"{step.said} The earlier one is kept. {step.way_back}")
 
 
 def _say_where(listener: socket.socket, secret: str) -> None:

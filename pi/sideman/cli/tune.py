@@ -8,8 +8,10 @@ import click
 
 from sideman.errors import InputError
 from sideman.files.charts.formats import LINK
-from sideman.files.library.tunes import CHART_ENDINGS, import_charts, library, list_tunes, title_key
+from sideman.files.library.catalogue import catalogue, library
+from sideman.files.library.tunes import CHART_ENDINGS
 
+NOT_IN_A_FOLDER = (".toml", ".md", ".csv")  # Those are more often notes than charts.
 NAMED_ONE_BY_ONE = 10
 WIDEST_TITLE, WIDEST_COMPOSER = 44, 26
 
@@ -28,7 +30,8 @@ def command() -> None:
 @command.command("import")
 @click.argument("sources", metavar="FILE...", nargs=-1, required=True)
 def import_tunes(sources: tuple[str, ...]) -> None:
-    """Turn charts into tune files. A tune that you have edited is never overwritten.
+    """Turn charts into tune files. A tune that you have edited is never overwritten, and `sideman undo` takes an
+    import back.
 
     FILE is a typed chart, an iReal Pro link or export, a MusicXML file, or a folder of them.
 
@@ -36,6 +39,8 @@ def import_tunes(sources: tuple[str, ...]) -> None:
     Example:
       sideman tune import jazz.html blue-room.txt
     """
+    from sideman.files.library.tune_import import import_charts
+
     imported, kept, refused, failed = [], [], 0, 0
     for source in [chart for given in sources for chart in _charts_in(given)]:
         try:
@@ -49,8 +54,14 @@ def import_tunes(sources: tuple[str, ...]) -> None:
         refused += len(result.refused)
         for refusal in result.refused:
             click.echo(refusal.error, err=True)
-    for filed in imported if len(imported) <= NAMED_ONE_BY_ONE else ():
-        click.echo(f'Imported "{filed.title}": {filed.path}')
+        if result.replaced and result.step:
+            which = f'"{result.replaced[0].title}"' if len(result.replaced) == 1 else f"{len(result.replaced):,} tunes"
+            click.echo(f"Replaced the earlier import of {which}, which is kept. {result.step.way_back}")
+    if 0 < len(imported) <= NAMED_ONE_BY_ONE:
+        tunes = catalogue()
+        labels = {entry.path: tunes.label(entry) for entry in tunes.entries}
+        for filed in imported:
+            click.echo(f'Imported "{labels.get(filed.path, filed.title)}": {filed.path}')
     for filed in kept:
         click.echo(f'Kept your own "{filed.title}". To import it afresh, rename or delete {filed.path}')
     if len(imported) + len(kept) + refused + failed > 1:
@@ -64,7 +75,7 @@ def import_tunes(sources: tuple[str, ...]) -> None:
 def _charts_in(source: str) -> list[str]:
     if LINK.match(source) or not Path(source).is_dir():
         return [source]
-    paths = (path for path in sorted(Path(source).rglob("[!.]*")) if path.suffix.lower() != ".toml")
+    paths = (path for path in sorted(Path(source).rglob("[!.]*")) if path.suffix.lower() not in NOT_IN_A_FOLDER)
     if charts := [str(path) for path in paths if path.suffix.lower() in CHART_ENDINGS]:
         return charts
     raise InputError(f"{source}: there are no charts in this folder.")
@@ -80,17 +91,20 @@ def list_command(words: tuple[str, ...], as_json: bool) -> None:
     Example:
       sideman tune list bossa
     """
-    entries = list_tunes()
-    for word in title_key(" ".join(words)).split():
-        entries = [entry for entry in entries if word in title_key(f"{entry.title} {entry.composer} {entry.style}")]
-    title_width = min(max((len(entry.title) for entry in entries), default=0), WIDEST_TITLE)
+    entries = (tunes := catalogue()).search(" ".join(words))
+    title_width = min(max((len(tunes.label(entry)) for entry in entries), default=0), WIDEST_TITLE)
     composer_width = min(max((len(entry.composer) for entry in entries), default=0), WIDEST_COMPOSER)
     for entry in entries:
-        fields = {"title": entry.title, "composer": entry.composer, "style": entry.style}
         if as_json:
+            fields = {
+                "title": entry.title,
+                "label": tunes.label(entry),
+                "composer": entry.composer,
+                "style": entry.style,
+            }
             click.echo(json.dumps(fields | {"file": str(entry.path), "starter": entry.starter}))
         else:
-            row = f"{entry.title:{title_width}}  {entry.composer:{composer_width}}  {entry.style}"
+            row = f"{tunes.label(entry):{title_width}}  {entry.composer:{composer_width}}  {entry.style}"
             click.echo(f"{row} (starter)" if entry.starter else row.rstrip())
     if not as_json:
         click.echo(f"{len(entries):,} tune{'s' * (len(entries) != 1)}. Your own are in {library()}")

@@ -77,15 +77,15 @@ class Night:
 
     def use(self, set_list: SetList) -> None:
         """Take an edited set list, and keep the place in it."""
-        before, after = self.set_list.number, set_list.number
-        self.set_list, self.edits = set_list, self.edits + 1
-        places = [place for place, number in enumerate(after) if before and number == before[self.place]]
-        if places and len(places) >= before.count(before[self.place]):
-            self.place = places[before[: self.place].count(before[self.place])]
-        elif len(after) < len(before):  # It was taken out, so the one that followed it is next.
-            self.select(min(self.place, len(after) - 1))
-        else:
-            self._changes = {}
+        before, self.set_list, self.edits = self.set_list, set_list, self.edits + 1
+        places = {its: place for place, its in enumerate(set_list.ids)}
+        if before.ids and (place := places.get(before.ids[self.place])) is not None:
+            if set_list.number[place] != before.number[self.place]:
+                self._changes = {}
+            self.place = place
+        else:  # It was taken out, so the one that followed it is next.
+            following = (places[its] for its in before.ids[self.place :] if its in places)
+            self.select(next(following, min(self.place, len(set_list.ids) - 1)))
 
     @property
     def robot_settings(self) -> dict[str, str]:

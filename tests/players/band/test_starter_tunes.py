@@ -1,6 +1,7 @@
 import pytest
 
-from sideman.files.library.tunes import STARTER_TUNES, find_tune
+from sideman.files.library.catalogue import STARTER_TUNES
+from sideman.files.library.tunes import find_tune
 from sideman.music.feel import FEELS
 from sideman.music.harmony.cadence import final_chord
 from tests.bandstand import perform, slots_of

@@ -1,122 +1,104 @@
 """The set list: what is played tonight, in order."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
 
-from msgspec import Meta, Struct, convert
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import force_setattr
+from msgspec.structs import replace as with_settings
 
 from sideman.errors import InputError
-from sideman.files.charts.formats import LINK, open_book
-from sideman.files.library.tunes import STARTER_TUNES, import_charts, library, title_key
-from sideman.files.storage import store
-from sideman.requests.number import Number, checked, typed_number
-
-if TYPE_CHECKING:
-    from sideman.files.library.tune_import import Import
-
-VERSION = 1
-MOST_NUMBERS = 2000
+from sideman.files.library.catalogue import STARTER_TUNES, Catalogue, catalogue, find_entry
+from sideman.files.library.plain_lists import read_plain_list
+from sideman.files.library.set_list_text import UNTITLED, SetListText, lasting_ids, number_text, read_set_list_text
+from sideman.files.storage import history, store
+from sideman.files.storage.steps import Step
+from sideman.requests.number import Number
 
 
-class SetList(Struct, frozen=True, forbid_unknown_fields=True):
-    title: str = "Tonight"
-    number: Annotated[tuple[Number, ...], Meta(max_length=MOST_NUMBERS)] = ()
+class SetList(Struct, frozen=True):
+    title: str = UNTITLED
+    number: tuple[Number, ...] = ()
+    ids: tuple[str, ...] = ()  # One for each number, which it keeps when it is moved or changed.
+    troubles: tuple[str, ...] = ()  # What was passed over in its file.
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "ids", tuple(lasting_ids(self.number, self.ids)))
 
 
 def current_set_list_file() -> Path:
     return store.home() / "set-list.toml"
 
 
+def kept_set_list_files() -> list[Path]:
+    """The lists for other nights."""
+    return sorted((store.home() / "set-lists").glob("[!.]*.toml"))
+
+
 def load_set_list(path: Path | None = None) -> SetList:
     """With no path, tonight's. Until there is one, the starter tunes and a jam."""
-    if path is None and not current_set_list_file().exists():
-        return starter_set_list()
-    return store.load(path or current_set_list_file(), SetList, VERSION, tidy=_tidy)
+    return as_set_list(load_text(path))
 
 
-def given_set_list(path: Path) -> SetList:
-    """One that is to replace tonight's, which a failed export must not wipe."""
-    if not (set_list := load_set_list(path)).number:
-        raise InputError(f"{path}: this set list has no numbers. Start each with a line [[number]].")
-    for place, number in enumerate(set_list.number, 1):
-        with _at(f"{path}: number {place}"):
-            checked(number)
-    return set_list
+def as_set_list(text: SetListText) -> SetList:
+    numbers, ids = tuple(each.number for each in text.numbers), tuple(each.id for each in text.numbers)
+    return SetList(text.title, numbers, ids, tuple(text.troubles))
 
 
-def typed_set_list(fields: dict[str, Any]) -> SetList:
-    return convert(_tidy(fields), SetList)
+def load_text(path: Path | None = None, name: str = "") -> SetListText:
+    """`name` is the file's in messages."""
+    if path is None and not os.path.lexists(current_set_list_file()):
+        return as_text(starter_set_list())
+    text = store.read_text(path := path or current_set_list_file())
+    try:
+        return read_set_list_text(text, name or str(path))
+    except InputError:
+        plain, known = read_plain_list(text, name or str(path))
+        if not known:
+            raise
+        return plain
+
+
+def as_text(set_list: SetList, old: SetListText | None = None) -> SetListText:
+    """In the old text, where its numbers keep their comments."""
+    before = {each.id: each for each in old.numbers} if old else {}
+    numbers = (number_text(its, n, before.get(its)) for its, n in zip(set_list.ids, set_list.number, strict=True))
+    return replace(old or SetListText(), title=set_list.title, numbers=tuple(numbers))
 
 
 def starter_set_list() -> SetList:
-    tunes = [Number(tune=path.stem) for path in sorted(STARTER_TUNES.glob("*.toml"), key=lambda p: p.stem != "blues")]
-    return SetList(number=(*tunes, Number("jam"), Number("ludwig")))
+    paths = sorted(STARTER_TUNES.glob("*.toml"), key=lambda path: (path.stem != "blues", path.stem))
+    return SetList(number=(*(Number(tune=_starter_name(path)) for path in paths), Number("jam"), Number("ludwig")))
 
 
-def save_set_list(set_list: SetList) -> None:
-    store.save(current_set_list_file(), set_list, VERSION)
+def save_set_list(set_list: SetList, what: str = "Edited the set list") -> Step | None:
+    """As a change to tonight's."""
+    with store.locked(path := current_set_list_file()):
+        return history.change(what, {path: as_text(set_list, load_text()).written()}, minor=True)
 
 
-def set_list_from(source: str) -> SetList:
-    """From a set list file, or from a playlist or chart, whose songs go into the library."""
-    if source.lower().endswith(".toml") and not LINK.match(source):
-        set_list = given_set_list(Path(source))
-        return replace(set_list, number=tuple(_beside(Path(source), number) for number in set_list.number))
-    return set_list_of(source, import_charts(source))
+def keep_tunes(before: Catalogue, after: Catalogue) -> None:
+    """Where a name in a set list is about to mean another tune, or none, names the tune that was chosen exactly."""
+
+    def kept(number: Number) -> Number:
+        chosen, coming = before.get(number.tune), after.get(number.tune)
+        if not number.tune or not chosen or (coming and coming.path == chosen.path):
+            return number
+        return with_settings(number, tune=after.name_for(chosen))
+
+    for path in (current_set_list_file(), *kept_set_list_files()):
+        with store.locked(path), suppress(InputError):
+            text = load_text(path)
+            numbers = tuple(number_text(each.id, kept(each.number), each) for each in text.numbers)
+            if numbers != text.numbers:
+                what = f'Named the tunes of the set list "{text.title}" more exactly'
+                history.change(what, {path: replace(text, numbers=numbers).written()}, minor=True)
 
 
-def set_list_of(source: str | Path, done: "Import") -> SetList:
-    """The songs that were imported from a playlist, in its order."""
-    book = open_book(source)
-    order = {song.title: place for place, song in reversed(list(enumerate(book.songs)))}
-    filed = sorted([*done.imported, *done.kept], key=lambda tune: order.get(tune.title, 0))
-    if not 0 < len(filed) <= MOST_NUMBERS:
-        raise InputError(f"{book.name}: a set list holds 1 to {MOST_NUMBERS} tunes, and {len(filed)} could be read.")
-    return SetList(number=tuple(Number(tune=name_for(tune.title, tune.path)) for tune in filed))
-
-
-def name_for(title: str, path: Path) -> str:
-    """What a set list calls a tune of the library. A second version of a song goes by its file's name."""
-    return title if path.stem == store.slug(title_key(title)) else path.stem
-
-
-def filed_as(name: str) -> Path | None:
-    """The tune whose file has this name, found without reading a whole library."""
-    paths = (folder / f"{name}.toml" for folder in (library(), STARTER_TUNES) if name == store.slug(name))
-    return next((path for path in paths if path.is_file()), None)
-
-
-def _beside(path: Path, number: Number) -> Number:
-    """A chart file is looked for beside the set list, and must still be found when that has become tonight's."""
-    chart = path.absolute().parent / number.tune
-    return replace(number, tune=str(chart)) if chart.suffix and os.path.isfile(chart) else number  # noqa: PTH113
-
-
-def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
-    """Keys and kinds in any case, and lists written as one string."""
-    fields = {key.strip().lower(): value for key, value in fields.items()}
-    if "numbers" in fields and "number" in fields:
-        raise InputError("write every number under [[number]] or every one under numbers, not both.")
-    numbers = fields.pop("numbers", None) or fields.pop("number", [])
-    if not isinstance(numbers, list):
-        raise InputError("each number starts with a line [[number]], with two brackets.")
-    if len(numbers) > MOST_NUMBERS:
-        raise InputError(f"{len(numbers):,} numbers are more than the limit of {MOST_NUMBERS:,}.")
-    return {**fields, "number": [_number(place, number) for place, number in enumerate(numbers, 1)]}
-
-
-def _number(place: int, typed: Any) -> Number:
-    with _at(f"number {place}"):
-        return typed_number(typed if isinstance(typed, dict) else {"tune": typed})
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
+def _starter_name(path: Path) -> str:
+    """A copy that the user made of its file takes its place, and an import does not."""
+    if find_entry(path.stem) == path or not (tunes := catalogue()).find(path.stem).imported:
+        return path.stem
+    return tunes.name_for(next(entry for entry in tunes.entries if entry.path == path))

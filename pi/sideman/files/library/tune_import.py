@@ -1,25 +1,30 @@
-"""Charts into the library, without ever writing over a tune that its owner has edited."""
+"""Puts charts into the library. A tune that its owner has edited is left alone, and one that is replaced is kept."""
 
+import os
 import re
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
 from sideman.errors import InputError
 from sideman.files.charts.formats import LINK
 from sideman.files.charts.song import Refusal
-from sideman.files.library.sequences import write_head
+from sideman.files.charts.written import one_line
+from sideman.files.library.catalogue import Catalogue, catalogue, entry_of, library
+from sideman.files.library.seals import SealedTune, head_path, read_sealed, sealed, short_digest
+from sideman.files.library.set_lists import current_set_list_file, keep_tunes, kept_set_list_files
+from sideman.files.library.titles import file_stem
 from sideman.files.library.tune_file import tune_text
-from sideman.files.library.tunes import each_chart, library, title_key
-from sideman.files.midi import LIMIT_BYTES
-from sideman.files.storage import store
+from sideman.files.library.tunes import each_chart
+from sideman.files.storage import history, store
+from sideman.files.storage.steps import Step
 from sideman.music.chart import Chart
 
-# Digests of the song's name, of where it came from, and of what its files held when they were written.
-SEAL = re.compile(r'^imported = "(?P<song>\w+)-(?P<source>\w+)-(?P<content>\w+)"\n', re.MULTILINE)
+SHARED_CHORDS = 0.4  # With a smaller share of their chords in common, two charts are different tunes.
+FEWEST_CHORDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,113 +33,127 @@ class Filed:
     path: Path
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Import:
+    filed: list[Filed] = field(default_factory=list)  # Every song that was read, in the playlist's order.
     imported: list[Filed] = field(default_factory=list)  # New, brought up to date, or there already and the same.
+    replaced: list[Filed] = field(default_factory=list)  # Those that were brought up to date.
     kept: list[Filed] = field(default_factory=list)  # Edited or written by the user, and left alone.
     refused: list[Refusal] = field(default_factory=list)
+    step: Step | None = None  # Takes the whole import back.
 
 
-@dataclass(frozen=True, slots=True)
-class _Held:
-    """A file of the library, as its seal describes it."""
-
-    path: Path
-    head: Path
-    source: str
-    content: str
-    edited: bool
-
-
-def import_source(source: str | Path) -> Import:
+def import_charts(source: str | Path, upload: str = "") -> Import:
+    """Every chart of a file or link. `upload` is the user's name for the file, if `source` is only a copy."""
     if str(source).lower().endswith(".toml") and not LINK.match(str(source)):
-        raise InputError(f"{source}: this is a tune already. Copy it, with its MIDI files, into {library()}.")
-    charts, result = each_chart(source), Import()
-    origin = _digest(b"link" if LINK.match(str(source)) else bytes(Path(source).resolve()))
-    shelves: dict[str, _Shelf] = {}
+        raise InputError(f"{upload or source}: this is a tune already. Copy it, with its MIDI files, into {library()}.")
+    charts = each_chart(source)
     with store.locked(library() / "import"):
+        filing = _Filing(source, upload)
         for chart in charts:
             if isinstance(chart, Refusal):
-                result.refused.append(chart)
-                continue
-            name = store.slug(title_key(chart.title))
-            shelves[name] = shelves.get(name) or _Shelf(name)
-            path, kept = shelves[name].file(chart, origin)
-            (result.kept if kept else result.imported).append(Filed(chart.title, path))
-    return result
+                filing.done.refused.append(chart)
+            else:
+                filing.file(chart)
+        return filing.save()
 
 
-class _Shelf:
-    """The files of one name: NAME.toml, NAME-2.toml and so on."""
+class _Filing:
+    """One import: decides where each chart goes, and then saves them all as one step."""
 
-    def __init__(self, name: str) -> None:
-        self.paths = (library() / (f"{name}-{number}.toml" if number > 1 else f"{name}.toml") for number in count(1))
-        self.held: dict[str, list[_Held]] = defaultdict(list)
-        self.seen: Counter[tuple[str, str]] = Counter()
-        self.own: Path | None = None  # Written by the user under this very name.
-        self.free = self._read_on()
+    def __init__(self, source: str | Path, upload: str) -> None:
+        self.done, self._folder = Import(), library()
+        self._link, self._upload = bool(LINK.match(str(source))), bool(upload)
+        self._name = "a link" if self._link else one_line(Path(upload or source).name)
+        self._untitled = "" if self._link else one_line(Path(source).stem)
+        self._source = short_digest(b"link" if self._link else bytes(Path(source).resolve()))
+        self._present = set(os.listdir(self._folder))  # noqa: PTH208
+        self._taken = {name.partition(".")[0] for name in self._present}
+        self._shelves: dict[str, tuple[dict[str, list[SealedTune]], Path | None]] = {}
+        self._seen: Counter[tuple[str, str]] = Counter()
+        self._contents: dict[Path, bytes | None] = {}
 
-    def _read_on(self) -> Path:
-        """Read the seals as far as the next free name."""
-        while (path := next(self.paths)).exists() or _head_path(path).exists():
-            text = _bytes_of(path).decode(errors="replace").replace("\r\n", "\n")
-            if seal := SEAL.search(text):
-                head = _head_path(path, spare=f'"{_head_path(path, spare=True).name}"' in text)
-                content = _digest(SEAL.sub("", text).encode() + _bytes_of(head))
-                self.held[seal["song"]].append(_Held(path, head, seal["source"], content, content != seal["content"]))
-            elif path.exists() and not self.held and not self.seen:
-                self.own = self.own or path
-        return path
+    def file(self, chart: Chart) -> None:
+        self._seen[name := (chart.title.casefold(), chart.composer.casefold())] += 1
+        song, stem = short_digest(repr((name, self._seen[name])).encode()), file_stem(chart.title)
+        by_song, own = self._shelf(stem)
+        (head, lead_in_beats), versions = _head(chart), by_song.get(song, [])
+        plain = "" if head else tune_text(chart)
 
-    def file(self, chart: Chart, origin: str) -> tuple[Path, bool]:
-        """Where the chart is, and whether that is the user's own version of it."""
-        self.seen[name := (chart.title.casefold(), chart.composer.casefold())] += 1
-        song = _digest(repr((name, self.seen[name])).encode())
-        head, lead_in_beats = _head(chart)
+        def text_for(head_file: Path) -> str:
+            return plain or tune_text(chart, head_file.name, lead_in_beats)
 
-        def text_for(head_path: Path) -> str:
-            return tune_text(chart, head_path.name if head else "", lead_in_beats)
+        for held in versions:
+            if not held.edited and held.content == short_digest(text_for(held.head).encode() + head):
+                return self._tell(chart, held.path, self.done.imported)
+        # Another source's chart of the same song is another version. Charts with no title have nothing in common.
+        untitled = chart.title == self._untitled
+        ours = next((held for held in versions if self._is_update(held, text_for(held.head), untitled)), None)
+        theirs = [held.path for held in ([ours] if ours else versions) if held.edited]
+        theirs += [own] if own and not ours else []
+        if theirs and (ours or not (untitled and self._upload)):
+            return self._tell(chart, theirs[0], self.done.kept)
+        if not ours:
+            self._taken.add(stem := next(free for free in _stems(stem) if free not in self._taken))
+        path = ours.path if ours else self._folder / f"{stem}.toml"
+        if head:
+            # A new head takes the name that is not in use, so that saving the tune changes both at once.
+            head_file = head_path(path, spare=bool(ours and ours.head == head_path(path) and ours.head.exists()))
+            self._contents[head_file] = head
+        self._contents[path] = sealed(plain or text_for(head_file), head, song, self._source, f"from {self._name}")
+        if ours:
+            self._contents.setdefault(ours.head, None)
+            self.done.replaced.append(Filed(chart.title, path))
+        return self._tell(chart, path, self.done.imported)
 
-        for held in self.held[song]:
-            if not held.edited and held.content == _digest(text_for(held.head).encode() + head):
-                return held.path, False
-        # Another source's chart of the same song is another version, and is not written over.
-        ours = next((held for held in self.held[song] if held.source == origin), None)
-        edited = [held.path for held in ([ours] if ours else self.held[song]) if held.edited]
-        if theirs := next(iter(edited), None if ours else self.own):
-            return theirs, True
-        path = ours.path if ours else self.free
-        # A new head takes the name that is not in use, so that saving the tune changes both at once.
-        head_path = _head_path(path, spare=bool(ours and ours.head == _head_path(path) and ours.head.exists()))
-        _write(path, head_path, text_for(head_path), head, f"{song}-{origin}")
-        if ours and ours.head != head_path:
-            ours.head.unlink(missing_ok=True)
-        self.free = self.free if ours else self._read_on()
-        return path, False
+    def save(self) -> Import:
+        if self._contents and (current_set_list_file().exists() or kept_set_list_files()):
+            tunes = {path: text for path, text in self._contents.items() if text and path.suffix == ".toml"}
+            before = catalogue()
+            staying = [entry for entry in before.entries if entry.path not in tunes]
+            keep_tunes(before, Catalogue([*staying, *(entry_of(path, text.decode()) for path, text in tunes.items())]))
+        imported = self.done.imported
+        what = f'"{imported[0].title}"' if len(imported) == 1 else f"{len(imported):,} tunes"
+        self.done.step = history.change(f"Imported {what} from {self._name}", self._contents)
+        return self.done
+
+    def _tell(self, chart: Chart, path: Path, outcome: list[Filed]) -> None:
+        outcome.append(filed := Filed(chart.title, path))
+        self.done.filed.append(filed)
+
+    def _shelf(self, stem: str) -> tuple[dict[str, list[SealedTune]], Path | None]:
+        """The imports among NAME.toml, NAME-2.toml and so on, by song, and any tune of the user's under the name."""
+        if stem not in self._shelves:
+            by_song, own, gaps = defaultdict(list), None, 0
+            for name in _stems(stem):
+                if f"{name}.toml" not in self._present:
+                    if (gaps := gaps + 1) > 2:  # One may have been deleted.
+                        break
+                elif held := read_sealed(path := self._folder / f"{name}.toml"):
+                    by_song[held.song].append(held)
+                elif not by_song and not gaps:
+                    own = own or path
+            self._shelves[stem] = by_song, own
+        return self._shelves[stem]
+
+    def _is_update(self, held: SealedTune, text: str, untitled: bool) -> bool:
+        """A file that has a place and a title is its tune's source. Phones and browsers reuse names."""
+        if held.source != self._source or self._link or (untitled and self._upload):
+            return False
+        old, new = (set(re.findall(r"\b[A-G][^\s|]*", each.partition("\nchords")[2])) for each in (held.text, text))
+        alike = len(old) < FEWEST_CHORDS or len(old & new) >= SHARED_CHORDS * max(len(old), len(new))
+        return alike or not (untitled or self._upload)
+
+
+def _stems(first: str) -> Iterator[str]:
+    return (f"{first}-{number}" if number > 1 else first for number in count(1))
 
 
 def _head(chart: Chart) -> tuple[bytes, int]:
     if not chart.melody:
         return b"", 0
+    from sideman.files.library.sequences import write_head
+
     with tempfile.TemporaryDirectory() as folder:
         lead_in_beats = write_head(Path(folder, "head.mid"), chart)
         return Path(folder, "head.mid").read_bytes(), lead_in_beats
-
-
-def _write(path: Path, head_path: Path, text: str, head: bytes, seal: str) -> None:
-    version, _, rest = text.partition("\n")
-    if head:
-        store.write_bytes(head_path, head)
-    store.write_bytes(path, f'{version}\nimported = "{seal}-{_digest(text.encode() + head)}"\n{rest}'.encode())
-
-
-def _head_path(path: Path, spare: bool = False) -> Path:
-    return path.with_suffix(".head-b.mid" if spare else ".head.mid")
-
-
-def _bytes_of(path: Path) -> bytes:
-    return store.read_bytes(path, LIMIT_BYTES) if path.exists() else b""
-
-
-def _digest(data: bytes) -> str:
-    return sha256(data).hexdigest()[:10]

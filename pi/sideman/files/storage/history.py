@@ -109,16 +109,18 @@ def _led_here(step: Step, path: Path | None) -> bool:
 
 
 def _apply(what: str, contents: NewContents, minor: bool, kind: Kind, of: str) -> Step | None:
-    files, copies, changes = [], {}, {}
+    files, changes = [], {}
+    copies: dict[Path, bytes] = {}
     for path, content in contents.items():
         if (before := digest(path)) == (after := digest(content)):
             continue
-        kept = None
+        kept: Path | None = None
         if before and Path(name_of(path)).is_absolute():
             kept = _keep_beside(path)
         elif before and store.is_private(path):
             kept = _copy(path, _kept_path(path, before))
-        elif before and digest(kept := _kept_path(path, before)) != before:
+        elif before:
+            kept = _kept_path(path, before)
             copies[kept] = path.read_bytes()
         files.append(Replaced(name_of(path), name_of(kept) if kept else "", before, after))
         changes[path] = content

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from sideman.errors import InputError
 from sideman.files.library.phrase_sets import load_phrases
-from sideman.files.library.set_lists import filed_as
 from sideman.files.library.soloists import load_soloist
 from sideman.files.library.tunes import find_tune
 from sideman.music.chart import BAR_FIELDS, Bar
@@ -50,7 +49,7 @@ def settled(number: Number) -> tuple[Number, Tune | None]:
     number = checked(number)
     if not number.tune:
         return number, None
-    tune = arranged(find_tune(str(filed_as(number.tune) or number.tune), number.song or None), number)
+    tune = arranged(find_tune(number.tune, number.song or None), number)
     chart = replace(tune.chart, tempo_bpm=number.tempo or tune.chart.tempo_bpm)
     if number.feel:  # The feel that is asked for holds for the whole tune.
         chart = replace(chart, **{form: _in_one_feel(getattr(chart, form)) for form in BAR_FIELDS})  # type: ignore[arg-type]

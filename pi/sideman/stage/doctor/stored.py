@@ -7,10 +7,11 @@ from pathlib import Path
 
 from sideman.errors import InputError
 from sideman.files.library import phrase_sets, soloists
+from sideman.files.library.catalogue import catalogue
 from sideman.files.library.rigs import SHIPPED, current_rig_path, load_rig
 from sideman.files.library.set_lists import current_set_list_file, load_set_list
 from sideman.files.library.settings import Settings, load_settings, settings_file
-from sideman.files.library.tunes import find_tune, list_tunes
+from sideman.files.library.tunes import find_tune
 from sideman.files.storage import store
 from sideman.perform.programme.wiring import Wiring
 from sideman.stage import boot
@@ -40,7 +41,7 @@ def check_stored(wiring: Wiring) -> Iterator[Finding]:
     yield _one("set list", current_set_list_file(), set_list, f"{EDIT}, or on the stage page.")
     if secret_file().exists():
         yield _one("secret", secret_file(), stage_secret, "Delete the file, and print a new card: sideman card")
-    tunes = (str(entry.path) for entry in list_tunes())
+    tunes = (str(entry.path) for entry in catalogue().entries)
     yield from _each("tunes", tunes, find_tune, f"{EDIT}, or delete it and import the chart again.")
     yield from _each("soloists", soloists.soloist_names(), soloists.load_soloist, "Run: sideman soloist undo {}")
     yield from _each("phrase sets", phrase_sets.set_names(), phrase_sets.load_phrases, "Run: sideman phrases remove {}")

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from functools import cache, lru_cache, partial
+from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -14,20 +14,16 @@ from msgspec import Struct
 from sideman.errors import InputError, choose
 from sideman.files.charts.formats import LARGEST_FILE
 from sideman.files.library import tunes
-from sideman.files.library.set_lists import (
-    SetList,
-    filed_as,
-    given_set_list,
-    load_set_list,
-    name_for,
-    save_set_list,
-    set_list_of,
-    typed_set_list,
-)
+from sideman.files.library.catalogue import Entry, catalogue
+from sideman.files.library.set_list_choice import make_tonights, read_given_list
+from sideman.files.library.set_list_edits import shown_title
+from sideman.files.library.set_list_text import SetListText
+from sideman.files.library.set_lists import SetList, as_set_list, load_set_list, save_set_list
+from sideman.files.library.tune_import import import_charts
 from sideman.files.storage import store
 from sideman.music.harmony.transpose import HORNS
 from sideman.requests.commands import Verb
-from sideman.requests.number import Number
+from sideman.requests.number import Number, typed_number
 from sideman.stage import numbers
 from sideman.stage.jobs import start_job
 from sideman.stage.messages import Ask, Edited
@@ -40,9 +36,13 @@ REFUSALS_TOLD = 5
 STALLED_S = 30
 
 
+class EditedList(Struct):
+    number: list[dict[str, Any]] = []  # As they might be typed.
+
+
 class Edit(Struct):
     seen: str  # The edition that was edited.
-    set_list: dict[str, Any]  # As it might be typed.
+    set_list: EditedList
 
 
 class Library:
@@ -59,16 +59,13 @@ class Library:
             chart, plan = tune.chart, {"choruses": tune.choruses, "soloist": tune.soloist}
         return answer(chart and await asyncio.to_thread(sheet, chart, horn) | plan)
 
-    async def catalogue(self) -> list[tuple[str, str, str, str]]:
-        folder = tunes.library()
+    async def catalogue(self, find: str = "") -> list[Entry]:
         async with self._reading:
-            return await asyncio.to_thread(_catalogue, folder.exists() and folder.stat().st_mtime_ns)
+            return await asyncio.to_thread(lambda: catalogue().search(find))
 
     async def tunes(self, request: web.Request) -> web.Response:
-        wanted, found = tunes.title_key(request.query.get("find", "")).split(), await self.catalogue()
-        for word in wanted:
-            found = [tune for tune in found if word in tune[0]]
-        return answer({"tunes": [tune[1:] for tune in found[:LISTED]], "count": len(found)})
+        found = await self.catalogue(request.query.get("find", ""))
+        return answer({"tunes": await asyncio.to_thread(_listed, found[:LISTED]), "count": len(found)})
 
     async def set_list(self, _: web.Request) -> web.Response:
         async with self._editing:
@@ -78,15 +75,16 @@ class Library:
 
     async def edit(self, request: web.Request) -> web.Response:
         edit = await asked(request, Edit)
-        set_list = typed_set_list(edit.set_list)
+        edited = tuple(map(typed_number, edit.set_list.number))
         async with self._editing:
             before = await asyncio.to_thread(load_set_list)
             if edit.seen != _edition(before):
                 raise web.HTTPConflict(
                     text="The set list has been changed from another phone. Here it is as it is now."
                 )
-            await asyncio.to_thread(_check, set_list, before)
-            await self._use(set_list)
+            await asyncio.to_thread(_check, set_list := _with_ids(edited, before), before)
+            await asyncio.to_thread(save_set_list, set_list)
+            await self._tell(set_list := await asyncio.to_thread(load_set_list))
         return answer(await asyncio.to_thread(_shown, set_list))
 
     async def upload(self, request: web.Request) -> web.Response:
@@ -98,20 +96,18 @@ class Library:
             try:
                 await _receive(request, path)
                 work = partial(_take, path, request.query.get("as") == "set-list")
-                said, set_list = await asyncio.wrap_future(start_job(work))
+                said, text = await asyncio.wrap_future(start_job(work))
             except InputError as error:
                 raise InputError(str(error).replace(f"{path.parent}/", "")) from error
             finally:
                 path.unlink(missing_ok=True)
-        if set_list:
+        if text:
             async with self._editing:
-                await self._use(set_list)
+                if await asyncio.to_thread(make_tonights, text):
+                    said += "\nThe earlier set list is kept."
+                await self._tell(as_set_list(text))
                 await self._night.ask(Ask(Verb.SELECT, "0"))
         return answer(said.replace(f"{path.parent}/", ""))
-
-    async def _use(self, set_list: SetList) -> None:
-        await asyncio.to_thread(save_set_list, set_list)
-        await self._tell(set_list)
 
     async def _tell(self, set_list: SetList) -> None:
         if set_list != self._told:
@@ -119,18 +115,21 @@ class Library:
             self._told = set_list
 
 
-@lru_cache(maxsize=1)
-def _catalogue(_changed_ns: int) -> list[tuple[str, str, str, str]]:
-    """Each tune's words to search, its name in a set list, its title and its composer."""
-    return [
-        (
-            tunes.title_key(f"{t.title} {t.composer} {t.style} {t.path.stem}"),
-            name_for(t.title, t.path),
-            t.title,
-            t.composer,
-        )
-        for t in tunes.list_tunes()
-    ]
+def _listed(found: list[Entry]) -> list[tuple[str, str, str]]:
+    """Each tune's name in a set list, its title and its composer."""
+    known = catalogue()
+    return [(known.name_for(entry), known.label(entry), entry.composer) for entry in found]
+
+
+def _with_ids(edited: tuple[Number, ...], before: SetList) -> SetList:
+    """A number that is as it was keeps its id, and one that was changed takes the id that is left over."""
+    free = dict(zip(before.ids, before.number, strict=True))
+    ids = []
+    for number in edited:
+        ids.append(next((its for its, old in free.items() if old == number), ""))
+        free.pop(ids[-1], None)
+    left = iter(free)
+    return SetList(before.title, edited, tuple(its or next(left, "") for its in ids))
 
 
 def _edition(set_list: SetList) -> str:
@@ -138,27 +137,25 @@ def _edition(set_list: SetList) -> str:
 
 
 def _shown(set_list: SetList) -> dict[str, object]:
-    named = {number.tune for number in set_list.number}
-    starters = [
-        path for path in tunes.STARTER_TUNES.glob("*.toml") if path.stem in named and filed_as(path.stem) == path
-    ]
-    titles = {path.stem: _title(path) for path in starters}
-    return {"seen": _edition(set_list), "set_list": set_list, "titles": titles}
-
-
-@cache
-def _title(starter: Path) -> str:
-    return tunes.find_tune(str(starter), sequences=False).chart.title
+    known = catalogue()
+    titles = {number.tune: shown_title(number, known) for number in set_list.number if number.tune}
+    return {
+        "seen": _edition(set_list),
+        "set_list": {"title": set_list.title, "number": set_list.number},
+        "titles": titles,
+    }
 
 
 def _check(set_list: SetList, before: SetList) -> None:
     """A phone may name the library's tunes, and no other file."""
     named = {number.tune for number in before.number}
     for number in set(set_list.number) - set(before.number):
-        if number.tune and number.tune not in named and not filed_as(number.tune):
-            path = tunes.locate(number.tune)
-            if not isinstance(path, Path) or path.parent not in (tunes.library(), tunes.STARTER_TUNES):
-                raise InputError(f'"{number.tune}" is not in the library. Upload its chart first.')
+        if (
+            number.tune
+            and number.tune not in named
+            and tunes.locate(number.tune) != getattr(catalogue().get(number.tune), "path", None)
+        ):
+            raise InputError(f'"{number.tune}" is not in the library. Upload its chart first.')
         numbers.tune_of(number)
 
 
@@ -182,15 +179,18 @@ async def _receive(request: web.Request, path: Path) -> None:
             raise InputError("The upload broke off. Try again.") from error
 
 
-def _take(path: Path, as_set_list: bool) -> tuple[str, SetList | None]:
-    if path.suffix == ".toml" and as_set_list:
-        _check(set_list := given_set_list(path), load_set_list())
-        return f"The set list now has {len(set_list.number)} numbers.", set_list
-    done = tunes.import_charts(path)
-    count = len(done.imported) + len(done.kept)
-    said = [f"{count} {'tune is' if count == 1 else 'tunes are'} in the {'set list' if as_set_list else 'library'}."]
+def _take(path: Path, as_list: bool) -> tuple[str, SetListText | None]:
+    text, done = read_given_list(str(path), path.name) if as_list else (None, import_charts(path, path.name))
+    if text and not done:
+        _check(as_set_list(text), load_set_list())
+        return f"The set list now has {len(text.numbers)} numbers.", text
+    assert done
+    count = len(done.filed)
+    said = [f"{count} {'tune is' if count == 1 else 'tunes are'} in the {'set list' if as_list else 'library'}."]
+    if done.replaced:
+        said.append(f"{len(done.replaced)} took the place of an earlier import, which is kept.")
     if done.kept:
         said.append(f"{len(done.kept)} that you had edited are left as they were.")
     if done.refused:
         said += [f"{len(done.refused)} could not be read:", *(song.error for song in done.refused[:REFUSALS_TOLD])]
-    return "\n".join(said), set_list_of(path, done) if as_set_list else None
+    return "\n".join(said), text

@@ -1,0 +1,206 @@
+"""The tunes of the library and the starter tunes: what each is called, and which one a name means."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import msgspec
+
+from sideman.errors import InputError, did_you_mean
+from sideman.files.charts.written import one_line
+from sideman.files.library.seals import SEAL
+from sideman.files.library.titles import file_stem, search_words, title_key
+from sideman.files.storage import store
+
+STARTER_TUNES = store.STARTER / "tunes"
+LABELS = ("title", "composer", "style", "key", "meter")
+LABEL = re.compile(rf"""^[ \t]*({"|".join(LABELS)}|name)[ \t]*=[ \t]*("(?:[^"\\\n]|\\.)*"|'.*')""", re.I | re.MULTILINE)
+TITLES_OFFERED = 8
+EVERYWHERE = "your library or the starter tunes"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A tune in the library. `find_tune(str(entry.path))` opens exactly this one."""
+
+    title: str
+    composer: str
+    style: str
+    key: str
+    meter: str
+    path: Path
+    starter: bool
+    imported: bool
+    origin: str  # Such as "from jazz.html".
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """What may tell it from another version of its title, the most telling first. The last always does."""
+        last = f"version {number}" if (number := self.version) else f"file {self.path.stem}"
+        return ("starter",) if self.starter else (self.composer, self.style, self.key, self.meter, self.origin, last)
+
+    @property
+    def version(self) -> int:
+        """From its file's name, or 0 if that is not its title's."""
+        first, stem = file_stem(self.title), self.path.stem
+        number = stem.removeprefix(f"{first}-")
+        return 1 if stem == first else int(number) if number != stem and number.isdecimal() else 0
+
+
+class Catalogue:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = list(entries)
+        self._versions: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            self._versions[entry.title.casefold()].append(entry)
+        for versions in self._versions.values():
+            if len(versions) > 1:  # The earliest keeps the plain title.
+                versions.sort(key=lambda entry: (entry.starter, not entry.version, entry.version, entry.path.stem))
+
+    def find(self, name: str) -> Entry:
+        """An exact title wins, then a file's name, then a label, and then a title that is near enough."""
+        versions, by_file = self._versions.get(name.casefold(), []), self._by_file.get(name.casefold())
+        exact = [entry for entry in versions if entry.title == name]
+        exact += [by_file] if by_file and by_file.path.stem == name and not by_file.imported else []
+        if found := [*exact, *versions, *self._labelled(name)]:
+            return found[0]
+        if by_file and (not by_file.imported or title_key(name) not in self._keys):
+            return by_file
+        return self._in_order[nearest(name, [entry.title for entry in self._in_order], EVERYWHERE, self._keys)]
+
+    def get(self, name: str) -> Entry | None:
+        """As `find`, quickly for a name that is no tune's."""
+        key = f" {title_key(name)} "
+        if name.casefold() in self._by_file or self._labelled(name) or key in self._all_words:
+            with suppress(InputError):
+                return self.find(name)
+        return None
+
+    def label(self, entry: Entry) -> str:
+        """Its title, with what tells it apart if there are several versions."""
+        others = [each for each in self._versions[entry.title.casefold()] if each.path != entry.path]
+        if not [other for other in others if not other.starter]:
+            return entry.title
+        taken = {mark.casefold() for other in others for mark in other.marks}
+        return f"{entry.title} ({next((m for m in entry.marks if m and m.casefold() not in taken), entry.marks[-1])})"
+
+    def name_for(self, entry: Entry) -> str:
+        """What a set list calls it."""
+        short = [entry.path.stem] if entry.starter else []
+        names = (*short, self.label(entry), f"{entry.title} ({entry.marks[-1]})")
+        return next((name for name in names if (found := self.get(name)) and found.path == entry.path), str(entry.path))
+
+    def search(self, text: str = "") -> list[Entry]:
+        """By title: those with all the words in their title, composer, style or file's name."""
+        words = search_words(text)
+        return [entry for about, entry in self._searched if all(word in about for word in words)]
+
+    def _labelled(self, name: str) -> list[Entry]:
+        name = name.casefold()
+        splits = ((name[: cut.start()], name[cut.end() : -1]) for cut in re.finditer(r" \(", name) if name[-1] == ")")
+        versions = ((entry, mark) for title, mark in splits for entry in self._versions.get(title, ()))
+        return [entry for entry, mark in versions if mark in map(str.casefold, entry.marks)]
+
+    @cached_property
+    def _by_file(self) -> dict[str, Entry]:
+        """An import does not take a starter's name, but the user's own copy of that starter does."""
+        ranked = sorted(self.entries, key=lambda entry: (entry.imported, entry.starter), reverse=True)
+        return {entry.path.stem.casefold(): entry for entry in ranked}
+
+    @cached_property
+    def _in_order(self) -> list[Entry]:
+        entries = (entry for versions in self._versions.values() for entry in versions)
+        return sorted(entries, key=lambda entry: entry.starter)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [title_key(entry.title) for entry in self._in_order]
+
+    @cached_property
+    def _all_words(self) -> str:
+        return "".join(f" {key} \n" for key in self._keys)
+
+    @cached_property
+    def _searched(self) -> list[tuple[str, Entry]]:
+        ranked = sorted(zip(self._keys, self._in_order, strict=True), key=lambda pair: pair[0])
+        return [(f"{key} {title_key(f'- {e.title} {e.composer} {e.style} {e.path.stem}')}", e) for key, e in ranked]
+
+
+def library() -> Path:
+    return store.home() / "tunes"
+
+
+def catalogue() -> Catalogue:
+    """As the files are at this moment. Only those that have changed are read again."""
+    return _catalogue(tuple(file for folder in (library(), STARTER_TUNES) for file in _files(folder)))
+
+
+def find_entry(name: str) -> Path:
+    """As `Catalogue.find`, but a tune that is filed under its name is found without reading the whole library."""
+    if os.path.isfile(own := library() / f"{file_stem(name)}.toml"):  # noqa: PTH113  Path's raises if it is closed.
+        if _read_entry(own).title == name:
+            return own
+    elif name == store.slug(name) and (starter := STARTER_TUNES / f"{name}.toml").is_file():
+        return starter
+    return catalogue().find(name).path
+
+
+def nearest(title: str, titles: Sequence[str], where: str, keys: Sequence[str] = ()) -> int:
+    """The place of the title that is meant: the same but for case and punctuation, or the only one with its words."""
+    wanted, keys = title_key(title), keys or [title_key(each) for each in titles]
+    for same, among in ((title, titles), (title.casefold(), [each.casefold() for each in titles]), (wanted, keys)):
+        if same in among:
+            return among.index(same)
+    near = {key: place for place, key in reversed([*enumerate(keys)]) if f" {wanted} " in f" {key} "}
+    if len(near) == 1:
+        return next(iter(near.values()))
+    if near:
+        some = ", ".join(f'"{titles[near[key]]}"' for key in sorted(near)[:TITLES_OFFERED])
+        raise InputError(f'"{title}" matches {len(near):,} tunes in {where}, such as {some}. Give more of the title.')
+    hint = did_you_mean(title[:100], titles)
+    if where != EVERYWHERE:
+        raise InputError(f'{where}: no song is called "{one_line(title)}".{hint}')
+    raise InputError(f'"{one_line(title)}" is neither a file nor a tune in {where}.{hint or " See sideman tune list."}')
+
+
+def entry_of(path: Path, text: str, starter: bool = False) -> Entry:
+    """Only the labels are read: that is quick, and a tune with a mistake in it is still found, and then explained."""
+    labels = dict.fromkeys(LABELS, "")
+    for name, quoted in reversed(LABEL.findall(text)):
+        with suppress(msgspec.DecodeError):
+            value = msgspec.toml.decode(f"a = {quoted}")["a"] if quoted[0] == '"' and "\\" in quoted else quoted[1:-1]
+            labels[name.lower().replace("name", "title")] = one_line(value)
+    labels["title"], seal = labels["title"] or one_line(path.stem), SEAL.search(text)
+    return Entry(**labels, path=path, starter=starter, imported=bool(seal), origin=(seal and seal["origin"]) or "")
+
+
+def _read_entry(path: Path, starter: bool = False) -> Entry:
+    try:
+        return entry_of(path, store.read_text(path), starter)
+    except InputError:
+        return entry_of(path, "", starter)
+
+
+def _files(folder: Path) -> list[tuple[Path, str, int, int]]:
+    files = []
+    with suppress(OSError):
+        for file in os.scandir(folder):
+            if file.name[0] != "." and file.name.lower().endswith(".toml"):
+                with suppress(OSError):
+                    files.append((folder, file.name, file.stat().st_mtime_ns, file.stat().st_ino + file.stat().st_size))
+    return sorted(files, key=lambda file: file[1][:-5])
+
+
+@lru_cache(maxsize=1)
+def _catalogue(files: tuple[tuple[Path, str, int, int], ...]) -> Catalogue:
+    return Catalogue(map(_entry, files))
+
+
+@lru_cache(maxsize=20_000)
+def _entry(file: tuple[Path, str, int, int]) -> Entry:
+    return _read_entry(file[0] / file[1], file[0] is STARTER_TUNES)

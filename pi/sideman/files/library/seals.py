@@ -1,0 +1,49 @@
+"""The `imported` line of a tune file, by which the library knows a tune that nobody has edited."""
+
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from sideman.files.storage import store
+
+LIMIT_BYTES = 8 * store.MEGABYTE
+# Digests of the song's name, of where it came from, and of what its files held when they were written.
+SEAL = re.compile(
+    r'^imported = "(?P<song>\w+)-(?P<source>\w+)-(?P<content>\w+)"(?:  # (?P<origin>.*))?\n', re.MULTILINE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class SealedTune:
+    path: Path
+    head: Path
+    song: str
+    source: str
+    text: str  # Without the seal.
+    content: str  # The digest of that and the head, as they are.
+    edited: bool
+
+
+def read_sealed(path: Path) -> SealedTune | None:
+    text = store.read_bytes(path, LIMIT_BYTES).decode(errors="replace").replace("\r\n", "\n")
+    if not (seal := SEAL.search(text)):
+        return None
+    text = text[: seal.start()] + text[seal.end() :]
+    head = head_path(path, spare='.head-b.mid"' in text)
+    melody = store.read_bytes(head, LIMIT_BYTES) if "head_file" in text and head.is_file() else b""
+    content = short_digest(text.encode() + melody)
+    return SealedTune(path, head, seal["song"], seal["source"], text, content, content != seal["content"])
+
+
+def sealed(text: str, head: bytes, song: str, source: str, origin: str) -> bytes:
+    version, _, rest = text.partition("\n")
+    return f'{version}\nimported = "{song}-{source}-{short_digest(text.encode() + head)}"  # {origin}\n{rest}'.encode()
+
+
+def head_path(path: Path, spare: bool = False) -> Path:
+    return path.with_suffix(".head-b.mid" if spare else ".head.mid")
+
+
+def short_digest(data: bytes) -> str:
+    return sha256(data).hexdigest()[:10]

@@ -1,0 +1,140 @@
+"""Which list is tonight's: one from a file or playlist, a new one, or one of those that are kept by name."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec.structs import replace as with_settings
+
+from sideman.errors import InputError, did_you_mean
+from sideman.files.charts.formats import LINK
+from sideman.files.charts.written import one_line
+from sideman.files.library.catalogue import catalogue
+from sideman.files.library.plain_lists import read_plain_list
+from sideman.files.library.set_list_text import MOST_NUMBERS, UNTITLED, SetListText, number_text
+from sideman.files.library.set_lists import SetList, as_text, current_set_list_file, kept_set_list_files, load_text
+from sideman.files.library.tune_import import Import, import_charts
+from sideman.files.storage import history, store
+from sideman.files.storage.steps import Step
+from sideman.requests.number import Number, checked
+
+EARLIER = "Earlier set"  # What a list with no title is kept as.
+SURELY_A_LIST = 0.5  # The share of its lines that are titles in the library.
+
+
+def read_given_list(source: str, upload: str = "") -> tuple[SetListText, Import | None]:
+    """A set list file, a plain list of titles, or a playlist or chart, whose songs go into the library.
+
+    `upload` is the user's name for the file, if `source` is only a copy.
+    """
+    name, plain, known = upload or source, SetListText(), 0.0
+    title = UNTITLED if LINK.match(source) else one_line(Path(name).stem) or UNTITLED
+    if not LINK.match(source):
+        if source.lower().endswith(".toml"):
+            return _checked(load_text(Path(source), name), name, title, None if upload else Path(source)), None
+        with suppress(InputError):
+            plain, known = read_plain_list(store.read_text(Path(source)), name)
+    try:
+        done = import_charts(source, upload) if known <= SURELY_A_LIST else None
+    except InputError:
+        if not known:
+            raise
+        done = None
+    if not done:
+        return _checked(plain, name, title, None if upload else Path(source)), None
+    if not 0 < len(done.filed) <= MOST_NUMBERS:
+        raise InputError(
+            f"{name[:80]}: a set list holds 1 to {MOST_NUMBERS} tunes, and {len(done.filed)} could be read."
+        )
+    tunes = catalogue()
+    entries = {entry.path: entry for entry in tunes.entries}
+    return as_text(SetList(title, tuple(Number(tune=tunes.name_for(entries[f.path])) for f in done.filed))), done
+
+
+def make_tonights(text: SetListText) -> Step | None:
+    """The list that it replaces is kept under its own title."""
+    with store.locked(path := current_set_list_file()):
+        contents: dict[Path, bytes | None] = {path: text.written()}
+        with suppress(InputError):  # One that cannot be read is still kept by the history.
+            old = load_text(path)
+            old = replace(old, title=EARLIER) if old.title == UNTITLED else old
+            if _kept_file(old.title) != _kept_file(text.title):
+                contents[_kept_file(old.title)] = old.written()
+        return history.change(f'Made "{text.title}" tonight\'s set list', contents)
+
+
+def set_list_titles() -> list[str]:
+    """Tonight's first."""
+    titles: dict[str, str] = {}
+    for path in (None, *kept_set_list_files()):
+        with suppress(InputError):
+            title = load_text(path).title
+            title = path.stem if path and store.slug(title) != path.stem else title
+            titles.setdefault(store.slug(title), title)
+    return list(titles.values())
+
+
+def use_set_list(title: str) -> Step | None:
+    with store.locked(current_set_list_file()):
+        if _is_tonights(title):
+            return None
+        text = load_text(_existing(title))
+        return make_tonights(text if _kept_file(text.title) == _kept_file(title) else replace(text, title=title))
+
+
+def new_set_list(title: str, copy: bool = False) -> Step | None:
+    """An empty list becomes tonight's, or a copy of tonight's does."""
+    if not any(map(str.isalnum, title := one_line(title))):
+        raise InputError("A set list's name needs a letter or a digit.")
+    with store.locked(current_set_list_file()):
+        if _is_tonights(title):
+            return None
+        if _kept_file(title).exists():
+            raise InputError(f'There is a set list called "{title}" already. Choose another name.')
+        return make_tonights(replace(load_text() if copy else SetListText(), title=title))
+
+
+def remove_set_list(title: str) -> Step | None:
+    if _is_tonights(title):
+        raise InputError(f'"{title}" is tonight\'s set list. Choose another first.')
+    return history.change(f'Removed the set list "{title}"', {_kept_file(title): None})
+
+
+def _is_tonights(title: str) -> bool:
+    with suppress(InputError):
+        return _kept_file(load_text().title) == _kept_file(title)
+    return False
+
+
+def _kept_file(title: str) -> Path:
+    """A file that was copied there by hand may have any spelling of the name."""
+    filed = (path for path in kept_set_list_files() if store.slug(path.stem) == store.slug(title))
+    return next(filed, store.home() / "set-lists" / f"{store.slug(title)}.toml")
+
+
+def _existing(title: str) -> Path:
+    if not (path := _kept_file(title)).exists():
+        raise InputError(
+            f'There is no set list called "{one_line(title)}".{did_you_mean(title[:80], set_list_titles())}'
+        )
+    return path
+
+
+def _checked(text: SetListText, name: str, title: str, path: Path | None) -> SetListText:
+    """One that is to replace tonight's must be whole: a failed export must not wipe the evening."""
+    for trouble in text.troubles:
+        raise InputError(trouble)
+    if not text.numbers:
+        raise InputError(f"{name}: this set list has no numbers. Start each with a line [[number]].")
+    for place, each in enumerate(text.numbers, 1):
+        with store.faults_in(f"{name}: number {place}", ""):
+            checked(each.number)
+    numbers = tuple(number_text(each.id, _beside(path, each.number), each) if path else each for each in text.numbers)
+    return replace(text, title=title if text.title == UNTITLED else text.title, numbers=numbers)
+
+
+def _beside(path: Path, number: Number) -> Number:
+    """A chart file is looked for beside the set list, and must still be found when that has become tonight's."""
+    chart = path.absolute().parent / number.tune
+    return with_settings(number, tune=str(chart)) if chart.suffix and os.path.isfile(chart) else number  # noqa: PTH113
