@@ -83,6 +83,8 @@ class Night:
             if set_list.number[place] != before.number[self.place]:
                 self._changes = {}
             self.place = place
+        elif len(set_list.ids) == len(before.ids):  # Its lines were changed by hand.
+            self._changes = {}
         else:  # It was taken out, so the one that followed it is next.
             following = (places[its] for its in before.ids[self.place :] if its in places)
             self.select(next(following, min(self.place, len(set_list.ids) - 1)))
