@@ -36,13 +36,17 @@ CADENCE, TWO_FIVE, FOREIGN_CADENCE = -0.9, -0.4, 3.0
 
 def key_areas(spans: Sequence[Span], home: Key, blues: bool) -> list[Key]:
     away = [AWAY_FROM_HOME * (key != home) for key in KEYS]
+    homing = [FOREIGN_CADENCE * (key != home) for key in KEYS]  # A triad could be any key's, but not after its V.
     totals = [CHANGE_OF_KEY * (key != home) for key in KEYS]
     history = []
-    for costs in chord_costs(spans, home.tonic if blues else None):
+    for before, span, costs in zip(
+        [None, *spans], spans, chord_costs(spans, home.tonic if blues else None), strict=False
+    ):
+        comes_home = before and _leads(before, span) and span.root == home.tonic and span.quality == Quality.TRIAD
         changed = min(totals) + CHANGE_OF_KEY
         totals = [
             (total if total < changed else changed) + cost + far
-            for total, cost, far in zip(totals, costs, away, strict=True)
+            for total, cost, far in zip(totals, costs, homing if comes_home else away, strict=True)
         ]
         history.append(totals)
     path: list[int] = []
