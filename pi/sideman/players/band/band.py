@@ -100,8 +100,9 @@ class Band:
         self.reactions.listen(cue.slot, now_s)
         if self._sequenced(cue.slot) or stops(cue) or cue.is_break(beat):
             return {}
+        room = self._section.can_answer(cue, beat) and (cue.slot.turn != Turn.HEAD or cue.is_gap(beat))
         comments = {
-            "answer": self.reactions.answers(cue, beat, now_s) and cue.is_gap(beat) and self._section.answer(cue, beat),
+            "answer": room and self.reactions.answers(cue, beat, now_s) and self._section.answer(cue, beat),
             "phrase_mark": self.reactions.marks(cue, beat, now_s) and self._section.mark(cue, beat),
         }
         return {what: parts for what, parts in comments.items() if parts}

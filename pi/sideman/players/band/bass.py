@@ -123,7 +123,7 @@ class Bassist:
         for step, then in zip(steps, [*steps[1:], None], strict=False):
             beat, end, letter = step.beat, min(step.end, span.end), step.letter
             leads_to = degrees.get(then.letter, root) if then else self._goal
-            stops = span.next_chord.root is None or (span.end == cue.beats and not cue.may_push)
+            stops = span.next_chord.root is None or (span.end == cue.beats and not (cue.may_push and cue.goes_on))
             if letter in "PQ" and not then and span.end - beat <= 1 and not stops and step.end > span.end:
                 pushed = letter == "P" or span.next_chord != chord
                 pitch, self._chord = self._goal if pushed else degrees["5"], span.next_chord

@@ -62,6 +62,7 @@ class Cue:
     lead: Sequence[BeatNote] = ()  # The front line's notes.
     busy: float = 0.0  # How much of the room the front line takes, from 0 to 1.
     register: tuple[int, int] | None = None  # Where the human is playing.
+    reticence: float = 0.0  # How far the pianist should save their chords for the human's gaps.
     figure: Sequence[float] = ()  # The beats of a figure that the human keeps repeating.
     drawn: bool = False  # The human has drawn the band into double time.
     top: bool = False  # A section starts here, or the band comes back in.
@@ -89,6 +90,16 @@ class Cue:
         after = self.following
         stops = after is None or self.last or after.turn == Turn.DRUMS or bool(after.bar.kicks) or after.bar.silent
         return not stops and self.slot.next_chord.root is not None and not self.is_break(self.beats - 0.01)
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether the next bar is in this one's groove."""
+        after, slot = self.following, self.slot
+        return (
+            after is not None
+            and (after.feel, after.double_time) == (slot.feel, slot.double_time)
+            and after.turn != Turn.BASS
+        )
 
     @cached_property
     def spans(self) -> list[ChordSpan]:

@@ -18,7 +18,7 @@ from sideman.players.band.patterns import FittedDrum, Step
 STROKES = {"X": 98, "x": 78, "o": 56, "'": 32}
 FITTED_AS = {"open": "hat", "bell": "ride"}
 USUAL = FittedDrum()
-STEADINESS = 0.7  # The share of real drummers' spread of velocity that is kept.
+CYMBALS = ("ride", "hat")
 SOFTEST = {"kick": 44, "ride": 40}  # A synth's are not heard under this, though a drum pad reports them.
 UNDER_BASS_SOLO = {"ride": "hat", "bell": "hat", "cowbell": "hat", "open": "hat"}
 CRASHES_FROM_ENERGY = 0.5
@@ -76,9 +76,11 @@ class Drummer:
                 fitted = cue.groove.fitted.get(FITTED_AS.get(drum, drum), USUAL)
                 played_on = UNDER_BASS_SOLO.get(drum, drum) if cue.slot.turn == Turn.BASS else drum
                 for step in cue.steps(pattern, cell):
-                    if velocity := STROKES.get(step.letter) or self._optional(cue, drum, step, fitted):
-                        spread = STEADINESS * min(fitted.spread, velocity / 4)
-                        strokes[step.beat, played_on] = velocity + self._rng.gauss(0, spread)
+                    velocity = STROKES.get(step.letter) or self._optional(cue, drum, step, fitted)
+                    if velocity and drum in CYMBALS and fitted is not USUAL:  # The written accents, and the real ones.
+                        velocity = (velocity + fitted.velocity[_index(fitted, step)]) / 2
+                    if velocity:
+                        strokes[step.beat, played_on] = velocity + self._rng.gauss(0, min(fitted.spread, velocity / 5))
         return strokes
 
     def _optional(self, cue: Cue, drum: str, step: Step, fitted: FittedDrum) -> float:
@@ -88,7 +90,7 @@ class Drummer:
         key = drum, step.place % 8
         if key not in self._whims or self._rng.random() > cue.groove.band.repeats:
             self._whims[key] = self._rng.random()
-        i = floor(step.place * fitted.steps + 0.5) % len(fitted.percent)
+        i = _index(fitted, step)
         chance = fitted.percent[i] / 100 * (0.5 + cue.energy) * (1.15 if cue.is_gap(step.beat) else 0.9)
         if self._whims[key] >= chance:
             return 0.0
@@ -106,6 +108,10 @@ class Drummer:
         beats = 2 if cue.last else 1 if not slot.ends_section or heat < 0.5 else 2 if heat < 0.8 else 4
         words = self._rng.choice(cue.groove.drums.fills).split()[-beats:][-cue.beats :]
         return fill_steps(cue, words, cue.beats - len(words)) if cue.beats > 1 else []
+
+
+def _index(fitted: FittedDrum, step: Step) -> int:
+    return floor(step.place * fitted.steps + 0.5) % len(fitted.percent)
 
 
 def count_off(bars: int, beats_per_bar: int) -> list[BeatNote]:

@@ -22,6 +22,7 @@ VELOCITY, STAB_ACCENT, MAKING_ROOM, TOP_VOICE = 72, 6, 7, 6
 RELEASE_BEATS = 0.06
 FAST_BPM = 220
 LATEST_BEATS = 1.5  # How long a new chord may wait to be stated.
+PASSING_BEATS = 2  # Behind a human, so short a chord in the middle of a bar may be left to the bass.
 PEDALLED_BEATS = 1.4  # A shorter chord is played dry.
 RESTING_BARS, HOTTEST_REST = (4, 8, 8), 0.72
 ANSWER_LIFT = 5
@@ -115,6 +116,9 @@ class Pianist:
                     mine.insert(0, Hit(span.start, span.end if patterns.sustains else span.start + 1, span.meaning))
                 elif mine[0].letter in "ri" or len(mine) == 1:
                     mine[0] = replace(mine[0], letter="x")
+            if cue.reticence and self._rng.random() < cue.reticence:
+                needed = span.chord != self._stated and (span.end - span.start > PASSING_BEATS or span.start == 0)
+                mine = [replace(hit, letter="x") for hit in mine[: int(needed or patterns.sustains)]]
             hits += [replace(hit, end=min(hit.end, span.end)) for hit in mine]
             self._stated = span.chord
         if steps and _belongs(push := steps[-1], cue.beats, cue.beats + 1) and cue.may_push:

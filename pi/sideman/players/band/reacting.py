@@ -28,8 +28,8 @@ FROM_HUMAN = 0.85  # The rest of the energy is the form's.
 SOFTEST, LOUDEST = 0.64, 1.36  # Against the band's usual.
 # Notes a beat that draw the band into double time, over so many bars, and that keep it there.
 DOUBLING_NOTES, DOUBLING_BARS, STAYING_NOTES, STAYING_BARS, FASTEST_DOUBLED_BPM = 3.0, 3, 2.0, 2, 290
-ANSWER_CHANCES = (0.5, 0.9)  # On the beat and off it.
-ANSWERS_IN_GAP, BEATS_BETWEEN_ANSWERS = 3, 0.9
+ANSWER_CHANCES = (0.7, 0.9)  # On the beat and off it.
+ANSWERS_IN_GAP, BEATS_BETWEEN_ANSWERS = 4, 0.9
 MARK_CHANCE, SHORTEST_PHRASE_NOTES, BARS_BETWEEN_MARKS = 0.6, 5, 2
 BOLD_FROM = 0.5  # Below this setting the band neither doubles nor copies.
 
@@ -86,9 +86,14 @@ class Reactions:
         cue = replace(cue, energy=cue.energy + FROM_HUMAN * sway * (self.heard - cue.energy))
         if not self._playing(slot, now_s) or slot.turn == Turn.ANSWER:
             return cue
-        # The pianist says little that is planned, and so has more to say in the gaps.
-        busy = max(cue.busy, self._amount * cue.groove.piano.answers)
-        return replace(cue, busy=busy, register=self.human.register(), figure=self._figure(cue, now_s))
+        reticence = self._amount * cue.groove.piano.answers * (1 - cue.groove.band.repeats)
+        return replace(
+            cue,
+            busy=max(cue.busy, reticence),
+            reticence=reticence,
+            register=self.human.register(),
+            figure=self._figure(cue, now_s),
+        )
 
     def answers(self, cue: Cue, beat: float, now_s: float) -> bool:
         """Whether the pianist should answer on this beat of the bar."""

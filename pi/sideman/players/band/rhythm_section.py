@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
+from math import inf
 from random import Random
 
 from sideman.music.notes import BeatNote
@@ -15,9 +17,9 @@ from sideman.players.band.timing import placed
 from sideman.players.band.unison import Parts, Unison, closing_hits, kicks
 
 SOLOISTS = {Turn.BASS: "bass", Turn.PIANO: "piano"}
-CLEAR_BEATS = 0.6  # An answer keeps this far from the pianist's other chords.
+CLEAR_BEATS = 0.45  # An answer keeps this far from the pianist's other chords.
 ANSWER_BEATS = 0.6
-REMEMBERED_NOTES = 160
+REMEMBERED_NOTES = 128
 
 
 class RhythmSection:
@@ -25,6 +27,7 @@ class RhythmSection:
         self._rng = rng
         self._bassist, self.pianist, self._drummer = Bassist(rng), Pianist(rng), Drummer(rng, brushes)
         self._drum_soloist, self._unison = DrumSoloist(rng), Unison(self._bassist, self.pianist, self._drummer)
+        self._bass_free_beat = 0.0
         self._planned = {part: deque[BeatNote](maxlen=REMEMBERED_NOTES) for part in ("piano", "drums")}
 
     def bar(self, cue: Cue, solo: list[BeatNote]) -> Parts:
@@ -39,24 +42,37 @@ class RhythmSection:
             parts = {"piano": self.pianist.bar(cue), "drums": self._drummer.bar(cue)}
             parts["bass"] = [] if turn == Turn.BASS else self._bassist.bar(cue)
         parts = self._placed(cue, parts)
-        if turn in SOLOISTS:  # The line has the keys that it needs, and the bassist has only one at a time.
+        if turn in SOLOISTS:  # The line has the keys that it needs.
             left_hand = [note for note in parts["piano"] if turn == Turn.PIANO and not _collides(note, solo)]
             parts[SOLOISTS[turn]] = left_hand + solo
-        return parts
+        return parts | {"bass": self._one_at_a_time(parts["bass"])}
 
     def last_chord(self, cue: Cue, cut: bool) -> Parts:
         return self._unison.last_chord(cue, cut)
 
+    def can_answer(self, cue: Cue, beat: float) -> bool:
+        return not self.pianist.resting and all(abs(at - beat) >= CLEAR_BEATS for at in self._piano_beats(cue))
+
     def answer(self, cue: Cue, beat: float) -> Parts:
-        at = cue.slot.start_beat + beat / cue.rate
-        distances = [(note.beat - at) * cue.rate for note in self._planned["piano"]]
-        if self.pianist.resting or any(abs(distance) < CLEAR_BEATS for distance in distances):
-            return {}
-        return self._fitted_in(cue, "piano", self.pianist.answer(cue, beat, beat + ANSWER_BEATS))
+        end = min([beat + ANSWER_BEATS, *(at for at in self._piano_beats(cue) if at > beat)])
+        return self._fitted_in(cue, "piano", self.pianist.answer(cue, beat, end))
+
+    def _piano_beats(self, cue: Cue) -> list[float]:
+        return [(note.beat - cue.slot.start_beat) * cue.rate for note in self._planned["piano"]]
 
     def mark(self, cue: Cue, beat: float) -> Parts:
         strokes = {(beat, drum): float(STROKES["x"] + 10) for drum in ("snare", "kick")}
         return self._fitted_in(cue, "drums", self._drummer.play(cue, strokes))
+
+    def _one_at_a_time(self, bass: list[BeatNote]) -> list[BeatNote]:
+        """Each note ends at the next, and waits for one that is held over the bar line."""
+        line = []
+        for note, end in zip(bass, [*(note.beat for note in bass[1:]), inf], strict=False):
+            start, end = max(note.beat, self._bass_free_beat), min(note.end_beat, end)
+            if end - start > note.length_beats / 3:
+                line.append(replace(note, beat=start, length_beats=end - start))
+                self._bass_free_beat = end
+        return line
 
     def _fitted_in(self, cue: Cue, part: str, notes: list[BeatNote]) -> Parts:
         free = [note for note in placed(part, notes, cue, self._rng) if not _collides(note, self._planned[part])]
