@@ -1,7 +1,6 @@
 """The band behind real solos, through the whole performer: does it go with the player?"""
 
 import tempfile
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from random import Random

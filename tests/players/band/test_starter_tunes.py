@@ -9,8 +9,10 @@ from tests.bandstand import perform, slots_of
 PATHS = sorted(STARTER_TUNES.glob("*.toml"))
 
 
-def test_there_is_a_tune_in_every_feel():
-    assert {find_tune(path.stem).feel for path in PATHS} < set(FEELS)
+def test_a_tune_that_is_named_for_a_feel_is_in_it():
+    named = [path.stem for path in PATHS if path.stem in FEELS]
+    assert [find_tune(name).feel for name in named] == named
+    assert {"funk", "mambo"} < set(named)
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)

@@ -22,6 +22,7 @@ WIDTH, LEFT, RIGHT, HEADING = 1800, 56, 24, 76
 # A row's bands from the top, in pixels.
 TURNS, CHORDS, ROLL, DRUMS, TIMES = 18, 22, 180, 21, 30
 ROW = TURNS + CHORDS + ROLL + DRUMS + TIMES
+LISTENING = 66  # Under the times, where the band reacted to a human.
 INK, FAINT, RULE, PAPER, DROPPED = "#222222", "#777777", "#dddddd", "#ffffff", "#cc0000"
 # In drawing order, the front line last and so on top.
 COLOURS = {
@@ -42,7 +43,17 @@ TURN_LABELS = {
     "call": ("human calls", HUMAN_TINT),
     "rest": ("human solos", HUMAN_TINT),
     "together": ("together", "#eadcf0"),
+    "bass": ("bass solo", PLAIN_TINT),
+    "piano": ("piano solo", PLAIN_TINT),
+    "drums": ("drum solo", PLAIN_TINT),
     "final": ("end", PLAIN_TINT),
+}
+LEVELS = {"heard": ("the human's energy", COLOURS["human"]), "energy": ("the band's", INK)}
+REACTIONS = {
+    "answer": ("●", "piano answers"),
+    "phrase_mark": ("▲", "drums mark the phrase"),
+    "figure": ("■", "drums take up a figure"),
+    "double_time": ("×2", "double time"),
 }
 KICKS, CYMBALS = (35, 36), (42, 44, 46, 49, 51, 52, 53, 55, 57, 59)
 NARROWEST_BAR = 40  # Pixels. Under that, only choruses are marked.
@@ -92,8 +103,10 @@ class _Place:
 class _Sheet:
     def __init__(self, recording: Recording, rows: list[Row]) -> None:
         self._recording = recording
-        self._places = [_Place(row, HEADING + number * ROW) for number, row in enumerate(rows)]
-        self._image = Image.new("RGB", (WIDTH, HEADING + len(rows) * ROW), PAPER)
+        self._listening = [event for event in recording.events if event["kind"] == "listening"]
+        height = ROW + LISTENING * bool(self._listening)
+        self._places = [_Place(row, HEADING + number * height) for number, row in enumerate(rows)]
+        self._image = Image.new("RGB", (WIDTH, HEADING + len(rows) * height), PAPER)
         self._pen = ImageDraw.Draw(self._image)
         self._parts = sorted(recording.tracks, key=lambda part: [part, *COLOURS].index(part, part in COLOURS))
         self._drums = {name for name, part in recording.parts.items() if part.channel == DRUM_CHANNEL} | {"drums"}
@@ -113,6 +126,7 @@ class _Sheet:
                 for place in self._places_of(note.onset_s, note.end_s):
                     self._note(place, part, note)
         self._events()
+        self._reactions()
         return self._image
 
     def _places_of(self, start_s: float, end_s: float) -> list[_Place]:
@@ -139,6 +153,10 @@ class _Sheet:
         for label, colour in keys + [("not played by the robot", DROPPED)] * bool(self._dropped):
             self._pen.rectangle((x, 49, x + 22, 59), colour)
             x += 52 + self._text(x + 28, 54, label, size=15)
+        if self._listening:
+            keys = [(f"— {label}", colour) for label, colour in LEVELS.values()]
+            for label, colour in keys + [(" ".join(key), INK) for key in REACTIONS.values()]:
+                x += 14 + self._text(x, 54, label, WIDTH - x, colour=colour)
 
     def _rulers(self, place: _Place) -> None:
         row, right = place.row, place.x(place.row.end_s)
@@ -191,6 +209,22 @@ class _Sheet:
         else:
             y, half, right = self._y(place, note.pitch), max(self._semitone - 1, 2) / 2, place.x(note.end_s) - 1
         self._pen.rectangle((left, y - half, max(right, left), y + half), COLOURS.get(part, OTHER_PART))
+
+    def _reactions(self) -> None:
+        """What the band heard and how it played, as two lines, with a sign for each thing that it did."""
+        for before, after in pairwise(self._listening):
+            for place in self._places_of(before["t"], after["t"] - 1e-3):
+                for level, (_, colour) in LEVELS.items():
+                    ends = [
+                        (place.x(e["t"]), place.bottom + TIMES + 12 + (LISTENING - 20) * (1 - e[level]))
+                        for e in (before, after)
+                    ]
+                    self._pen.line(ends, colour, 2)
+        for event in self._recording.events:
+            if event["kind"] == "reaction" and event["what"] in REACTIONS:
+                for place in self._places_of(event["t"], event["t"]):
+                    sign, y = REACTIONS[event["what"]][0], place.bottom + TIMES - 6 + 10 * (event["what"] != "answer")
+                    self._text(place.x(event["t"]) - 4, y, sign, size=12)
 
     def _events(self) -> None:
         for event in self._dropped:

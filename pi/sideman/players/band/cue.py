@@ -64,6 +64,7 @@ class Cue:
     register: tuple[int, int] | None = None  # Where the human is playing.
     reticence: float = 0.0  # How far the pianist should save their chords for the human's gaps.
     figure: Sequence[float] = ()  # The beats of a figure that the human keeps repeating.
+    stopped: bool = False  # The turn is the human's, and they have stopped playing.
     drawn: bool = False  # The human has drawn the band into double time.
     top: bool = False  # A section starts here, or the band comes back in.
 

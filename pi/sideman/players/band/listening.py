@@ -19,7 +19,7 @@ GAP_BEATS, GAP_S = 0.3, 0.12  # A shorter silence is only the end of a note.
 STUCK_S = 8.0
 REMEMBERED_NOTES = 128
 FIGURE_BEATS, FIGURE_NOTES = 0.17, 2  # How exactly a figure must come again, and its fewest notes.
-BUSIEST_FIGURE = 1.6  # Notes a beat. More are a running line.
+BUSIEST_FIGURE, LONGEST_FIGURE = 1.5, 6  # Notes a beat, and in all. More are a running line.
 
 
 @dataclass(slots=True)
@@ -120,7 +120,7 @@ class HumanLine:
         now = self._tempo.beat_at(now_s) - FIGURE_BEATS
         for period in periods:
             again, first = self.onsets(now - period, now), self.onsets(now - 2 * period, now - period)
-            if not FIGURE_NOTES <= len(again) == len(first) <= BUSIEST_FIGURE * period:
+            if not FIGURE_NOTES <= len(again) == len(first) <= min(BUSIEST_FIGURE * period, LONGEST_FIGURE):
                 continue
             spaces = [after - before for before, after in zip([first[-1], *again], again, strict=False)]
             repeated = all(abs(b - a - period) < FIGURE_BEATS for a, b in zip(first, again, strict=True))

@@ -83,7 +83,7 @@ class Pianist:
     def _rests(self, cue: Cue) -> bool:
         slot = cue.slot
         self._resting_bars = max(self._resting_bars - 1, 0)
-        if slot.turn not in (Turn.SOLO, Turn.REST) or slot.ending or cue.last:
+        if slot.turn not in (Turn.SOLO, Turn.REST) or cue.stopped or cue.last:
             self._resting_bars, self._may_rest = 0, slot.number >= RESTING_BARS[-1]
         elif cue.top:
             rests = self._may_rest and cue.energy < HOTTEST_REST and self._rng.random() < cue.groove.piano.lays_out
@@ -118,7 +118,10 @@ class Pianist:
                     mine[0] = replace(mine[0], letter="x")
             if cue.reticence and self._rng.random() < cue.reticence:
                 needed = span.chord != self._stated and (span.end - span.start > PASSING_BEATS or span.start == 0)
-                mine = [replace(hit, letter="x") for hit in mine[: int(needed or patterns.sustains)]]
+                longest = span.end if patterns.sustains else LATEST_BEATS
+                mine = [
+                    Hit(h.beat, min(h.end, h.beat + longest), h.meaning) for h in mine[: needed or patterns.sustains]
+                ]
             hits += [replace(hit, end=min(hit.end, span.end)) for hit in mine]
             self._stated = span.chord
         if steps and _belongs(push := steps[-1], cue.beats, cue.beats + 1) and cue.may_push:

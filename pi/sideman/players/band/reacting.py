@@ -73,8 +73,9 @@ class Reactions:
             self.doubled = False
         elif slot.index % 2 == 0:
             notes, bars = (STAYING_NOTES, STAYING_BARS) if self.doubled else (DOUBLING_NOTES, DOUBLING_BARS)
-            now, beats = self._tempo.beat_at(now_s), bars * slot.bar.meter.beats
-            self.doubled = len(self.human.onsets(now - beats, now)) >= notes * beats
+            now, beats = self._tempo.beat_at(now_s), slot.bar.meter.beats
+            rates = [len(self.human.onsets(now - beats * (bar + 1), now - beats * bar)) / beats for bar in range(bars)]
+            self.doubled = sum(rates) >= notes * bars and (self.doubled or min(rates) > STAYING_NOTES + 0.25)
         return self.doubled
 
     def shape(self, cue: Cue, now_s: float) -> Cue:
@@ -85,7 +86,7 @@ class Reactions:
         sway = self._amount if slot.turn in HUMAN_LEADS and not self._playing(slot, now_s) else self._sway
         cue = replace(cue, energy=cue.energy + FROM_HUMAN * sway * (self.heard - cue.energy))
         if not self._playing(slot, now_s) or slot.turn == Turn.ANSWER:
-            return cue
+            return replace(cue, stopped=slot.turn in HUMAN_LEADS)
         reticence = self._amount * cue.groove.piano.answers * (1 - cue.groove.band.repeats)
         return replace(
             cue,
