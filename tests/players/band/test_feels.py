@@ -104,6 +104,19 @@ def test_a_slow_samba_is_counted_in_sixteenths(tempo_bpm, beats):
     assert [note.beat for note in drums if note.pitch == KEYS["kick"] and note.beat < 4] == beats
 
 
+def test_rock_in_twelve_eight_has_every_eighth_on_the_hi_hat():
+    drums = played("rock", chart_of(SIXTEEN, (12, 8), tempo_bpm=60))["drums"]
+    assert [round(3 * note.beat) for note in drums if note.pitch == KEYS["hat"] and note.beat < 4] == list(range(12))
+
+
+@pytest.mark.parametrize("meter", [(12, 8), (6, 8), (3, 4), (6, 4)])
+def test_the_afro_bell_is_the_same_seven_strokes_in_any_meter_of_twelve_eighths(meter):
+    chart = chart_of(SIXTEEN, meter, tempo_bpm=110)
+    eighths = 3 if meter[1] == 8 else 2
+    bell = [round(eighths * n.beat) for n in played("afro", chart)["drums"] if n.pitch == KEYS["bell"]]
+    assert bell[:8] == [0, 2, 4, 5, 7, 9, 11, 12]
+
+
 def test_five_four_swings_in_three_and_two_and_does_not_walk():
     parts = played("swing", chart_of("|".join(["Ebm7"] * 8), (5, 4)))
     assert {note.beat % 5 for note in parts["bass"]} >= {0, 3}

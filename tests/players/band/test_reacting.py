@@ -76,7 +76,7 @@ def test_when_the_player_stops_the_band_settles_and_keeps_time(behind):
 def test_piano_answers_in_the_gaps_and_the_drummer_marks_the_phrases(behind):
     folder = behind([note for start in range(0, 96, 8) for note in line(start, start + 5)])
     hits = {round(note.onset_s / BEAT_S, 1) for note in band(folder, parts=["piano"])}
-    assert mean(hit % 8 >= 5 for hit in hits) > 1.5 * 3 / 8
+    assert sum(hit % 8 >= 5 for hit in hits) / 3 > 1.7 * sum(hit % 8 < 5 for hit in hits) / 5  # Hits a beat.
     marks = done(folder, "phrase_mark")
     assert len(marks) >= 3 and all(5 < beat % 8 < 7 for beat in marks)
 

@@ -25,7 +25,7 @@ DRAFTS = 3
 STALE, REMEMBERED_LINES = 0.8, 24  # The cost of a line for each time that it was lately played.
 ROOTLESS = 4.0  # The cost of a line that never touches the root of a new chord.
 OFF_ROOT = 0.68 * (1 - FITTED["root"])  # A play-along misses the root less than a record does, and never twice running.
-HIGHEST_ROOT = 41  # Of a figure, which needs the octave above it.
+HIGHEST_ROOT = 40  # Of a figure, which needs the octave above it.
 
 
 class Bassist:

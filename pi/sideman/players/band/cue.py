@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from sideman.music.feel import offbeat_in, swung
+from sideman.music.feel import FEELS, offbeat_in, swung
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.notes import BeatNote
@@ -81,6 +81,11 @@ class Cue:
         return offbeat_in(self.slot.bar.meter, self.feel, self.tempo_bpm)
 
     @property
+    def swings(self) -> bool:
+        """Whether the feel does, whatever the meter makes of it."""
+        return FEELS[self.feel].swing[0] > 0.5
+
+    @property
     def last(self) -> bool:
         """Whether the final chord comes next."""
         return self.following is not None and self.following.turn == Turn.FINAL
@@ -140,10 +145,16 @@ class Cue:
         bars = steps_of(pattern, self.offbeat, self.slot.bar.meter.compound)
         shift, end = cell.start - cell.skipped, cell.start + cell.size
         whole = cell.skipped + cell.size == len(pattern.partition("|")[0].split())
+        # What is held into a pattern's second half is struck again there.
         return [
-            Step(beat + shift, until + shift if whole else min(until + shift, end), letter, 4 * cell.bar + beat)
+            Step(
+                max(beat + shift, cell.start),
+                until + shift if whole else min(until + shift, end),
+                letter,
+                4 * cell.bar + beat,
+            )
             for beat, until, letter, _ in bars[cell.bar % len(bars)]
-            if cell.start <= beat + shift < end
+            if cell.start < until + shift - 1e-6 and beat + shift < end
         ]
 
     def is_gap(self, beat: float) -> bool:

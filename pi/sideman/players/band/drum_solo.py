@@ -32,8 +32,8 @@ class DrumSoloist:
         place = slot.turn_bar % PHRASE_BARS
         if slot.turn_bar % (2 * PHRASE_BARS) == 0 or len(self._idea) != cue.beats:
             self._idea = [rng.choice((SEQUELS if beat % 2 else OPENINGS)[division]) for beat in range(cue.beats)]
-        elif place == 0:
-            self._idea[-1] = rng.choice(RUNS[division])
+        if place == 0 and rng.random() < 0.4 + cue.energy:  # The idea grows busier as the solo builds.
+            self._idea[rng.randrange(cue.beats)] = rng.choice(RUNS[division])
         closes = slot.turn_bar == slot.turn_bars - 1
         runs = closes or (place >= 2 and rng.random() < 0.3 + cue.energy)
         words = [rng.choice(RUNS[division])] * cue.beats if runs else self._idea

@@ -4,6 +4,7 @@ A pattern's letters, from loud to soft: X, x, o and '. A "?" is played as often 
 that drum there, and more often as the energy rises. Where there are not hands enough, the drums listed first have them.
 """
 
+import re
 from collections import Counter
 from math import floor
 from random import Random
@@ -18,6 +19,7 @@ from sideman.players.band.patterns import FittedDrum, Step
 STROKES = {"X": 98, "x": 78, "o": 56, "'": 32}
 FITTED_AS = {"open": "hat", "bell": "ride"}
 USUAL = FittedDrum()
+EIGHTHS = re.compile(r"(?<![^ |])([^ |])([^ |])(?![^ |])")
 CYMBALS = ("ride", "hat")
 SOFTEST = {"kick": 44, "ride": 40}  # A synth's are not heard under this, though a drum pad reports them.
 UNDER_BASS_SOLO = {"ride": "hat", "bell": "hat", "cowbell": "hat", "open": "hat"}
@@ -75,6 +77,8 @@ class Drummer:
             for drum, pattern in self._patterns.choose(cue, cue.groove.drums, cell).items():
                 fitted = cue.groove.fitted.get(FITTED_AS.get(drum, drum), USUAL)
                 played_on = UNDER_BASS_SOLO.get(drum, drum) if cue.slot.turn == Turn.BASS else drum
+                if drum in CYMBALS and cue.slot.bar.meter.compound and not cue.swings:
+                    pattern = EIGHTHS.sub(r"\1\2\2", pattern)  # Even eighths come three to a dotted beat.
                 for step in cue.steps(pattern, cell):
                     velocity = STROKES.get(step.letter) or self._optional(cue, drum, step, fitted)
                     if velocity and drum in CYMBALS and fitted is not USUAL:  # The written accents, and the real ones.

@@ -27,8 +27,8 @@ MOST_STROKES_PER_S = 11
 
 
 def fill_steps(cue: Cue, words: list[str], start: int) -> list[Step]:
-    """These beats of a fill from beat `start`, in eighths where they would be too fast to play."""
-    most = MOST_STROKES_PER_S * 60 / cue.tempo_bpm
+    """These beats of a fill from beat `start`, in eighths where they would be too fast, or triplets have no place."""
+    most = 2 if cue.swings and cue.offbeat == 0.5 else MOST_STROKES_PER_S * 60 / cue.tempo_bpm
     playable = " ".join(word if len(word) <= max(most, 2) else word[0] + word[2] for word in words)
     steps = steps_of(playable, cue.offbeat, cue.slot.bar.meter.compound)[0]
     return [Step(start + step.beat, start + step.end, step.letter) for step in steps]
