@@ -22,5 +22,5 @@ def test_a_version_1_recording_renders_and_replays(stored, sideman, tmp_path):
 
 def test_a_later_version_is_refused(stored, sideman):
     events = stored / "events.jsonl"
-    events.write_text(events.read_text().replace('"version":1', '"version":2'))
-    assert "format version 2" in sideman("render", stored).stderr
+    events.write_text(events.read_text().replace('"version":1', '"version":99'))
+    assert "format version 99" in sideman("render", stored).stderr

@@ -14,7 +14,7 @@ from gpiozero.pins.mock import MockFactory
 from sideman.devices.led import Led
 from sideman.files.library import soloists
 from sideman.files.library.rigs import load_rig
-from sideman.files.library.set_lists import SetList, load_set_list
+from sideman.files.library.set_lists import SetList
 from sideman.files.library.settings import Settings
 from sideman.files.library.tunes import find_tune
 from sideman.music.notes import Note
@@ -23,7 +23,7 @@ from sideman.perform.messages import Device, RobotState
 from sideman.perform.programme.wiring import Wiring
 from sideman.requests.commands import Outcome
 from sideman.requests.number import Number
-from sideman.stage import boot, numbers, readiness
+from sideman.stage import numbers, readiness
 from sideman.stage.address import listen_on
 from sideman.stage.night import Night
 from sideman.stage.secret import secret_file, stage_secret
@@ -168,15 +168,6 @@ def test_an_audience_tune_is_all_solos_by_a_new_soloist():
     programme = numbers.cast(Number("audience", "blues"), WIRING, pytest.fail)
     assert set(programme.tune.choruses) == {"solo"}
     assert (programme.soloist.name, programme.soloist.generation) == ("audience-2", 0)
-
-
-def test_damaged_files_are_kept_aside_and_it_still_boots(home):
-    home.mkdir()
-    for name in ("settings.toml", "set-list.toml", "stage-secret.json"):
-        (home / name).write_text("= what")
-    assert len(boot.set_aside_damaged()) == 3
-    assert (home / "set-list.toml.damaged-1").read_text() == "= what"
-    assert boot.check(load_set_list(), WIRING) == []
 
 
 def test_each_device_makes_its_own_secret_and_keeps_it_private():

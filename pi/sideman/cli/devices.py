@@ -1,5 +1,6 @@
 """Finds the devices that were named on the command line, and remembers them for next time."""
 
+import click
 from msgspec.structs import replace
 
 from sideman.devices.microphone import Microphone, is_microphone
@@ -7,13 +8,13 @@ from sideman.devices.midi_ports import find_port
 from sideman.devices.serial_port import check_port
 from sideman.devices.sound_cards import find_card, sound_cards
 from sideman.errors import InputError
-from sideman.files.library.settings import Settings, change_settings, load_settings
+from sideman.files.library.settings import Settings, change_settings
 from sideman.perform.programme.wiring import BUILT_IN, VIRTUAL, Wiring, is_file
 
 AUTO = "auto"  # Forgets the remembered choice.
 
 
-def chosen_devices(asked: Wiring) -> Wiring:
+def chosen_devices(asked: Wiring, remembered: Settings) -> Wiring:
     """One that was named must be there. One that is only remembered may come later."""
     named = asked.settings
     changes: dict[str, object] = {}
@@ -32,7 +33,11 @@ def chosen_devices(asked: Wiring) -> Wiring:
         check_port(asked.board)
     clock_in = asked.clock_in and find_port(asked.clock_in, False, "--clock-in")
     clock_out = asked.clock_out and find_port(asked.clock_out, True, "--clock-out")
-    settings: Settings = change_settings(lambda kept: replace(kept, **changes)) if changes else load_settings()
+    if (settings := replace(remembered, **changes)) != remembered:
+        try:
+            change_settings(lambda kept: replace(kept, **changes))
+        except (InputError, OSError) as error:
+            click.echo(f"The devices hold for this once, but could not be saved: {error}", err=True)
     return replace(
         asked, settings=replace(settings, inputs=inputs or settings.inputs), clock_in=clock_in, clock_out=clock_out
     )

@@ -44,10 +44,13 @@ def _findings(board: str) -> Iterator[Finding]:
     yield from (system := list(check_system(service := service_state())))
     if any(finding.check == "kernel" and finding.status == "fault" for finding in system):
         return  # The rest of the program cannot be loaded without it.
+    from sideman.stage.boot import stored_wiring
     from sideman.stage.doctor.devices import check_devices
-    from sideman.stage.doctor.stored import check_stored, stored_wiring
+    from sideman.stage.doctor.stored import check_stored
 
-    yield from check_devices(wiring := stored_wiring(board), service == "active")
+    yield from check_devices(
+        wiring := msgspec.structs.replace(stored_wiring([], set_aside=False), board=board), service == "active"
+    )
     yield from check_stored(wiring)
 
 

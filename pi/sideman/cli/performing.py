@@ -11,12 +11,14 @@ from sideman.cli.signals import stop_signals
 from sideman.errors import InputError
 from sideman.files.library.rigs import load_rig
 from sideman.files.library.settings import Settings, load_settings
+from sideman.files.recording import EVENTS
 from sideman.music.notes import Note
+from sideman.perform.lessons import expect_lesson
 from sideman.perform.messages import Command
 from sideman.perform.offline import perform_offline
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
-from sideman.perform.performer.recorder import new_folder
+from sideman.perform.performer.recorder import earlier_folder, new_folder
 from sideman.perform.programme.casting import any_seed
 from sideman.perform.programme.programme import Programme
 from sideman.perform.programme.wiring import Wiring
@@ -60,16 +62,17 @@ session_options = options(
 )
 
 
-def wiring_from(asked: dict[str, Any]) -> Wiring:
-    """The devices that the options name, found and checked, over those that are remembered."""
+def wiring_from(asked: dict[str, Any], stored: Wiring | None = None) -> Wiring:
+    """The devices that the options name, found and checked, over those that are remembered or `stored`."""
     synth, audio_out, *others = (
         asked.get(name) or "" for name in ("synth", "audio_out", "board", "clock_in", "clock_out")
     )
-    wiring = Wiring(Settings(tuple(asked.get("inputs", ())), synth, audio_out), load_rig(asked.get("rig")), *others)
+    rig = stored.rig if stored and not asked.get("rig") else load_rig(asked.get("rig"))
+    wiring = Wiring(Settings(tuple(asked.get("inputs", ())), synth, audio_out), rig, *others)
     if not asked.get("offline"):
         from sideman.cli.devices import chosen_devices
 
-        return chosen_devices(wiring)
+        return chosen_devices(wiring, stored.settings if stored else load_settings())
     for device in [*wiring.ports, *wiring.microphones, *filter(None, [wiring.clock_in])]:
         raise InputError(f'--offline touches no device, and "{device}" is not a .mid, .wav, .flac or .ogg file.')
     return replace(wiring, settings=replace(wiring.settings, controllers=load_settings().controllers))
@@ -89,6 +92,10 @@ def perform(
     folder = out or new_folder(programme.title)
     if out:
         out.mkdir(parents=True, exist_ok=True)  # Refused now, not after the tune.
+        if (out / EVENTS).exists():
+            click.echo(f"The take that was in {out} is kept in {earlier_folder(out)}", err=True)
+    if asked.get("mentored"):
+        expect_lesson(folder)
     if offline:
         with stop_signals() as signalled:
             performer = perform_offline(programme, folder, playback, wiring.settings.controllers, signalled)

@@ -11,11 +11,10 @@ from sideman.cli.performing import input_option, synth_options, wiring_from
 from sideman.cli.signals import stop_signals
 from sideman.errors import InputError
 from sideman.files.library.set_list_choice import make_tonights, read_given_list, set_list_titles, use_set_list
-from sideman.files.library.set_lists import load_set_list
 from sideman.files.storage.store import slug
+from sideman.stage import boot
 from sideman.stage.address import EVERYWHERE, PORT, addresses, listen_on
-from sideman.stage.boot import set_aside_damaged
-from sideman.stage.secret import secret_file, stage_secret
+from sideman.stage.secret import secret_file
 from sideman.stage.venue import run_venue
 
 
@@ -36,20 +35,23 @@ def command(set_list: str | None, port: int | None, host: str | None, **asked: A
       sideman stage friday.html --port 8000
     """
     with stop_signals() as signalled:
-        troubles = set_aside_damaged()
+        troubles: list[str] = []
+        secret, listener = boot.stored_secret(troubles), None  # With no pages, the pedals can still run the night.
         try:
-            secret, listener = stage_secret(), listen_on(host or EVERYWHERE, PORT if port is None else port)
+            if secret:
+                listener = listen_on(host or EVERYWHERE, PORT if port is None else port)
         except (InputError, OSError) as error:
             if isinstance(error, InputError) and (host or port is not None):
                 raise
-            listener = None  # The pedals can still run the night.
-            troubles.append(f"There are no pages tonight. {error}")
-        wiring = wiring_from(asked)
+            troubles.append(str(error))
+        if not listener:
+            troubles[-1] = f"There are no pages tonight. {troubles[-1]}"
+        wiring = wiring_from(asked, boot.stored_wiring(troubles))
         if set_list:
             _choose(set_list)
-        if listener:
+        if listener and secret:
             _say_where(listener, secret)
-        run_venue(wiring, load_set_list(), listener, troubles, signalled)
+        run_venue(wiring, boot.stored_set_list(troubles), listener, troubles, signalled)
 
 
 def _choose(source: str) -> None:

@@ -7,8 +7,8 @@ import click
 
 from sideman.cli.number_options import TUNE_KEYS, keys_for, number_options, play_number
 from sideman.cli.signals import stop_signals
-from sideman.files.library import soloists
 from sideman.files.sources.feedback import read_feedback
+from sideman.perform.lessons import recover_lessons, save_lesson
 from sideman.perform.messages import Command
 from sideman.requests.commands import Verb
 
@@ -33,13 +33,18 @@ def command(name: str, feedback: Path | None, **asked: Any) -> None:
         Command(at_s, Verb.GOOD if value > 0 else Verb.BAD)
         for at_s, value in (read_feedback(feedback) if feedback else ())
     ]
+    for told in recover_lessons():
+        click.echo(told)
     with stop_signals():  # A second Ctrl-C must not lose the presses.
-        performer = play_number("tune", asked | {"soloist": name}, MENTOR_KEYS, script)
+        performer = play_number("tune", asked | {"soloist": name, "mentored": True}, MENTOR_KEYS, script)
         stand, heard, whole = performer.stand, performer.programme.soloist, performer.stopped_s is None
         assert stand and heard
-        trained = soloists.train(heard, stand.lesson(performer.now_s), performer.programme.seed, breed=whole)
+        lesson = stand.lesson(performer.now_s)
+        trained = save_lesson(performer.recorder.folder, heard, lesson, performer.programme.seed, breed=whole)
     presses = f"{len(stand.presses)} press{'es' * (len(stand.presses) != 1)}"
-    if whole:
+    if not lesson.credits:
+        click.echo(f"{presses}{', none during a solo' * bool(stand.presses)}. {trained.name} stays as it was.")
+    elif whole:
         click.echo(f"{presses}. {trained.name} is now at generation {trained.generation}.")
     else:
         click.echo(f"Stopped early. {trained.name} keeps the {presses} for the next breeding.")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +20,7 @@ from sideman.music.meter import Meter
 from sideman.music.notes import Note
 from sideman.music.tune import DEFAULT_PARTS, Part
 
-VERSION = 1
+VERSION = 2  # Version 1 had fewer kinds of turn and event.
 EVENTS, INPUTS, PROGRAMME, MIDI = "events.jsonl", "inputs.jsonl", "programme.json", "performance.mid"
 RING_S = 0.25  # How long a struck bar is written.
 Line = TypeVar("Line")
@@ -62,23 +63,37 @@ def read_lines(path: Path, shape: type[Line]) -> Iterator[Line]:
 def read_recording(folder: Path) -> Recording:
     if not (folder / EVENTS).is_file():
         raise InputError(f"{folder} is not a recording: it has no {EVENTS}. Recordings are in {recordings_folder()}.")
-    try:
-        return _gather(read_lines(folder / EVENTS, dict))
-    except (KeyError, TypeError, msgspec.ValidationError) as error:
-        raise InputError(f"{folder / EVENTS}: an event is damaged ({error}).") from error
+    with _damage_in(folder):
+        return _gather(read_lines(folder / EVENTS, dict), folder / EVENTS)
 
 
 def recordings_folder() -> Path:
     return store.home() / "recordings"
 
 
-def _gather(lines: Iterator[dict[str, Any]]) -> Recording:
+def unfinished_takes() -> list[Path]:
+    """Those that a power cut ended: they have no MIDI file, and nobody is recording them."""
+    takes = sorted(events.parent for events in recordings_folder().glob(f"*/{EVENTS}"))
+    return [t for t in takes if ".damaged-" not in t.name and not (t / MIDI).exists() and not store.is_held(t)]
+
+
+@contextmanager
+def _damage_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{folder / EVENTS}: an event is damaged ({error}).") from error
+
+
+def _gather(lines: Iterator[dict[str, Any]], path: Path) -> Recording:
     tracks: dict[str, list[Note]] = defaultdict(list)
     struck: dict[tuple[float, int], Note] = {}  # A real board's notes: those planned, less those that it did not play.
     heading: dict[str, Any] = {}
     bars, events = [], []
     for event in lines:
-        kind, t = event["kind"], event["t"]
+        kind, t = event["kind"], msgspec.convert(event["t"], float)
         if kind == "note":
             tracks[event["part"]].append(Note(t, event["duration"], event["pitch"], event["velocity"]))
         elif kind == "bar":
@@ -86,7 +101,10 @@ def _gather(lines: Iterator[dict[str, Any]]) -> Recording:
         else:
             events.append(event)
         if kind == "recording":
-            store.check_version(event["version"], VERSION)
+            with store.faults_in(path, ""):
+                store.check_version(event["version"], VERSION)
+                if heading:
+                    raise InputError("this take is damaged: two performances were written into it.")
             heading = event
         elif kind == "strike" and event.get("real"):
             struck[t, event["pitch"]] = Note(t, RING_S, event["pitch"], event["velocity"])
@@ -102,7 +120,18 @@ def _gather(lines: Iterator[dict[str, Any]]) -> Recording:
 
 def finish_recording(folder: Path) -> None:
     """Put the events in time order and derive the MIDI file. Also mends a recording that a power cut ended."""
-    recording = read_recording(folder)
+    derive_midi(folder, folder / MIDI)
+    events = enumerate(read_lines(folder / EVENTS, dict))
+    lines = sorted((event["t"], i, msgspec.json.encode(event)) for i, event in events)
+    store.write_bytes(folder / EVENTS, b"".join(line + b"\n" for _, _, line in lines))
+
+
+def derive_midi(folder: Path, path: Path) -> None:
+    with _damage_in(folder):
+        _write_tracks(read_recording(folder), path)
+
+
+def _write_tracks(recording: Recording, path: Path) -> None:
     changes: dict[str, list[ControlChange]] = defaultdict(list)
     for event in recording.events:
         if event["kind"] == "control":
@@ -112,11 +141,7 @@ def finish_recording(folder: Path) -> None:
         for name, part in recording.parts.items()
         if name in recording.tracks
     ]
-    write_midi(folder / MIDI, tracks, _tempi(recording.bars))
-    lines = sorted(
-        (event["t"], i, msgspec.json.encode(event)) for i, event in enumerate(read_lines(folder / EVENTS, dict))
-    )
-    store.write_bytes(folder / EVENTS, b"".join(line + b"\n" for _, _, line in lines))
+    write_midi(path, tracks, _tempi(recording.bars))
 
 
 def _tempi(bars: list[RecordedBar]) -> Iterator[TempoMark]:

@@ -12,13 +12,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from sideman.errors import InputError, choose, number_within
-from sideman.files.library import soloists
 from sideman.files.library.set_lists import SetList
 from sideman.files.library.settings import change_settings
 from sideman.listen.ears import Ears
 from sideman.music.heard_events import NoteEnd
 from sideman.music.midi_bytes import NOTE_ON
 from sideman.music.notes import Note
+from sideman.perform import lessons
 from sideman.perform.live import Live
 from sideman.perform.messages import AudioEnd, AudioStart, Command, MidiIn
 from sideman.perform.performer.performer import Performer
@@ -28,7 +28,7 @@ from sideman.perform.programme.programme import Programme
 from sideman.players.haile.controls import CONTROLS, GA_CONTROLS, PRESETS, turned_to
 from sideman.requests.commands import Handler, Outcome, Verb, When, carry_out
 from sideman.requests.number import Number, checked
-from sideman.stage import numbers
+from sideman.stage import boot, numbers
 from sideman.stage.jobs import start_job
 from sideman.stage.readiness import PAIRING
 from sideman.stage.sound_check import PLANS, SETTINGS, SoundCheck
@@ -57,7 +57,7 @@ class Night:
         self._ears = Ears()
         self._voting_until_s = -inf
         self._audience_met = self._starting = self._moved = False
-        self._job: tuple[str, Future[Any], Callable[[Any], None]] | None = None
+        self._job: tuple[str, Future[Any], Callable[[Any], object]] | None = None
 
     @property
     def doing(self) -> str:
@@ -74,6 +74,11 @@ class Night:
             self.troubles.append(trouble)
             with suppress(OSError):  # Nobody may be reading.
                 print("".join(filter(str.isprintable, trouble)), flush=True)
+
+    def recover_presses(self) -> None:
+        """Those of a training that a pulled plug cut off."""
+        if lessons.unsaved_lessons():
+            self._job = "breeding", start_job(lessons.recover_lessons), lambda told: [*map(self.report, told)]
 
     def use(self, set_list: SetList) -> None:
         """Take an edited set list, and keep the place in it."""
@@ -228,7 +233,8 @@ class Night:
             if number.kind == "audience" and not self._audience_met:
                 numbers.new_audience()
                 self._audience_met = True
-            programme = numbers.cast(number, self.live.wiring, self.report)
+            with boot.any_fault("It cannot be read"):
+                programme = numbers.cast(number, self.live.wiring, self.report)
             playback = Playback(self.live.wiring.files if number.kind != "ludwig" else ())
         except (InputError, OSError) as error:
             # The next number is made ready but not started: the musician is expecting this one.
@@ -244,7 +250,10 @@ class Night:
     def _begin(self, number: Number, programme: Programme, playback: Playback | None = None) -> None:
         if self._starting and number == self.upcoming:
             self._starting, self._moved, self.number = False, False, number
-            self.live.begin(programme, new_folder(programme.title), playback)
+            folder = new_folder(programme.title)
+            if number.kind in numbers.LEARNING:
+                lessons.expect_lesson(folder)
+            self.live.begin(programme, folder, playback)
             for name, kept in ((Verb.MIX, self.mix), (Verb.SET, self.robot if programme.jam else {})):
                 for setting, value in kept.items():
                     self.live.command(name, f"{setting}={value}")
@@ -258,7 +267,8 @@ class Night:
         if number.kind in numbers.LEARNING and performer.stand and soloist:
             self._voting_until_s = performer.now_s + LATE_VOTE_S
             lesson = performer.stand.lesson(performer.now_s)
-            job = start_job(partial(soloists.train, soloist, lesson, performer.programme.seed, whole))
+            folder, seed = performer.recorder.folder, performer.programme.seed
+            job = start_job(partial(lessons.save_lesson, folder, soloist, lesson, seed, whole))
             self._job = "breeding", job, lambda _: None
         if whole and not self._moved:  # After a false start, the same number is wanted again.
             self.select(self.place + 1)

@@ -20,7 +20,7 @@ LEARNING = ("train", "audience")
 
 
 def title_of(number: Number) -> str:
-    return number.tune or KINDS[number.kind]
+    return number.tune[:200] or KINDS[number.kind]
 
 
 def tune_of(number: Number) -> Tune | None:

@@ -23,8 +23,8 @@ ON_A_PI = Path("/etc/rpi-issue")
 def run_venue(
     wiring: Wiring, set_list: SetList, listener: socket.socket | None, troubles: list[str], stopping: Callable[[], bool]
 ) -> None:
-    boot.finish_recordings()
-    troubles, on_a_pi, watchdog = troubles + boot.check(set_list, wiring), ON_A_PI.exists(), Watchdog()
+    troubles = [*troubles, *boot.finish_recordings(), *boot.check(set_list, wiring)]
+    on_a_pi, watchdog = ON_A_PI.exists(), Watchdog()
     with (
         Live(wiring) as live,
         closing(Led(wiring.settings.led_pin)) as led,
@@ -34,6 +34,7 @@ def run_venue(
         phones, said = Phones(night, web), None
         for trouble in troubles:
             night.report(trouble)
+        night.recover_presses()
         while not stopping():
             live.step(WAKE_EVERY_S, web.watch, night.obey)
             phones.step(now_s := time.monotonic())

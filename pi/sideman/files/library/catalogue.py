@@ -140,6 +140,10 @@ def catalogue() -> Catalogue:
     return _catalogue(tuple(file for folder in (library(), STARTER_TUNES) for file in _files(folder)))
 
 
+def tune_files(folder: Path) -> list[Path]:
+    return [folder / name for _, name, _, _ in _files(folder)]
+
+
 def find_entry(name: str) -> Path:
     """As `Catalogue.find`, but a tune that is filed under its name is found without reading the whole library."""
     if os.path.isfile(own := library() / f"{file_stem(name)}.toml"):  # noqa: PTH113  Path's raises if it is closed.

@@ -11,8 +11,9 @@ from typing import Any
 import msgspec
 import tomli_w
 
-from sideman.errors import InputError, choose
+from sideman.errors import InputError
 from sideman.files.storage import store
+from sideman.files.storage.toml_edits import sound_settings, with_changes
 from sideman.requests.number import Number, given, typed_number
 
 VERSION = 2  # Version 1 had no ids.
@@ -41,7 +42,7 @@ class SetListText:
     def written(self) -> bytes:
         if len(self.numbers) > MOST_NUMBERS:
             raise InputError(f"A set list holds {MOST_NUMBERS:,} numbers at most.")
-        head = _changed(self.head, {"version": VERSION} | ({"title": self.title} if self.title != UNTITLED else {}))
+        head = with_changes(self.head, {"version": VERSION} | ({"title": self.title} if self.title != UNTITLED else {}))
         return "".join([head, *(each.above + _with_id(each) for each in self.numbers), self.foot]).encode()
 
 
@@ -56,7 +57,7 @@ def number_text(number_id: str, number: Number, old: NumberText | None = None) -
     if not (changes := {name: settings.get(name) for name in differing}):
         return old
     header, _, body = old.lines.partition("\n")
-    return replace(old, number=number, lines=f"{header}\n{_changed(body, changes)}")
+    return replace(old, number=number, lines=f"{header}\n{with_changes(body, changes)}")
 
 
 def lasting_ids(numbers: Iterable[Number], written: Iterable[object] = ()) -> list[str]:
@@ -119,13 +120,8 @@ def _number(typed: dict[str, Any], place: str, troubles: list[str]) -> Number:
     """Without the settings that cannot be read."""
     with suppress(InputError):
         return typed_number(typed)
-    sound: dict[str, Any] = {}
-    for key, value in typed.items():
-        try:
-            typed_number(sound | {key: value})
-            sound[key] = value
-        except InputError as error:
-            troubles.append(f"{place}: {error}")
+    sound, refusals = sound_settings(typed, typed_number)
+    troubles += [f"{place}: {refusal}" for refusal in refusals]
     return typed_number(sound)
 
 
@@ -167,26 +163,7 @@ def _with_id(each: NumberText) -> str:
     if not re.search(r"(?im)^\W*id\W*=|\n\s*\[", each.lines):
         return each.lines + line
     header, _, body = each.lines.partition("\n")
-    return f"{header}\n{_changed(body, {'id': each.id})}"
-
-
-def _changed(text: str, changes: dict[str, Any]) -> str:
-    """A setting that becomes None goes, and leaves its comment."""
-    import tomlkit
-
-    document: Any = tomlkit.parse(text)
-    for name, value in changes.items():
-        key = name
-        for typed in list(document):
-            with suppress(InputError):
-                key = choose(typed, [name], "") and typed
-        if value is not None:
-            document[key] = value
-        elif key in document:
-            if comment := document.item(key).trivia.comment:
-                document.add(tomlkit.comment(comment.lstrip("# ")))
-            del document[key]
-    return tomlkit.dumps(document)
+    return f"{header}\n{with_changes(body, {'id': each.id})}"
 
 
 def _lines(settings: dict[str, Any]) -> str:

@@ -1,13 +1,16 @@
 """`settings.toml`: the devices that were chosen, their delays, and what the pedals and controllers do."""
 
+import os
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, convert, field, structs, to_builtins
 
-from sideman.errors import choose
-from sideman.files.storage import store
+from sideman.errors import InputError, choose
+from sideman.files.storage import history, store
+from sideman.files.storage.toml_edits import sound_settings, with_changes
 from sideman.players.haile.controls import CONTROLS
 from sideman.requests.commands import Via, sent_via
 
@@ -16,6 +19,7 @@ DelayMs = Annotated[float, Meta(ge=0, le=500)]
 Pin = Annotated[int, Meta(ge=0, le=27)]
 Controller = Annotated[int, Meta(ge=0, le=119)]
 PEDALS = ("good", "bad", "lead")
+PINS = ("good_pin", "bad_pin", "lead_pin", "led_pin")
 BUTTONS = sent_via(Via.BUTTON)
 
 
@@ -52,16 +56,50 @@ def settings_file() -> Path:
 
 
 def load_settings() -> Settings:
-    path = settings_file()
-    return store.load(path, Settings, VERSION, tidy=_respelt) if path.exists() else Settings()
+    settings, troubles = read_settings()
+    for trouble in troubles:
+        raise InputError(trouble)
+    return settings
+
+
+def read_settings() -> tuple[Settings, list[str]]:
+    """With the default in place of each setting that is wrong, and what is wrong with those."""
+    if not os.path.lexists(path := settings_file()):
+        return Settings(), []
+
+    def read(typed: dict[str, Any]) -> Settings:
+        with store.faults_in(path, ""):
+            return convert(_respelt(typed), Settings, strict=False, str_keys=True)
+
+    typed = store.load(path, dict[str, Any], VERSION, tidy=lambda fields: {key.lower(): fields[key] for key in fields})
+    sound, troubles = sound_settings(typed, read)
+    if clash := _shared_pin(settings := read(sound)):
+        return structs.replace(settings, **{pin: getattr(Settings(), pin) for pin in PINS}), [
+            *troubles,
+            f"{path}: {clash}",
+        ]
+    return settings, troubles
 
 
 def change_settings(change: Callable[[Settings], Settings]) -> Settings:
-    with store.locked(settings_file()):
-        before = load_settings()
-        if (after := change(before)) != before:
-            store.save(settings_file(), after, VERSION)
+    """Only the lines that change are written again."""
+    with store.locked(path := settings_file()):
+        before = read_settings()[0]
+        if clash := _shared_pin(after := change(before)):
+            raise InputError(clash)
+        old, new = (to_builtins(each, str_keys=True) for each in (before, after))
+        if changes := {name: value for name, value in new.items() if value != old[name]}:
+            text = store.read_text(path) if path.exists() else store.encode(path, before, VERSION).decode()
+            what = f"Changed the settings: {', '.join(changes)}"
+            history.change(what, {path: with_changes(text, changes).encode()}, minor=True)
     return after
+
+
+def _shared_pin(settings: Settings) -> str:
+    for first, second in combinations(PINS, 2):
+        if (pin := getattr(settings, first)) == getattr(settings, second):
+            return f"{first} and {second} are both GPIO {pin}. Give each a pin of its own."
+    return ""
 
 
 def _respelt(fields: dict[str, Any]) -> dict[str, Any]:

@@ -58,7 +58,8 @@ def is_name(name: str) -> bool:
 def is_passing(name: str) -> bool:
     """Whether a file or folder belongs to a running program or to the drive, and not to the user."""
     return name == "lost+found" or (
-        name.startswith(".") and (name.endswith((".part", ".lock")) or name in (store.RESTORING, ".sideman-drive"))
+        name.startswith(".")
+        and (name.endswith((".part", ".lock")) or name in (store.RESTORING, store.UNLEARNT, ".sideman-drive"))
     )
 
 

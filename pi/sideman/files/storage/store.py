@@ -1,5 +1,6 @@
 """Where the user's things live, and the one way in which they are read and saved."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -21,6 +22,7 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LONGEST_SLUG_BYTES = 200  # A file system takes 255, and a letter may take four.
 MANY_FILES = 20
 RESTORING, BEFORE_RESTORE = ".restoring", "before-restore"
+UNLEARNT = ".unlearnt"  # Notes of trainings whose presses are still to be saved.
 SECRET = "stage-secret.json"
 Stored = TypeVar("Stored")
 
@@ -74,6 +76,8 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
             data = file.read(limit_bytes + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise InputError(f"{str(path)[:80]!r} cannot be a file's name.") from error
     if len(data) > limit_bytes:
         raise InputError(f"{path}: larger than the limit of {limit_bytes / MEGABYTE:g} MB.")
     return data
@@ -176,10 +180,10 @@ def remove(path: Path) -> None:
     _sync_folder(path.parent)
 
 
-def make_folder(folder: Path) -> None:
-    if not folder.is_dir():
+def make_folder(folder: Path, must_be_new: bool = False) -> None:
+    if must_be_new or not folder.is_dir():
         make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(exist_ok=not must_be_new)
         _give_to_folder_owner(folder)
         _sync_folder(folder.parent)
 
@@ -214,7 +218,7 @@ def _sweep(folder: Path) -> None:
 def set_aside(path: Path) -> Path:
     """Move a damaged file out of the way, keeping it for its owner to mend."""
     names = (path.with_name(f"{path.name}.damaged-{n}") for n in count(1))
-    return move(path, next(name for name in names if not name.exists()))
+    return move(path, next(name for name in names if not os.path.lexists(name)))
 
 
 @contextmanager
@@ -226,6 +230,25 @@ def locked(path: Path) -> Iterator[None]:
     # On a Pi the service and its group share it.
     with FileLock(path.absolute().with_name(f".{path.name}.lock"), mode=0o664, is_singleton=True):
         yield
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Marks a folder as in use for as long as this program lives. Raises BlockingIOError if another has it."""
+    handle = os.open(folder, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(handle)
+
+
+def is_held(folder: Path) -> bool:
+    try:
+        with holding(folder):
+            return False
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
 
 
 def save(path: Path, value: object, version: int) -> None:

@@ -24,9 +24,22 @@ DERIVED = (recording.MIDI, "performance.wav", "performance.png", "performance.mu
 
 
 def new_folder(title: str) -> Path:
+    """It is made at once, so that a performance that starts in the same second cannot be given it too."""
     stem = f"{datetime.now():%Y-%m-%d-%H%M%S}-{store.slug(title)}"
-    names = (stem + f"-{n}" * (n > 1) for n in count(1))
-    return next(folder for name in names if not (folder := recording.recordings_folder() / name).exists())
+    for number in count(1):
+        folder = recording.recordings_folder() / (stem + f"-{number}" * (number > 1))
+        with suppress(OSError):  # The recorder will report a card that is full or missing.
+            store.make_folder(folder.parent)
+            try:
+                store.make_folder(folder, must_be_new=True)
+            except FileExistsError:
+                continue
+        break
+    return folder
+
+
+def earlier_folder(folder: Path) -> Path:
+    return next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
 
 
 def keep_earlier_take(folder: Path) -> None:
@@ -37,7 +50,7 @@ def keep_earlier_take(folder: Path) -> None:
         if (path := folder / name).exists()
     ]
     if old:
-        earlier = next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
+        earlier = earlier_folder(folder)
         # The events move first, and copies are waiting for them: wherever they are, the take is whole.
         for path in old:
             if path.name in (recording.INPUTS, recording.PROGRAMME, recording.MIDI):
@@ -94,17 +107,24 @@ class Recorder:
         if self.folder == NOWHERE:
             return
         try:
-            keep_earlier_take(self.folder)
-            store.write_bytes(self.folder / recording.PROGRAMME, encode_programme(self._programme))
-            self._append()
-            while not self._closing.wait(SYNC_EVERY_S) and threading.main_thread().is_alive():
-                self._append()
-            self._append()
-            recording.finish_recording(self.folder)
-        except OSError as error:
-            self.fault = f"{self.folder}: recording stopped ({error.strerror})."
+            store.make_folder(self.folder)
+            with store.holding(self.folder):
+                self._record()
+        except BlockingIOError:
+            self.fault = f"{self.folder}: another performance is being recorded there, so this one is not."
+        except (OSError, InputError) as error:
+            self.fault = f"{self.folder}: recording stopped ({getattr(error, 'strerror', error)})."
             with suppress(OSError, InputError):
                 recording.finish_recording(self.folder)
+
+    def _record(self) -> None:
+        keep_earlier_take(self.folder)
+        store.write_bytes(self.folder / recording.PROGRAMME, encode_programme(self._programme))
+        self._append()
+        while not self._closing.wait(SYNC_EVERY_S) and threading.main_thread().is_alive():
+            self._append()
+        self._append()
+        recording.finish_recording(self.folder)
 
     def _append(self) -> None:
         for name, lines in self._lines.items():

@@ -1,0 +1,67 @@
+"""Takes a mentor's presses from a performance to the soloist's file, even if the plug is pulled between them."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from sideman.errors import InputError
+from sideman.files.library import soloists
+from sideman.files.recording import EVENTS, read_lines
+from sideman.files.storage import store
+from sideman.files.storage.steps import digest, name_of
+from sideman.perform.offline import replay
+from sideman.perform.performer.recorder import NOWHERE
+from sideman.players.genjam.soloist import Soloist
+from sideman.players.genjam.training.credit import Lesson
+
+
+def expect_lesson(folder: Path) -> None:
+    """Before a training is recorded in this folder. The note stays until its presses are saved."""
+    with suppress(OSError):  # A full card does not stop the music.
+        store.write_bytes(_note(folder), os.fsencode(name_of(folder)))
+
+
+def save_lesson(folder: Path, heard: Soloist, lesson: Lesson, seed: int, breed: bool) -> Soloist:
+    """With no press that counts there is nothing to breed by, and the soloist stays as it is."""
+    with store.locked(store.home() / store.UNLEARNT):
+        trained = soloists.train(heard, lesson, seed, breed) if lesson.credits else heard
+        _note(folder).unlink(missing_ok=True)
+    return trained
+
+
+def unsaved_lessons() -> list[Path]:
+    """The notes of trainings that were cut off, or are going on."""
+    return sorted((store.home() / store.UNLEARNT).glob("[!.]*"))
+
+
+def recover_lessons() -> list[str]:
+    """Replays each training that was cut off, and keeps its presses for the next breeding. Returns what to tell."""
+    told = []
+    for note in unsaved_lessons():
+        with store.locked(store.home() / store.UNLEARNT), suppress(FileNotFoundError):
+            folder = store.home() / os.fsdecode(note.read_bytes().replace(b"\0", b""))
+            if not store.is_held(folder):
+                try:
+                    told += _recover(folder) if (folder / EVENTS).exists() else []
+                except (InputError, LookupError, TypeError, ValueError) as error:
+                    told.append(f"The presses in {folder} could not be recovered. {error}")
+                note.unlink(missing_ok=True)
+    return told
+
+
+def _recover(folder: Path) -> list[str]:
+    events = [(event["t"], event["kind"]) for event in read_lines(folder / EVENTS, dict)]
+    if not any(kind == "feedback" for _, kind in events):
+        return []
+    performer = replay(folder, NOWHERE)
+    programme, stand = performer.programme, performer.stand
+    if not stand or not programme.soloist:
+        return []
+    lesson = stand.lesson(programme.start_s + max(at_s for at_s, kind in events if kind in ("bar", "feedback")) + 1e-3)
+    name = save_lesson(folder, programme.soloist, lesson, programme.seed, breed=False).name
+    presses = f"{len(stand.presses)} press{'es' * (len(stand.presses) != 1)}"
+    return [f"{programme.title} was cut off. {name} keeps its {presses} for the next breeding."]
+
+
+def _note(folder: Path) -> Path:
+    return store.home() / store.UNLEARNT / digest(os.fsencode(name_of(folder)))
