@@ -21,6 +21,7 @@ class Feel:
     # A chart's style names this feel if it has these `words`. The lowest `rank` wins, and may have a `tempo_bpm`.
     styles: list[dict[str, str | int]]
     swing: tuple[float, float] = (0.5, 0.5)  # The offbeat's place in the beat, up to 120 beats a minute and at 300.
+    tunes: str = ""  # Words in the titles of standards that are played this way, though charts say only "Latin".
     even_in_three: bool = False  # A bar of 3/4 is heard as 6/8.
     instruments: dict[str, int] = field(default_factory=dict)  # By part: General MIDI, counted from 1.
     in_three: str = ""  # The feel that its styles mean in 3/4, if that is another.

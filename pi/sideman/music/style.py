@@ -25,7 +25,9 @@ CHORUSES_WITHOUT_HEAD = ("solo", "fours", "solo")
 
 def plain_tune(chart: Chart) -> Tune:
     """The chart as it is played when nobody has arranged it."""
-    tune = Tune(chart, feel_for(chart.style, chart.bars[0].meter))
+    known = (name for name, feel in FEELS.items() if feel.tunes and re.search(feel.tunes, chart.title.lower()))
+    style = next(known, chart.style) if chart.style.lower() == "latin" else chart.style
+    tune = Tune(chart, feel_for(style, chart.bars[0].meter))
     return tune if chart.melody else replace(tune, choruses=CHORUSES_WITHOUT_HEAD)
 
 

@@ -7,7 +7,7 @@ import pytest
 from sideman.files.library.tune_file import read_tune
 from sideman.music.feel import FEELS
 from sideman.music.meter import Meter
-from sideman.music.style import feel_for
+from sideman.music.style import feel_for, plain_tune
 from sideman.music.tune import Tune
 from sideman.players.band.kit import FILL_DRUMS, KEYS
 from sideman.players.band.patterns import groove_of
@@ -63,6 +63,13 @@ def test_a_feels_own_name_is_a_style_that_means_it(feel):
 )
 def test_styles_name_their_feels(style, meter, feel):
     assert feel_for(style, meter) == feel
+
+
+def test_a_standard_that_is_only_called_latin_gets_its_own_groove():
+    def feel(title, style):
+        return plain_tune(replace(chart_of(), title=title, style=style)).feel
+
+    assert (feel("St. Thomas", "Latin"), feel("St. Thomas", "Medium Swing")) == ("calypso", "swing")
 
 
 @pytest.mark.parametrize(
