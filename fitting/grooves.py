@@ -44,7 +44,7 @@ FEWEST_BARS, MOST_WEIGHT_BARS = 4, 32  # A long take counts for no more than a c
 
 
 @dataclass(frozen=True)
-class Groove:
+class DrumTake:
     drummer: str
     tempo_bpm: float
     strokes: tuple  # (beat, drum, velocity)
@@ -78,7 +78,7 @@ def _read(row):
         tick += message.time
         if message.type == "note_on" and message.velocity and message.note in DRUMS:
             strokes.append((tick / file.ticks_per_beat, DRUMS[message.note], message.velocity))
-    return Groove(row["drummer"], float(row["bpm"]), tuple(strokes))
+    return DrumTake(row["drummer"], float(row["bpm"]), tuple(strokes))
 
 
 def _swings(take):

@@ -23,7 +23,7 @@ from sideman.players.band.walking import WEIGHTS_FILE, WIDEST_MOVE
 
 
 @dataclass(frozen=True)
-class Step:
+class BassNote:
     """The note that a bassist played on one beat."""
 
     beat: int
@@ -53,7 +53,7 @@ def _walk(rows, beats):
         i = int(np.argmin(abs(times - onset_s)))
         if i and abs(onset_s - times[i]) < (times[i] - times[i - 1]) / 5 and beats[i]["chord"] not in ("", "NC"):
             chord, changes = parse_chord(beats[i]["chord"]), beats[i]["chord"] != beats[i - 1]["chord"]
-            steps[i] = Step(i, int(float(row["pitch"])), chord, changes, 1000 * (onset_s - times[i]))
+            steps[i] = BassNote(i, int(float(row["pitch"])), chord, changes, 1000 * (onset_s - times[i]))
     return list(steps.values())
 
 

@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from fitting.grooves import DRUMS, KEYS, Groove, grooves
+from fitting.grooves import DRUMS, KEYS, DrumTake, grooves
 from fitting.walking import arrival, moves, walks
 from sideman.music.feel import FEELS
 from sideman.music.style import plain_tune
@@ -34,7 +34,7 @@ def choruses(feel, tempo_bpm):
 def ours(feel, tempo_bpm, rate=1):
     takes = (parts["drums"] for _, parts in choruses(feel, tempo_bpm))
     return [
-        Groove("", 0, tuple((n.beat / rate, DRUMS[n.pitch], n.velocity) for n in notes if n.pitch in DRUMS))
+        DrumTake("", 0, tuple((n.beat / rate, DRUMS[n.pitch], n.velocity) for n in notes if n.pitch in DRUMS))
         for notes in takes
     ]
 

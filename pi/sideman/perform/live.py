@@ -156,7 +156,7 @@ class Live:
                 self.health = report
             case messages.ArmsAt(positions_mm):
                 self.arms_mm = positions_mm
-            case messages.Control(part, change):
+            case messages.Controller(part, change):
                 if performer:
                     performer.recorder.control(part, change)
             case Sounded(part, note):

@@ -98,7 +98,7 @@ class Sound(Message, frozen=True):
     note: Note
 
 
-class Control(Message, frozen=True):
+class Controller(Message, frozen=True):
     """Move a controller of a part's. The sender reports it back once it is sent."""
 
     part: str
@@ -134,5 +134,5 @@ class Stop(Message, frozen=True):
     """Silence everything."""
 
 
-Report = Input | Sounded | Control | Health | ArmsAt
-Order = Sound | Control | Mix | Pulse | Move | Home | Hush | Stop
+Report = Input | Sounded | Controller | Health | ArmsAt
+Order = Sound | Controller | Mix | Pulse | Move | Home | Hush | Stop

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sideman.files.recording import EVENTS, INPUTS, read_lines
-from sideman.perform.messages import Command, Control, Home, Hurried, Input, MidiIn, Sounded
+from sideman.perform.messages import Command, Controller, Home, Hurried, Input, MidiIn, Sounded
 from sideman.perform.performer.deadlines import Deadlines
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
@@ -91,7 +91,7 @@ def _exchange(performer: Performer, sender: Sender, now_s: float, replaying: boo
         for report in sender.take_reports():
             if isinstance(report, Sounded):
                 performer.recorder.note(report.part, report.note)
-            elif isinstance(report, Control):
+            elif isinstance(report, Controller):
                 performer.recorder.control(report.part, report.change)
             elif not replaying and isinstance(report, Input):
                 performer.receive(report, now_s)

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from sideman.errors import InputError
-from sideman.files.export.picture_rows import Row, clock, rows_of
+from sideman.files.export.picture_rows import PictureRow, clock, rows_of
 from sideman.files.recording import RecordedBar, Recording, read_recording
 from sideman.files.storage import store
 from sideman.music.midi_bytes import DRUM_CHANNEL
@@ -84,7 +84,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
 class _Place:
     """Where a row is on the sheet."""
 
-    row: Row
+    row: PictureRow
     top: int
 
     def x(self, time_s: float) -> float:
@@ -101,7 +101,7 @@ class _Place:
 
 
 class _Sheet:
-    def __init__(self, recording: Recording, rows: list[Row]) -> None:
+    def __init__(self, recording: Recording, rows: list[PictureRow]) -> None:
         self._recording = recording
         self._listening = [event for event in recording.events if event["kind"] == "listening"]
         height = ROW + LISTENING * bool(self._listening)

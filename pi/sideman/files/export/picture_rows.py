@@ -15,7 +15,7 @@ MOST_TICKS = 15
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class PictureRow:
     start_s: float
     end_s: float
     width_s: float  # What the full width of the picture stands for.
@@ -27,7 +27,7 @@ class Row:
         return _round_up(self.width_s / MOST_TICKS)
 
 
-def rows_of(recording: Recording, start_s: float, end_s: float) -> list[Row]:
+def rows_of(recording: Recording, start_s: float, end_s: float) -> list[PictureRow]:
     """Rows of whole bars where their chords can be read, or else of round lengths of time."""
     ends_s = [max(note.end_s for note in notes) for notes in recording.tracks.values()]
     end_s = min(end_s, max([1.0, *ends_s, *(bar.start_s + bar.duration_s for bar in recording.bars[-1:])]))
@@ -47,11 +47,11 @@ def rows_of(recording: Recording, start_s: float, end_s: float) -> list[Row]:
     for number in range(ceil((end_s - start_s) / width_s)):
         from_s = start_s + number * width_s
         inside = bars_between(from_s, to_s := min(from_s + width_s, end_s))
-        rows.append(Row(from_s, to_s, width_s, inside.start, recording.bars[inside.start : inside.stop]))
+        rows.append(PictureRow(from_s, to_s, width_s, inside.start, recording.bars[inside.start : inside.stop]))
     return rows
 
 
-def _rows_of_bars(bars: list[RecordedBar], shown: range, size: int) -> list[Row]:
+def _rows_of_bars(bars: list[RecordedBar], shown: range, size: int) -> list[PictureRow]:
     """A chorus starts a row, as on a chart, unless choruses are so short that two fit on one."""
     lines: list[list[int]] = []
     for _, run in groupby(shown, lambda i: (bars[i].chorus, bars[i].turn in ("intro", "final"))):
@@ -63,7 +63,10 @@ def _rows_of_bars(bars: list[RecordedBar], shown: range, size: int) -> list[Row]
             lines += [chorus[i : i + across] for i in range(0, len(chorus), across)]
     spans = [(bars[line[0]].start_s, bars[line[-1]].start_s + bars[line[-1]].duration_s) for line in lines]
     width_s = max(end_s - start_s for start_s, end_s in spans)
-    return [Row(*span, width_s, line[0], bars[line[0] : line[-1] + 1]) for line, span in zip(lines, spans, strict=True)]
+    return [
+        PictureRow(*span, width_s, line[0], bars[line[0] : line[-1] + 1])
+        for line, span in zip(lines, spans, strict=True)
+    ]
 
 
 def _round_up(seconds: float) -> int:

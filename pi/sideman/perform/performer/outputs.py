@@ -9,7 +9,7 @@ from sideman.files.recording import RING_S
 from sideman.music.controls import BeatControl, ControlChange
 from sideman.music.notes import BeatNote, Note
 from sideman.music.tempo import TempoMap
-from sideman.perform.messages import Control, Hush, Mix, Move, Order, RobotState, Sound, Stop
+from sideman.perform.messages import Controller, Hush, Mix, Move, Order, RobotState, Sound, Stop
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.timeline import Timeline
 from sideman.perform.programme.programme import Programme
@@ -124,7 +124,7 @@ class Outputs:
         while self._controls_due_s <= now_s:
             control, part = self._controls.pop(0)
             at_s = self._synth.tempo.seconds_at(control.beat)
-            self.orders.append(Control(part, ControlChange(at_s, control.controller, control.value)))
+            self.orders.append(Controller(part, ControlChange(at_s, control.controller, control.value)))
         if self._synth_due_s(self._synth) <= now_s:
             self._to_synth(self._synth, now_s)
         if self._arms_due_s <= now_s:

@@ -46,7 +46,7 @@ class Sender:
         match order:
             case Sound() if not self._stopped:
                 self.synth.add(order)
-            case messages.Control() if not self._stopped:
+            case messages.Controller() if not self._stopped:
                 self.synth.control(order)
             case messages.Move(commands) if self.arms:
                 self.arms.move(commands, now_s)

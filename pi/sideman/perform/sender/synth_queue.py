@@ -9,7 +9,7 @@ from sideman.music.controls import AT_REST, ControlChange
 from sideman.music.midi_bytes import ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL, NOTE_OFF, NOTE_ON, PROGRAM, SUSTAIN
 from sideman.music.notes import Note
 from sideman.music.tune import DEFAULT_PARTS, Part
-from sideman.perform.messages import Control, Sound, Sounded
+from sideman.perform.messages import Controller, Sound, Sounded
 
 TOO_LATE_S = 0.1  # After a stall, a heap of stale notes is worse than a gap.
 RELEASE, CHANGE, ATTACK = 0, 1, 2  # At one moment, releases go first.
@@ -17,12 +17,12 @@ RELEASE, CHANGE, ATTACK = 0, 1, 2  # At one moment, releases go first.
 
 class SynthQueue:
     def __init__(
-        self, send: Callable[[bytes], None], tell: Callable[[Sounded | Control], None], delay_s: float = 0.0
+        self, send: Callable[[bytes], None], tell: Callable[[Sounded | Controller], None], delay_s: float = 0.0
     ) -> None:
         self._send, self._tell = send, tell
         self.delay_s = delay_s  # From a message to its sound.
         self._parts = dict(DEFAULT_PARTS)
-        self._queue: list[tuple[float, int, int, int, Sound | Control]] = []
+        self._queue: list[tuple[float, int, int, int, Sound | Controller]] = []
         self._order = count()
         self._held: dict[tuple[int, int], Sound] = {}
         self._moved: set[tuple[str, int]] = set()  # Each part's controllers that are not at rest.
@@ -36,7 +36,7 @@ class SynthQueue:
             self._queue, (sound.note.onset_s, ATTACK, next(self._order), self._parts[sound.part].channel - 1, sound)
         )
 
-    def control(self, order: Control) -> None:
+    def control(self, order: Controller) -> None:
         channel = self._parts[order.part].channel - 1
         heappush(self._queue, (order.change.onset_s, CHANGE, next(self._order), channel, order))
 
@@ -57,7 +57,7 @@ class SynthQueue:
     def step(self, now_s: float) -> None:
         while self.due_s <= now_s:
             at_s, what, _, channel, sound = heappop(self._queue)
-            if isinstance(sound, Control):  # However late: it may be the one that lifts a pedal.
+            if isinstance(sound, Controller):  # However late: it may be the one that lifts a pedal.
                 self._change(sound)
                 continue
             key = channel, sound.note.pitch
@@ -85,7 +85,7 @@ class SynthQueue:
         self._silence_channels()
         self._queue = []
 
-    def _change(self, order: Control) -> None:
+    def _change(self, order: Controller) -> None:
         self._send(order.change.message(self._parts[order.part].channel - 1))
         self._tell(order)
         at_rest = order.change.value == AT_REST[order.change.controller]
@@ -93,7 +93,7 @@ class SynthQueue:
 
     def _rest(self, controllers: list[tuple[str, int]], now_s: float) -> None:
         for part, controller in sorted(controllers):
-            self._change(Control(part, ControlChange(now_s + self.delay_s, controller, AT_REST[controller])))
+            self._change(Controller(part, ControlChange(now_s + self.delay_s, controller, AT_REST[controller])))
 
     def _silence_channels(self) -> None:
         for channel in sorted({part.channel - 1 for part in self._parts.values()}):

@@ -1,6 +1,6 @@
 """The band: a rhythm section, made up or played back, and a horn on the head."""
 
-from collections import abc
+from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 from random import Random
@@ -19,7 +19,7 @@ from sideman.players.band.kit import BRUSH_KIT
 from sideman.players.band.patterns import groove_of
 from sideman.players.band.reacting import Reactions
 from sideman.players.band.rhythm_section import SOLOISTS, RhythmSection, stops
-from sideman.players.band.sequence import Sequence, moved, untangled
+from sideman.players.band.sequence import NoteSequence, moved, untangled
 from sideman.players.band.unison import Parts, last_beats
 
 SHORTEST_COUNT_IN_S = 1.9
@@ -42,7 +42,7 @@ class Band:
             self._horn = (
                 Head(chart, tune.harmony or harmonize(chart)) if tune.head == "harmony" else Head(Chart("", ()), ())
             )
-        self._rhythm = {part: Sequence(notes) for part, notes in tune.rhythm.items() if notes}
+        self._rhythm = {part: NoteSequence(notes) for part, notes in tune.rhythm.items() if notes}
         chorus_beats = sum(bar.meter.beats for bar in chart.bars)
         last_beat = max((sequence.notes[-1].beat for sequence in self._rhythm.values()), default=-1.0)
         self._rhythm_end = chorus_beats if last_beat >= WHOLE_CHORUS * chorus_beats else last_beat
@@ -70,7 +70,7 @@ class Band:
         self,
         slot: Slot,
         tempo_bpm: float,
-        lead: abc.Sequence[BeatNote] = (),
+        lead: Sequence[BeatNote] = (),
         following: Slot | None = None,
         now_s: float = 0.0,
     ) -> Parts:
@@ -183,11 +183,11 @@ def _stopped(cue: Cue | None) -> bool:
     return cue is not None and (stops(cue) or cue.slot.turn == Turn.DRUMS or cue.is_break(cue.beats - 0.01))
 
 
-def _changes(bars: abc.Sequence[Bar]) -> list[object]:
+def _changes(bars: Sequence[Bar]) -> list[object]:
     return [(bar.changes, bar.meter) for bar in bars]
 
 
-def _over_this_bar(line: abc.Sequence[BeatNote], slot: Slot) -> list[BeatNote]:
+def _over_this_bar(line: Sequence[BeatNote], slot: Slot) -> list[BeatNote]:
     """The line from the bar line. One that is all in the past is the best guess at how this bar will go."""
     coming = [note for note in line if note.end_beat > slot.start_beat and note.beat < slot.end_beat + 1]
     if coming or not line or line[-1].beat >= slot.end_beat:

@@ -14,7 +14,7 @@ from sideman.music.notes import BeatNote
 from sideman.music.slot import Turn
 from sideman.players.band.choosing import PatternChooser
 from sideman.players.band.cue import ChordSpan, Cue
-from sideman.players.band.patterns import Step
+from sideman.players.band.patterns import PatternStep
 from sideman.players.band.spelling import SEVENTHS, bass_class, classes, degree, fifth, frame, third
 from sideman.players.band.walking import FITTED, HIGHEST, HOME, Line, awkwardness, draw_line, places, remoteness
 
@@ -108,7 +108,7 @@ class Bassist:
         others = [third(following) or 0, fifth(following)]
         return classes(following, *self._rng.choices(others, [FITTED["third"], FITTED["fifth"]]))
 
-    def _figure(self, cue: Cue, span: ChordSpan, figure: list[Step]) -> list[BeatNote]:
+    def _figure(self, cue: Cue, span: ChordSpan, figure: list[PatternStep]) -> list[BeatNote]:
         chord = span.chord
         root = self._root(chord, self._goal, HIGHEST_ROOT)
         self._goal = self._root(span.next_chord, root, HIGHEST_ROOT)
@@ -159,11 +159,11 @@ def _is_pedal(cue: Cue, span: ChordSpan) -> bool:
     return chord.bass is not None and (stays or cue.slot.turn == Turn.INTRO)
 
 
-def _opened(steps: list[Step], span: ChordSpan) -> list[Step]:
+def _opened(steps: list[PatternStep], span: ChordSpan) -> list[PatternStep]:
     """The steps with the root on the chord's first beat."""
     later = [step for step in steps if step.beat > span.start + 0.2]
     end = steps[0].end if len(later) < len(steps) else later[0].beat if later else span.end
-    return [Step(span.start, end, "1"), *later]
+    return [PatternStep(span.start, end, "1"), *later]
 
 
 def _degrees(span: ChordSpan, root: int, goal: int, pedal: bool) -> dict[str, int]:

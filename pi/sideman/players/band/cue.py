@@ -11,7 +11,7 @@ from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
-from sideman.players.band.patterns import Groove, Patterns, Step, groove_of, steps_of
+from sideman.players.band.patterns import FeelPatterns, Patterns, PatternStep, groove_of, steps_of
 
 SOFTEST, LOUDEST = 0.82, 1.18  # The band's dynamics, at no energy and at full.
 UNDER_SOLO = {Turn.BASS: 0.72, Turn.PIANO: 0.92}  # The others come down for one of their own.
@@ -69,7 +69,7 @@ class Cue:
     top: bool = False  # A section starts here, or the band comes back in.
 
     @cached_property
-    def groove(self) -> Groove:
+    def groove(self) -> FeelPatterns:
         return groove_of(self.feel)
 
     @cached_property
@@ -141,13 +141,13 @@ class Cue:
         last = self.cells()[-1]
         return 2 * last.bar + (2 if last.size > 2 or last.skipped else 1)
 
-    def steps(self, pattern: str, cell: Cell) -> list[Step]:
+    def steps(self, pattern: str, cell: Cell) -> list[PatternStep]:
         bars = steps_of(pattern, self.offbeat, self.slot.bar.meter.compound)
         shift, end = cell.start - cell.skipped, cell.start + cell.size
         whole = cell.skipped + cell.size == len(pattern.partition("|")[0].split())
         # What is held into a pattern's second half is struck again there.
         return [
-            Step(
+            PatternStep(
                 max(beat + shift, cell.start),
                 until + shift if whole else min(until + shift, end),
                 letter,

@@ -14,7 +14,7 @@ from sideman.music.slot import Turn
 from sideman.players.band.choosing import PatternChooser
 from sideman.players.band.cue import Cue
 from sideman.players.band.kit import FEET, FILL_DRUMS, KEYS, MOST_STROKES_PER_S, STROKE_BEATS, fill_steps
-from sideman.players.band.patterns import FittedDrum, Step
+from sideman.players.band.patterns import FittedDrum, PatternStep
 
 STROKES = {"X": 98, "x": 78, "o": 56, "'": 32}
 FITTED_AS = {"open": "hat", "bell": "ride"}
@@ -87,7 +87,7 @@ class Drummer:
                         strokes[step.beat, played_on] = velocity + self._rng.gauss(0, min(fitted.spread, velocity / 5))
         return strokes
 
-    def _optional(self, cue: Cue, drum: str, step: Step, fitted: FittedDrum) -> float:
+    def _optional(self, cue: Cue, drum: str, step: PatternStep, fitted: FittedDrum) -> float:
         """The velocity of a "?", or 0 if it is left out."""
         if 0 < step.beat % 1 < 0.4 and cue.tempo_bpm / 60 / (step.beat % 1) > MOST_STROKES_PER_S:
             return 0.0
@@ -103,7 +103,7 @@ class Drummer:
         # Most are soft and a few are accents.
         return max(fitted.velocity[i], SOFTEST.get(drum, 0)) + fitted.spread * (min(self._rng.expovariate(1), 3) - 0.5)
 
-    def _fill(self, cue: Cue) -> list[Step]:
+    def _fill(self, cue: Cue) -> list[PatternStep]:
         slot = cue.slot
         hands_over = slot.turn_bar == slot.turn_bars - 1
         if cue.is_break(cue.beats - 1) or not (cue.last or slot.ends_section or hands_over):
@@ -114,7 +114,7 @@ class Drummer:
         return fill_steps(cue, words, cue.beats - len(words)) if cue.beats > 1 else []
 
 
-def _index(fitted: FittedDrum, step: Step) -> int:
+def _index(fitted: FittedDrum, step: PatternStep) -> int:
     return floor(step.place * fitted.steps + 0.5) % len(fitted.percent)
 
 

@@ -8,7 +8,7 @@ from sideman.music.chart import Chart
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.music.swing import swing_line
-from sideman.players.band.sequence import Sequence, moved
+from sideman.players.band.sequence import NoteSequence, moved
 from sideman.players.band.spelling import frame
 
 TONGUING_BEATS, BREATH_BEATS = 0.04, 0.2
@@ -24,7 +24,7 @@ class Head:
             Turn.INTERLUDE: (chart.interlude_melody, chart.interlude),
             Turn.CODA: (chart.coda_melody, chart.coda),
         }
-        self._lines = {turn: Sequence(notes) for turn, (notes, _) in written.items()}
+        self._lines = {turn: NoteSequence(notes) for turn, (notes, _) in written.items()}
         self._bar_lines = {turn: [0, *accumulate(b.meter.beats for b in bars)] for turn, (_, bars) in written.items()}
         self._last_pitch: int | None = None
 

@@ -1,7 +1,7 @@
 """The drum kit: General MIDI's keys, and fills written for them."""
 
 from sideman.players.band.cue import Cue
-from sideman.players.band.patterns import Step, steps_of
+from sideman.players.band.patterns import PatternStep, steps_of
 
 KEYS = {
     "kick": 36,
@@ -26,9 +26,9 @@ STROKE_BEATS = 0.1
 MOST_STROKES_PER_S = 11
 
 
-def fill_steps(cue: Cue, words: list[str], start: int) -> list[Step]:
+def fill_steps(cue: Cue, words: list[str], start: int) -> list[PatternStep]:
     """These beats of a fill from beat `start`, in eighths where they would be too fast, or triplets have no place."""
     most = 2 if cue.swings and cue.offbeat == 0.5 else MOST_STROKES_PER_S * 60 / cue.tempo_bpm
     playable = " ".join(word if len(word) <= max(most, 2) else word[0] + word[2] for word in words)
     steps = steps_of(playable, cue.offbeat, cue.slot.bar.meter.compound)[0]
-    return [Step(start + step.beat, start + step.end, step.letter) for step in steps]
+    return [PatternStep(start + step.beat, start + step.end, step.letter) for step in steps]

@@ -38,7 +38,7 @@ class Average:
         self.variance = (1 - share) * (self.variance + share * distance**2)
 
 
-class Touch:
+class PlayerLevel:
     """One player on one instrument: lately, against their usual."""
 
     def __init__(self) -> None:
@@ -71,7 +71,7 @@ class HumanLine:
 
     def __init__(self, tempo: TempoMap) -> None:
         self._tempo = tempo
-        self._touches: dict[str, Touch] = {}
+        self._touches: dict[str, PlayerLevel] = {}
         self._sounding: dict[str, float] = {}
         self._notes: deque[NoteStart] = deque(maxlen=REMEMBERED_NOTES)
         self._ended_s = -inf
@@ -90,7 +90,7 @@ class HumanLine:
             note = event.note
             self._sounding.pop(event.source, None)
             self._ended_s = max(self._ended_s, note.end_s)
-            self._touches.setdefault(event.source, Touch()).add(note.onset_s, note.pitch, note.velocity)
+            self._touches.setdefault(event.source, PlayerLevel()).add(note.onset_s, note.pitch, note.velocity)
 
     def silent_s(self, now_s: float) -> float:
         return now_s - max([self._ended_s, *(min(onset_s + STUCK_S, now_s) for onset_s in self._sounding.values())])

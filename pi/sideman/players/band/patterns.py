@@ -70,7 +70,7 @@ class FittedDrum(Struct, frozen=True):
     spread_ms: int = 12
 
 
-class Groove(Struct, frozen=True):
+class FeelPatterns(Struct, frozen=True):
     band: Habits
     bass: BassPatterns
     piano: PianoPatterns
@@ -80,11 +80,11 @@ class Groove(Struct, frozen=True):
 
 
 @cache
-def groove_of(feel: str) -> Groove:
+def groove_of(feel: str) -> FeelPatterns:
     tables = _tables(feel)
     like = _tables(tables["band"]["like"]) if "like" in tables["band"] else {}
     return msgspec.convert(
-        tables | {p: like.get(p, {}) | tables.get(p, {}) for p in ("bass", "piano", "drums")}, Groove
+        tables | {p: like.get(p, {}) | tables.get(p, {}) for p in ("bass", "piano", "drums")}, FeelPatterns
     )
 
 
@@ -92,7 +92,7 @@ def _tables(feel: str) -> dict[str, Any]:
     return tomllib.loads((FOLDER / f"{feel}.toml").read_text(encoding="utf-8"))
 
 
-class Step(NamedTuple):
+class PatternStep(NamedTuple):
     """One letter of a pattern, where it is played."""
 
     beat: float
@@ -102,15 +102,15 @@ class Step(NamedTuple):
 
 
 @cache
-def steps_of(pattern: str, offbeat: float = 0.5, compound: bool = False) -> list[list[Step]]:
+def steps_of(pattern: str, offbeat: float = 0.5, compound: bool = False) -> list[list[PatternStep]]:
     """Each bar's steps. A bar that opens with a hold lengthens the last step of the bar before."""
     bars = [_letters(bar.split(), offbeat, compound) for bar in pattern.split("|")]
-    steps: list[list[Step]] = []
+    steps: list[list[PatternStep]] = []
     for number, (letters, beats) in enumerate(bars):
         onward = letters + [(beats + beat, letter) for beat, letter in bars[(number + 1) % len(bars)][0]]
         steps.append(
             [
-                Step(beat, next((end for end, then in onward[i + 1 :] if then != "-"), beats), letter)
+                PatternStep(beat, next((end for end, then in onward[i + 1 :] if then != "-"), beats), letter)
                 for i, (beat, letter) in enumerate(letters)
                 if letter not in ".-"
             ]

@@ -14,7 +14,7 @@ from sideman.music.notes import BeatNote
 from sideman.music.slot import Turn
 from sideman.players.band.choosing import PatternChooser
 from sideman.players.band.cue import Cell, Cue
-from sideman.players.band.patterns import Step
+from sideman.players.band.patterns import PatternStep
 from sideman.players.band.voice_leading import VoiceLeader
 from sideman.players.band.voicing import Voicing
 
@@ -135,7 +135,7 @@ class Pianist:
         ends = [*(hit.beat for hit in hits[1:]), cue.beats + 1]
         return [replace(hit, end=min(hit.end, end)) for hit, end in zip(hits, ends, strict=False) if end > hit.beat]
 
-    def _rhythm(self, cue: Cue, cell: Cell) -> list[Step]:
+    def _rhythm(self, cue: Cue, cell: Cell) -> list[PatternStep]:
         """More chords as the energy rises, fewer under a busy line, and in its gaps where it has any."""
         wanted = (1.0 + 2.2 * cue.energy - 1.6 * cue.busy - 0.4 * (cue.tempo_bpm > FAST_BPM)) * cell.size / 4
         keenness = 1.5 * (1 - cue.groove.band.repeats) ** 2  # A groove's own rhythm matters more.
@@ -149,7 +149,7 @@ class Pianist:
         return cue.steps(self._patterns.choose(cue, cue.groove.piano, cell, weight), cell)
 
 
-def _belongs(step: Step, start: float, end: float) -> bool:
+def _belongs(step: PatternStep, start: float, end: float) -> bool:
     """Whether a step plays the chord of these beats."""
     reach = 0.5 + 1e-6 if step.beat % 1 else 1e-6
     return start - reach <= step.beat < end - reach

@@ -10,7 +10,7 @@ from sideman.music.notes import BeatNote
 ROUNDING_BEATS = 1e-6
 
 
-class Sequence:
+class NoteSequence:
     def __init__(self, notes: Iterable[BeatNote]) -> None:
         self.notes = untangled(notes)
 
