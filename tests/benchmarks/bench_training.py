@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import fmean, median
 
 from sideman.files.library import soloists
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.birth import new_soloist
 from tests import mentors
 from tests.benchmarks.figure import Figure
 from tests.mentors import HELD_OUT, HELD_OUT_TUNE, INEXPRESSIBLE, TUNED_ON, Mentor, generations, perform, rise

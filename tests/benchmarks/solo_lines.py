@@ -1,89 +1,31 @@
-"""The first 32 bars of real swing solos, the same bars played by a soloist, and histograms of both."""
+"""The bars of real swing solos as a soloist plays them, and histograms and counts of both."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
 from itertools import groupby, pairwise
-from operator import itemgetter
 from random import Random
-from zlib import crc32
 
 import numpy as np
 
-from fitting.corpus import solos, table
-from sideman.music.chart import Bar, Change, Chart
-from sideman.music.form import Chorus, lay_out
-from sideman.music.harmony.chord_symbols import parse_chord
+from fitting.transcriptions import figures_in, is_common, transcriptions
+from sideman.music.chart import Chart
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.player import GenJam
 
-BARS = 32
+MOST_BARS = 96
 PHRASE_SIZES = (4, 8, 16, 32)
 
 
-@dataclass(frozen=True)
-class Take:
-    """A solo over some bars. `notes` are timed as they were played, in beats; `written` is where each belongs."""
-
-    title: str
-    tempo_bpm: float
-    bars: tuple
-    notes: tuple
-    written: tuple
-
-    @property
-    def held_out(self):
-        """Half of the tunes are never fitted to."""
-        return crc32(self.title.encode()) % 2 == 1
-
-    def chord_at(self, beat):
-        return self.bars[min(max(int(beat // 4), 0), len(self.bars) - 1)].chord_at(beat % 4)
-
-    def slots(self, kind="solo"):
-        return lay_out([Chorus(kind, Chart(self.title, self.bars))], self.chord_at(0))[:-1]
-
-    def phrases(self):
-        """Runs of notes less than a beat of silence apart."""
-        breaths = [i + 1 for i, (a, b) in enumerate(pairwise(self.notes)) if b.beat - a.end_beat >= 1]
-        return [self.notes[start:end] for start, end in pairwise([0, *breaths, len(self.notes)]) if end > start]
-
-
-@cache
 def human_takes():
-    beats = {solo: list(rows) for solo, rows in groupby(table("wjazzd/beats.csv"), itemgetter("solo_id"))}
-    takes = []
-    for solo in solos():
-        rows = [row for row in beats[solo.about["solo_id"]] if 1 <= int(row["bar"]) <= BARS]
-        counted = [int(row["beat"]) for row in rows] == [1, 2, 3, 4] * (len(rows) // 4)
-        if (solo.about["feel"], solo.about["meter"]) == ("SWING", "4/4") and counted and len(rows) >= 4 * 8:
-            takes.append(_take(solo, rows))
-    return takes
-
-
-def _take(solo, beat_rows):
-    bars = tuple(_bar(beat_rows[start : start + 4]) for start in range(0, len(beat_rows), 4))
-    times = [float(row["onset"]) for row in beat_rows]
-    times = [2 * times[0] - times[1], *times, 3 * times[-1] - 2 * times[-2]]
-    places = [-1, *range(len(beat_rows)), len(beat_rows) + 1]
-    notes, written = [], []
-    for row, note in zip(solo.rows, solo.notes, strict=True):
-        if 1 <= int(row["bar"]) <= len(bars):
-            onset, end = np.interp([note.onset_s, note.end_s], times, places).tolist()
-            notes.append(BeatNote(onset, end - onset, note.pitch))
-            written.append(4 * int(row["bar"]) + int(row["beat"]) - 5 + (int(row["tatum"]) - 1) / int(row["division"]))
-    return Take(solo.about["title"], float(solo.about["tempo"]), bars, tuple(notes), tuple(written))
-
-
-def _bar(rows):
-    runs = [next(run) for _, run in groupby(rows, itemgetter("chord"))]
-    return Bar(tuple(Change(int(row["beat"]) - 1, parse_chord(row["chord"])) for row in runs))
+    return [take.opening(MOST_BARS) for take in transcriptions() if take.feel == "SWING"]
 
 
 def played_by(soloist, takes, seed=0):
     """The same bars at the same tempi, with the soloist's notes."""
     ours = []
     for number, take in enumerate(takes):
-        player, slots = GenJam(soloist, Random(1000 * seed + number), "swing"), take.slots()
+        player = GenJam(soloist, Random(1000 * seed + number), "swing", chart=Chart(take.title, take.bars))
+        slots = take.slots
         notes = [note for bar in range(0, len(slots), 4) for note in player.solo(slots[bar : bar + 4], take.tempo_bpm)]
         ours.append(replace(take, notes=tuple(notes), written=tuple(note.beat for note in notes)))
     return ours
@@ -131,3 +73,34 @@ def histograms(takes):
 
 def total_variation(ours, theirs):
     return sum(abs(ours[key] / ours.total() - theirs[key] / theirs.total()) for key in ours | theirs) / 2
+
+
+def common_share(takes, players):
+    """Of the figures of seven notes, those that three other players have."""
+    return np.mean([is_common(f, players, take.performer) for take in takes for f in figures_in(take.phrases())])
+
+
+def recited_share(takes, players):
+    """Of the runs of 16 notes, those that another player has."""
+    runs = [(run, take.performer) for take in takes for run in figures_in(take.phrases(), 16)]
+    return np.mean([bool(players.get(run, set()) - {performer}) for run, performer in runs])
+
+
+def falling_sevenths(takes):
+    """Of the places where a line crosses a change down a fifth, those where the seventh falls to the third."""
+    falls = []
+    for take in takes:
+        for a, b in pairwise(notated(take)):
+            old, new = take.chord_at(a.beat), take.chord_at(b.beat)
+            if b.beat - a.beat <= 1 and None not in (old.root, new.root) and (old.root - new.root) % 12 == 7:
+                seventh, third = (a.pitch - old.root) % 12, (b.pitch - new.root) % 12
+                guides = seventh in {10, 11} & {*old.tones} and third in {3, 4} & {*new.tones}
+                falls.append(guides and a.pitch - b.pitch in (1, 2))
+    return np.mean(falls)
+
+
+def held_flats(takes):
+    """Of the notes of a beat or more that start on a major chord, the flat seconds, thirds, sixths and sevenths."""
+    held = [(note, take.chord_at(beat)) for take in takes for note, beat in zip(take.notes, take.written, strict=True)]
+    degrees = [(n.pitch - chord.root) % 12 for n, chord in held if n.length_beats >= 1 and family(chord) == "major"]
+    return np.isin(degrees, (1, 3, 8, 10)).mean()

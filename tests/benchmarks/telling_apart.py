@@ -1,4 +1,4 @@
-"""Classifiers that try to tell eight bars of a soloist from eight bars of a human, by pitch and rhythm."""
+"""Classifiers that try to tell eight bars of a soloist from eight bars of a human, by pitch, rhythm and vocabulary."""
 
 from collections import Counter
 from itertools import pairwise, product
@@ -9,10 +9,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from fitting.transcriptions import figures_in, is_common
 from tests.benchmarks.solo_lines import interval_class, notated
 
 WINDOW_BEATS = 32
 FEWEST_NOTES = 8
+FIGURE_SIZES = (4, 5, 7, 9)
 CLASSES = range(-3, 4)
 CLASSIFIERS = {
     "logistic regression": lambda: make_pipeline(StandardScaler(), LogisticRegression(C=0.02, max_iter=500)),
@@ -28,6 +30,17 @@ def shares(name, values, keys):
 def repeated(items, size):
     runs = [tuple(items[start : start + size]) for start in range(len(items) - size + 1)]
     return 1 - len(set(runs)) / len(runs) if runs else 0
+
+
+def vocabulary(notes, take, players):
+    """`players` has, for each of FIGURE_SIZES, who plays each figure."""
+    found = {}
+    for size, known in players.items():
+        figures = figures_in([notes], size)
+        found[f"common figures of {size}"] = np.mean([is_common(f, known, take.performer) for f in figures] or [0])
+        others = [len(known.get(figure, set()) - {take.performer}) for figure in figures]
+        found[f"players of its figures of {size}"] = np.mean(np.log1p(others or [0]))
+    return found
 
 
 def features(notes, take):
@@ -65,28 +78,31 @@ def features(notes, take):
         "repeated three pitches": repeated(pitches, 3),
         "repeated three intervals": repeated(intervals, 3),
         "repeated four gaps": repeated(gaps, 4),
+        "repeated five intervals": repeated(intervals, 5),
+        "repeated five pitches": repeated(pitches, 5),
+        "repeated contours of five": repeated(classes, 4),
+        "repeated rhythms of a bar": repeated([tuple(counts[bar : bar + 4]) for bar in range(0, WINDOW_BEATS, 4)], 1),
     }
 
 
-def windows(takes):
+def windows(takes, players):
+    """(take, features) for each eight bars."""
     rows = []
     for take in takes:
         notes = notated(take)
         for start in range(0, 4 * len(take.bars) - WINDOW_BEATS + 1, WINDOW_BEATS):
             inside = [note for note in notes if start <= note.beat < start + WINDOW_BEATS]
             if len(inside) >= FEWEST_NOTES:
-                rows.append(features(inside, take))
+                rows.append((take, features(inside, take) | vocabulary(inside, take, players)))
     return rows
 
 
 def accuracies(ours, theirs):
-    """Each classifier learns on one half of the tunes and is tested on the other, both ways round."""
-    halves = []
-    for held_out in (False, True):
-        sides = [windows([take for take in takes if take.held_out == held_out]) for takes in (ours, theirs)]
-        rows = [list(row.values()) for side in sides for row in side]
-        halves.append((np.array(rows), np.repeat([0, 1], list(map(len, sides)))))
+    """Each classifier learns from the windows of most performers, and is tested on those that are held out."""
+    rows = np.array([list(row.values()) for _, row in ours + theirs])
+    human = np.repeat([0, 1], [len(ours), len(theirs)])
+    unseen = np.array([take.held_out for take, _ in ours + theirs])
     return {
-        name: np.mean([make().fit(*learnt).score(*tested) for learnt, tested in (halves, halves[::-1])])
+        name: make().fit(rows[~unseen], human[~unseen]).score(rows[unseen], human[unseen])
         for name, make in CLASSIFIERS.items()
     }

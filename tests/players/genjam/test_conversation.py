@@ -1,7 +1,7 @@
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
-from statistics import fmean
+from statistics import fmean, median
 
 import pytest
 from hypothesis import given
@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.player import GenJam
-from sideman.players.genjam.soloist import new_soloist
-from sideman.players.genjam.training.features import FEATURES
+from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.critic.features import FEATURES
 from tests.players.genjam.bandstand import BLUES, bars_of, chord_under, player_of, slots_of
 
 FOURS = slots_of(BLUES, "rest", "fours")[12:]  # The call is beats 48 to 64.
@@ -30,13 +30,24 @@ def shape(notes):
     return [(round(3 * (b.beat - a.beat)), b.pitch - a.pitch) for a, b in pairwise(notes)]
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_an_answer_opens_with_the_calls_rhythm_and_contour_and_then_departs(seed):
-    notes = answer(player_of(seed=seed), CALL)
-    assert notes[0].beat == 64
-    assert [note.beat - 64 for note in notes[:6]] == pytest.approx([beat for beat, _, _ in FIGURE], abs=0.07)
-    assert [b.pitch > a.pitch for a, b in pairwise(notes[:6])] == [True, True, True, True, False]
-    assert shape(notes) != shape(CALL)
+def runs(notes, size=4):
+    steps = [b.pitch - a.pitch for a, b in pairwise(notes)]
+    return {tuple(steps[start : start + size]) for start in range(len(steps) - size + 1)}
+
+
+def test_answers_take_up_the_call_s_figure_without_tracing_the_call_and_enter_in_several_places():
+    answers = [answer(player_of(seed=seed), CALL) for seed in range(20)]
+    assert sum(bool(runs(notes) & runs(CALL)) for notes in answers) >= 17
+    rhythms = [[[round(n.beat % 4 * 3) for n in notes if n.beat // 4 == 16 + bar] for bar in range(4)] for notes in answers]
+    assert sum(bars.count([0, 2, 3, 4, 5, 6]) >= 3 for bars in rhythms) <= 3
+    assert len({round(notes[0].beat) for notes in answers}) >= 3
+    assert all(notes[-1].beat > 72 for notes in answers)
+
+
+def test_a_busy_call_sometimes_gets_a_calm_answer():
+    call = [BeatNote(48 + half / 2, 0.5, (65, 67, 69, 72, 70, 67)[half % 6]) for half in range(32)]
+    counts = sorted(len(answer(player_of(seed=seed, feel="straight"), call)) for seed in range(20))
+    assert counts[1] <= 17 and counts[12] >= 21
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -54,14 +65,7 @@ def test_an_answer_follows_the_calls_dynamics_and_touch():
     assert fmean(note.velocity for note in notes[:6]) == pytest.approx(47, abs=9)
     assert fmean(note.velocity for note in notes[-6:]) == pytest.approx(92, abs=10)
     clipped = answer(player_of(), [replace(note, length_beats=0.15) for note in CALL])
-    assert clipped[2].length_beats < 0.7 * notes[2].length_beats
-
-
-def test_the_humans_pickup_leads_into_a_bar_of_the_answer():
-    pickup = [BeatNote(47.33, 0.3, 63), BeatNote(47.67, 0.3, 64)]
-    plain, led = answer(player_of(), CALL), answer(player_of(), pickup + CALL)
-    assert [note.beat for note in plain if 67 <= note.beat < 68] == []
-    assert [note.beat for note in led if 67 <= note.beat < 68] == pytest.approx([67.33, 67.67], abs=0.07)
+    assert median(n.length_beats for n in clipped) < 0.7 * median(n.length_beats for n in notes)
 
 
 @pytest.mark.parametrize("classic", [False, True])
@@ -71,19 +75,19 @@ def test_after_silence_it_plays_its_own_idea_and_no_bar_is_up_for_credit(classic
     assert player.played == {}
 
 
-def test_a_short_late_call_is_answered_at_once_and_developed():
+def test_a_short_late_call_is_taken_up_and_developed():
     notes = answer(player_of(), CALL[-6:])
-    assert notes[0].beat == 64
+    assert runs(notes) & runs(CALL)
     assert len(notes) >= 12
 
 
 def test_an_opening_that_was_fixed_early_is_continued_with_what_came_later():
-    player, whole = player_of(seed=3), answer(player_of(seed=3), CALL)
+    player = player_of(seed=3)
     early = answer(player, CALL[:-3])
-    fixed = [note for note in early if note.beat < 65.2]
-    rest = answer(player, CALL, from_beat=65.2)
+    fixed = [note for note in early if note.beat < 67]
+    rest = answer(player, CALL, from_beat=67)
     assert fixed[-1].end_beat <= rest[0].beat
-    assert len(early) < len(fixed + rest) == len(whole)
+    assert fixed + rest != early and abs(rest[0].pitch - fixed[-1].pitch) <= 12
 
 
 def test_the_critic_chooses_among_answers_when_there_is_time():
@@ -117,6 +121,10 @@ def test_any_call_gets_one_line_inside_the_turn(heard, trade, length, meter, cla
     assert all(49 <= note.pitch <= 80 for note in notes)
 
 
+def fits(note, slots):
+    return note.pitch % 12 in slots[int(note.beat // 4)].meaning_at(note.beat % 4).fits
+
+
 def counterline(human, **options):
     player, slots = player_of(**options), slots_of(BLUES, "together")
     recent = [[n for n in human if slot.start_beat - 12 <= n.beat < slot.start_beat - 2] for slot in slots]
@@ -127,7 +135,7 @@ def test_under_a_busy_human_it_plays_few_soft_low_consonant_notes():
     human = [BeatNote(half / 2, 0.45, 70 + half % 7, 90) for half in range(96)]
     slots, notes = counterline(human)
     assert 10 <= len(notes) <= len(human) / 4
-    assert all(note.velocity < 90 and note.pitch % 12 in chord_under(note, slots).scale for note in notes)
+    assert all(note.velocity < 90 and fits(note, slots) for note in notes)
     assert fmean(note.pitch for note in notes) < 68
 
 

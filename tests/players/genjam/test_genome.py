@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from sideman.music.harmony.chord import SCALES, Chord
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
-from sideman.players.genjam import mutations
-from sideman.players.genjam.crossover import cross_measures, cross_phrases
-from sideman.players.genjam.decoding import decode, ladder
-from sideman.players.genjam.encoding import encode
-from sideman.players.genjam.fractal import fractal_measure
-from sideman.players.genjam.genome import ABOVE, BELOW, EVENTS, HOLD, REST, events_of, heights_of, is_measure
+from sideman.players.genjam.genes import mutations
+from sideman.players.genjam.genes.crossover import cross_measures, cross_phrases
+from sideman.players.genjam.genes.decoding import decode, ladder
+from sideman.players.genjam.genes.encoding import encode
+from sideman.players.genjam.genes.fractal import fractal_measure
+from sideman.players.genjam.genes.genome import ABOVE, BELOW, EVENTS, HOLD, REST, events_of, heights_of, is_measure
 from tests.players.genjam.bandstand import bars_of
 
 (C_MAJOR,) = bars_of("Cmaj7")

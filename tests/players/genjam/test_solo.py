@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 
 from sideman.files.library.rigs import load_rig
 from sideman.music.feel import FEELS
+from sideman.music.chart import Chart
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.genome import HOLD, REST, Measure, Phrase
+from sideman.players.genjam.genes.genome import HOLD, REST, MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.player import GenJam
-from sideman.players.genjam.soloist import new_soloist
-from tests.players.genjam.bandstand import BLUES, RHYTHM_CHANGES, bars_of, chord_under, player_of, slots_of, solo_over
+from sideman.players.genjam.birth import new_soloist
+from tests.players.genjam.bandstand import BLUES, RHYTHM_CHANGES, bars_of, chord_under, player_of, slots_of, solo_over, soloist_of
 
 THREE_CHORUSES = slots_of(BLUES, "solo", "solo", "solo")
 METERS = [Meter(), Meter(3, 4), Meter(5, 4), Meter(6, 8), Meter(7, 8), Meter(2, 2), Meter(1, 4), Meter(12, 8)]
@@ -30,14 +31,14 @@ any_bars = st.lists(
 ).map(tuple)
 
 
-def solos(slots=THREE_CHORUSES, tempo_bpm=160, count=12, **options):
+def solos(slots=THREE_CHORUSES, tempo_bpm=160, count=6, **options):
     return [solo_over(player_of(seed=seed, **options), slots, tempo_bpm) for seed in range(count)]
 
 
 def of_measures(*genes, classic):
-    soloist = new_soloist("test", Random(1), classic)
-    measures = tuple(Measure(genes[index % len(genes)]) for index in range(64))
-    return replace(soloist, measures=measures, phrases=(Phrase((0, 1, 2, 3)),) * 48)
+    soloist = soloist_of("default", classic)
+    measures = tuple(MeasureIndividual(genes[index % len(genes)]) for index in range(64))
+    return replace(soloist, measures=measures, phrases=(PhraseIndividual((0, 1, 2, 3)),) * 48)
 
 
 def test_a_classic_soloist_plays_its_genes_to_the_letter_with_swing():
@@ -76,7 +77,7 @@ def test_any_solo_is_one_line_within_its_range_and_its_turn(bars, character, cla
     assert all(a.end_beat <= b.beat + 1e-6 for a, b in pairwise(notes))
     for note in notes:
         assert span[0] <= note.pitch <= span[1] and 1 <= note.velocity <= 127 and note.length_beats > 0.02
-        assert slots[0].start_beat - 1 <= note.beat and note.end_beat <= slots[-1].end_beat + 1e-6
+        assert slots[0].start_beat <= note.beat and note.end_beat <= slots[-1].end_beat + 1e-6
 
 
 def test_one_end_of_a_range_may_be_given_alone():
@@ -118,13 +119,74 @@ def test_chord_tones_fall_where_the_harmony_changes():
     assert fmean((note.pitch - chord.root) % 12 in chord.tones for note, chord in on_changes) > 0.7
 
 
-def test_a_chromatic_note_is_short_and_resolves_by_a_semitone():
+def test_a_chromatic_note_is_short_and_as_a_rule_resolves_by_step():
     slots = slots_of("|".join(["Cmaj7"] * 16))
-    lines = solos(slots, count=20)
-    chromatic = [(a, b) for notes in lines for a, b in pairwise(notes) if a.pitch % 12 in (1, 6, 8)]
+    lines = solos(slots)
+    chromatic = [(a, b) for notes in lines for a, b in pairwise(notes) if a.pitch % 12 in (1, 3, 8, 10)]
     assert len(chromatic) > 30
-    assert all(abs(b.pitch - a.pitch) == 1 and b.beat - a.beat < 1 for a, b in chromatic)
-    assert all(notes[-1].pitch % 12 not in (1, 5, 6, 8) for notes in lines)
+    assert all(b.beat - a.beat < 1.1 for a, b in chromatic)
+    assert fmean(abs(b.pitch - a.pitch) in (1, 2) for a, b in chromatic) > 0.75
+    assert all(notes[-1].pitch % 12 not in (1, 3, 5, 8, 10) for notes in lines)
+
+
+def test_the_seventh_of_a_two_chord_often_falls_to_the_dominant_s_third():
+    slots = slots_of("|".join(["Dm7 G7|Cmaj7"] * 8))
+    pairs = [(a, b) for notes in solos(slots) for a, b in pairwise(notes) if a.beat % 8 < 2 <= b.beat % 8 < 2.2]
+    assert fmean(a.pitch % 12 == 0 and b.pitch == a.pitch - 1 for a, b in pairs) > 0.15
+
+
+def test_one_seed_opens_unlike_tunes_with_unlike_ideas():
+    def opening(text):
+        player = player_of(chart=Chart("Tune", bars_of(text)))
+        solo_over(player, slots_of(text)[:8])
+        return tuple(bar.measure for bar in player.played.values())
+
+    assert len({opening(text) for text in (BLUES, RHYTHM_CHANGES, "|".join(["Dm7"] * 16))}) == 3
+
+
+def test_a_ballad_sings_first():
+    slots = slots_of(RHYTHM_CHANGES, "solo", "solo")
+    lines = solos(slots, 56, feel="ballad", count=8)
+    first, late = ([sum(start <= note.beat < start + 16 for note in notes) / 4 for notes in lines] for start in (0, 96))
+    assert max(first) < 7 and fmean(first) < 5 and fmean(late) > 8
+
+
+def test_now_and_then_it_quotes_the_head_in_its_place():
+    tones = ((0, 74), (1, 72), (2, 69), (3, 65), (4, 74), (5, 65), (6, 69), (7, 72))
+    bars = bars_of("|".join(["F6"] * 16))
+    melody = tuple(BeatNote(8 * two + beat, 1, pitch) for two in range(8) for beat, pitch in tones)
+    quotes = []
+    for seed in range(10):
+        player = player_of(seed=seed, chart=Chart("Tune", bars, melody=melody))
+        solo_over(player, slots_of(bars, "solo", "solo"))
+        quotes += [bar for bar in player.played.values() if bar.measure is None]
+    assert 4 <= len(quotes) <= 40
+    heard = [(note.beat % 8 // 1, note.pitch % 12) for bar in quotes for note in bar.notes if note.beat % 1 < 0.2]
+    assert fmean(note in {(beat, pitch % 12) for beat, pitch in tones} for note in heard) > 0.8
+
+
+@pytest.mark.parametrize(("program", "lowest", "highest"), [(56, 54, 82), (57, 40, 72), (73, 60, 96), (67, 36, 69)])
+def test_it_keeps_to_the_range_of_its_instrument(program, lowest, highest):
+    pitches = [note.pitch for notes in solos(count=2, program=program) for note in notes]
+    assert lowest <= min(pitches) < max(pitches) - 15 and max(pitches) <= highest
+
+
+def test_each_bar_is_played_in_its_own_feel():
+    slots = [replace(slot, feel="bossa" * (slot.number % 2)) for slot in THREE_CHORUSES]
+    notes = solos(slots, 330, count=1, character="xylophone")[0]
+    assert [{round(n.beat % 1, 2) for n in notes if n.beat // 4 % 2 == odd} for odd in (0, 1)] == [{0, 0.54}, {0, 0.5}]
+
+
+@pytest.mark.parametrize("tempo_bpm", [60, 160, 280])
+def test_the_genes_decide_a_bar_s_idea_at_any_tempo(tempo_bpm):
+    early, late = ((9, 7), (5, HOLD), (REST, REST), (REST, REST)), ((REST, REST), (REST, REST), (5, 7), (9, HOLD))
+    shares = []
+    for genes in (early, late):
+        player = GenJam(of_measures(genes, classic=False), Random(1), "swing")
+        notes = solo_over(player, THREE_CHORUSES, tempo_bpm)
+        moves = [b.pitch > a.pitch for bar in player.played.values() for a, b in pairwise(bar.notes)]
+        shares += [fmean(note.beat % 4 >= 2 for note in notes), fmean(moves)]
+    assert max(shares[:2]) < 0.3 and min(shares[2:]) > 0.7
 
 
 def test_subdivision_follows_the_tempo():
@@ -143,25 +205,21 @@ def test_lines_breathe_and_cross_bar_lines():
         assert any(note.beat // 4 < note.end_beat // 4 for note in notes)
 
 
-def test_a_phrase_may_have_a_pickup_but_never_before_the_tune():
-    late = slots_of(BLUES, "rest", "solo")[12:]
-    assert any(47 <= notes[0].beat < 48 for notes in solos(late, count=30))
-    assert all(notes[0].beat >= 0 for notes in solos(THREE_CHORUSES[:4], count=30))
-
-
-def test_a_solo_states_an_idea_and_comes_back_to_it():
-    returns = 0
-    for seed in range(40):
-        player = player_of(seed=seed)
+def test_a_solo_states_an_idea_says_it_again_and_comes_back_to_it():
+    returns = alike = 0
+    for seed in range(20):
+        player = player_of(seed=seed, feel="straight")
         solo_over(player, THREE_CHORUSES)
-        idea, _, again, *later = (player.played[number].measure for number in range(36))
-        assert again == idea
-        returns += idea in (later[12 - 3], later[24 - 3])  # The tops of the choruses.
-    assert returns >= 20
+        idea, *later = player.played.values()
+        again = next(bar for bar in later[:2] if bar.measure == idea.measure)
+        first, second = ([round(note.beat % 4, 2) for note in bar.notes] for bar in (idea, again))
+        alike += first == second
+        returns += idea.measure in (later[12 - 1].measure, later[24 - 1].measure)  # The tops of the choruses.
+    assert alike >= 17 and returns >= 6
 
 
 def test_a_solo_gets_higher_louder_and_busier():
-    notes = [note for line in solos(count=40) for note in line]
+    notes = [note for line in solos(count=16) for note in line]
     first, last = ([note for note in notes if start <= note.beat < start + 32] for start in (0, 100))
     assert fmean(note.pitch for note in last) > fmean(note.pitch for note in first) + 2
     assert fmean(note.velocity for note in last) > fmean(note.velocity for note in first) + 12

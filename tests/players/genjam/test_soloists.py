@@ -8,16 +8,16 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.storage import store
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.soloist import Soloist, new_soloist
+from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.soloist import Soloist
 from tests.players.genjam.bandstand import BLUES, chord_under, player_of, slots_of, solo_over
 
 SHIPPED = store.STARTER / "soloists"
-SEEDS = dict.fromkeys(CHARACTERS, 1) | {"default": 8}  # As in docs/soloists.md.
 
 
 @pytest.mark.parametrize("name", CHARACTERS)
 def test_the_documented_command_makes_each_shipped_soloist(name, sideman, home):
-    assert sideman("soloist", "new", "mine", "--character", name, "--seed", SEEDS[name]).exit_code == 0
+    assert sideman("soloist", "new", "mine", "--character", name, "--seed", 1).exit_code == 0
     made = json.loads(next(home.rglob("mine.json")).read_text())
     assert made | {"name": name} == json.loads((SHIPPED / f"{name}.json").read_text())
 

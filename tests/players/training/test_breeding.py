@@ -6,11 +6,12 @@ from statistics import fmean
 
 import pytest
 
-from sideman.players.genjam.genome import Measure, Phrase
-from sideman.players.genjam.soloist import new_soloist
-from sideman.players.genjam.training import diversity
+from sideman.players.genjam.genes.genome import MeasureIndividual, PhraseIndividual
+from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.genes import diversity
 from sideman.players.genjam.training.breeding import inherited, next_generation, tournaments
 from sideman.players.genjam.training.choice import PhraseChooser
+from sideman.players.genjam.player import GenJam
 from tests import mentors
 from tests.mentors import HELD_OUT_TUNE, Mentor, generations, perform, rise
 
@@ -19,8 +20,8 @@ def ranked(soloist):
     """Every individual has its index plus one as its fitness, and has been heard."""
     return replace(
         soloist,
-        measures=tuple(Measure(measure.genes, i + 1, 9) for i, measure in enumerate(soloist.measures)),
-        phrases=tuple(Phrase(phrase.genes, i + 1, 9) for i, phrase in enumerate(soloist.phrases)),
+        measures=tuple(MeasureIndividual(measure.genes, i + 1, 9) for i, measure in enumerate(soloist.measures)),
+        phrases=tuple(PhraseIndividual(phrase.genes, i + 1, 9) for i, phrase in enumerate(soloist.phrases)),
     )
 
 
@@ -43,7 +44,7 @@ def test_half_of_each_population_is_replaced_and_never_the_two_fittest(classic):
 
 def test_a_phrase_keeps_the_share_of_its_fitness_that_surviving_measures_earned():
     old = new_soloist("A", Random(1), classic=True).measures
-    assert inherited(Phrase((0, 1, 2, 3), 8, 4), old, (old[9], *old[1:])) == Phrase((0, 1, 2, 3), 6, 3)
+    assert inherited(PhraseIndividual((0, 1, 2, 3), 8, 4), old, (old[9], *old[1:])) == PhraseIndividual((0, 1, 2, 3), 6, 3)
 
 
 def test_diversity_operators():
@@ -61,8 +62,8 @@ def test_a_mentor_who_loves_one_lick_cannot_make_it_take_over():
     soloist, rng = new_soloist("A", Random(3), classic=True), Random(4)
     lick = soloist.measures[0].genes
     for _ in range(50):
-        judged = [Measure(m.genes, sum(a == b for a, b in zip(m.genes, lick, strict=True))) for m in soloist.measures]
-        phrases = [Phrase(phrase.genes, phrase.genes.count(0)) for phrase in soloist.phrases]
+        judged = [MeasureIndividual(m.genes, sum(a == b for a, b in zip(m.genes, lick, strict=True))) for m in soloist.measures]
+        phrases = [PhraseIndividual(phrase.genes, phrase.genes.count(0)) for phrase in soloist.phrases]
         soloist = next_generation(replace(soloist, measures=tuple(judged), phrases=tuple(phrases)), rng)
     assert len({measure.genes for measure in soloist.measures}) >= 48
     assert max(Counter(index for phrase in soloist.phrases for index in phrase.genes).values()) <= 19
@@ -79,15 +80,18 @@ def test_presses_move_the_solos_their_way(classic, tunes, sign):
 
 
 def test_a_classic_soloist_picks_phrases_uniformly_whatever_their_fitness():
-    chooser = PhraseChooser(next_generation(ranked(new_soloist("A", Random(1), True)), Random(1)), Random(2))
-    counts = Counter(chooser.next() for _ in range(9600))
+    player = GenJam(next_generation(ranked(new_soloist("A", Random(1), True)), Random(1)), Random(2), "swing")
+    counts = Counter()
+    for _ in range(4800):
+        player.solo(HELD_OUT_TUNE[:1], 120)
+        counts[player.played[0].phrase] += 1
     assert len(counts) == 48
-    assert 150 < min(counts.values()) < max(counts.values()) < 250
+    assert 65 < min(counts.values()) < max(counts.values()) < 135
 
 
 def test_the_default_soloist_leans_to_what_was_liked_and_repeats_no_phrase_in_96_bars():
     pupil = new_soloist("A", Random(1))
-    measures = tuple(Measure(measure.genes, 1 if i % 4 == 0 else -1) for i, measure in enumerate(pupil.measures))
+    measures = tuple(MeasureIndividual(measure.genes, 1 if i % 4 == 0 else -1) for i, measure in enumerate(pupil.measures))
     soloist = next_generation(replace(pupil, measures=measures), Random(2))
     fitness = [sum(soloist.measures[index].fitness for index in phrase.genes) for phrase in soloist.phrases]
     choosers = [PhraseChooser(soloist, Random(seed)) for seed in range(10)]

@@ -4,15 +4,15 @@ from random import Random
 import pytest
 
 from sideman.music.notes import BeatNote
-from sideman.players.genjam.genome import Measure
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.genes.genome import MeasureIndividual
+from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.training.audition import Audition
 from sideman.players.genjam.training.breeding import measure_merits
 from sideman.players.genjam.training.credit import lesson_from
-from sideman.players.genjam.training.critic import appeal, opinions
-from sideman.players.genjam.training.features import FEATURES, bar_features
+from sideman.players.genjam.critic.opinions import appeal, opinions
+from sideman.players.genjam.critic.features import FEATURES, bar_features
 from sideman.players.genjam.training.learning import learn
-from sideman.players.genjam.training.taste import refitted
+from sideman.players.genjam.critic.taste import refitted
 from tests import mentors
 from tests.mentors import TUNES, Mentor, lesson_by, perform
 
@@ -87,7 +87,7 @@ def test_classic_and_untaught_soloists_have_no_critic():
 def test_one_press_outranks_the_critics_strongest_opinion(likes_busy):
     audition = Audition(likes_busy, BLUES, Random(1))
     worst_first = sorted((measure.genes for measure in likes_busy.measures), key=audition.promise)
-    merits = measure_merits([Measure(genes, int(i == 0)) for i, genes in enumerate(worst_first)], audition)
+    merits = measure_merits([MeasureIndividual(genes, int(i == 0)) for i, genes in enumerate(worst_first)], audition)
     assert merits[0] > merits[-1] > merits[1]
 
 

@@ -4,8 +4,8 @@ from statistics import fmean
 
 import pytest
 
-from sideman.players.genjam.soloist import new_soloist
-from sideman.players.genjam.training.features import FEATURES
+from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.critic.features import FEATURES
 from tests.mentors import HELD_OUT_TUNE, perform
 
 

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sideman.files.storage.store import write_bytes
 from sideman.music.notes import pitch_name
-from sideman.players.genjam.genome import MEASURE_BEATS
+from sideman.players.genjam.genes.genome import MEASURE_BEATS
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.report import BestPhrase, Report
 

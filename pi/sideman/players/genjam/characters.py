@@ -1,59 +1,61 @@
 """What sets one kind of soloist apart from another, before any training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Character:
-    """Leanings are factors on the habits of the average jazz solo, which are all 1."""
-
     about: str
     lowest: int = 49
     highest: int = 80
-    rests: float = 1.0
-    long_notes: float = 1.0
-    syncopation: float = 1.0
-    triplets: float = 1.0
-    sixteenths: float = 1.0
-    leaps: float = 1.0
-    repeated_notes: float = 1.0
-    chromaticism: float = 1.0
-    riffs: float = 1.0  # How often an idea comes back.
-    blue_notes: float = 0.0  # The pull of the key's blues scale.
-    fourths: float = 0.0  # The pull of fourths and of the pentatonic scale.
-    lay_back: float = 1.0
+    # For any of `interpret.habits.HABITS`, how many standard deviations it lies from the great players' usual level.
+    leanings: dict[str, float] = field(default_factory=dict)
+    lay_back: float = 1.0  # A factor on the usual lateness.
     legato: float = 0.92  # The share of its time that a note in a line sounds for.
 
 
 CHARACTERS = {
     "default": Character("an all-round tenor player"),
     "bebop": Character(
-        "long chromatic lines of eighths, with triplet turns",
-        lowest=52, rests=0.8, long_notes=0.4, syncopation=0.7, triplets=1.2, repeated_notes=0.3, chromaticism=1.6,
-        riffs=0.5, lay_back=0.6,
+        "long chromatic lines of eighths, with triplet turns", lowest=52, lay_back=0.6,
+        leanings={
+            "notes": 0.6, "rests": -0.3, "long notes": -0.9, "syncopation": -0.8, "triplets": 0.4,
+            "repeated notes": -1, "half steps": 1.2, "outside notes": 0.4, "riffs": -0.5, "vocabulary": 1,
+        },
     ),
     "ballad": Character(
-        "long notes and space, well behind the beat",
-        lowest=48, highest=77, rests=1.1, long_notes=3.0, triplets=0.6, sixteenths=0.3, repeated_notes=0.6,
-        chromaticism=0.6, lay_back=1.5, legato=0.99,
+        "long notes and space, well behind the beat", lowest=48, highest=77, lay_back=1.5, legato=0.99,
+        leanings={
+            "notes": -1.6, "long notes": 2, "triplets": -0.6, "sixteenths": -1.2, "repeated notes": -0.3,
+            "outside notes": -1,
+        },
     ),
     "blues": Character(
-        "riffs and blue notes",
-        rests=1.3, long_notes=1.5, triplets=1.4, sixteenths=0.4, repeated_notes=2.0, chromaticism=0.5, riffs=3.0,
-        blue_notes=1.6, lay_back=1.3,
+        "riffs and blue notes", lay_back=1.3,
+        leanings={
+            "notes": -0.7, "rests": 0.5, "long notes": 0.5, "triplets": 0.5, "sixteenths": -0.8, "repeated notes": 0.8,
+            "half steps": -0.7, "blue notes": 2, "riffs": 1.5,
+        },
     ),
     "bossa": Character(
-        "light, syncopated and close to the scale",
-        lowest=53, highest=79, long_notes=1.4, syncopation=2.2, triplets=0.1, sixteenths=0.3, leaps=0.8,
-        repeated_notes=1.8, chromaticism=0.4, riffs=1.8, lay_back=0.5, legato=0.96,
+        "light, syncopated and close to the scale", lowest=53, highest=79, lay_back=0.5, legato=0.96,
+        leanings={
+            "notes": -1, "long notes": 0.6, "syncopation": 2.2, "triplets": -2, "sixteenths": -1.2,
+            "repeated notes": 0.7, "leaps": -0.4, "outside notes": -1.5, "riffs": 0.6,
+        },
     ),
     "modal": Character(
-        "fourths, pentatonic cells and sequences",
-        highest=82, long_notes=1.4, sixteenths=1.3, leaps=2.0, chromaticism=0.2, riffs=2.2, fourths=1.0, lay_back=0.7,
+        "fourths, pentatonic cells and sequences", highest=82, lay_back=0.7,
+        leanings={
+            "long notes": 0.5, "sixteenths": 0.3, "half steps": -2.2, "fourths": 2.8, "outside notes": -1, "riffs": 1,
+            "vocabulary": -1,
+        },
     ),
     "xylophone": Character(
-        "short, crisp figures for two mallets",
-        lowest=65, highest=89, long_notes=0.4, syncopation=1.4, triplets=0.5, sixteenths=0.2, leaps=0.8,
-        repeated_notes=2.0, chromaticism=0.5, riffs=1.8, lay_back=0.0, legato=0.6,
+        "short, crisp figures for two mallets", lowest=65, highest=89, lay_back=0.0, legato=0.6,
+        leanings={
+            "notes": -0.5, "long notes": -1.2, "syncopation": 0.6, "triplets": -1, "sixteenths": -1.5,
+            "repeated notes": 1, "leaps": -0.5, "outside notes": -0.8, "riffs": 0.8,
+        },
     ),
 }  # fmt: skip

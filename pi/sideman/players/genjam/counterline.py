@@ -7,9 +7,9 @@ from statistics import median
 
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
-from sideman.players.genjam.encoding import encode
-from sideman.players.genjam.genome import HOLD, MIDDLE_HEIGHT, REST, MeasureGenes, heights_of, note_at
-from sideman.players.genjam.mutations import invert
+from sideman.players.genjam.genes.encoding import encode
+from sideman.players.genjam.genes.genome import HOLD, MIDDLE_HEIGHT, REST, MeasureGenes, heights_of, note_at
+from sideman.players.genjam.genes.mutations import invert
 
 LOOK_AHEAD_BEATS = 2  # A bar is settled about this long before it starts.
 ROOMY_NOTES_PER_BEAT = 0.75

@@ -12,11 +12,12 @@ from sideman.music.harmony.chord import Chord
 from sideman.music.notes import FLAT_NAMES, BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.decoding import decode
-from sideman.players.genjam.genome import Measure, MeasureGenes
+from sideman.players.genjam.genes.decoding import decode
+from sideman.players.genjam.genes.genome import MeasureIndividual, MeasureGenes
+from sideman.players.genjam.practice_bars import TURNAROUND, practice_slots
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.training.critic import weighed, weights_of
-from sideman.players.genjam.training.features import FEATURES, ON_THE_CHORD, bar_features, join_features
+from sideman.players.genjam.critic.opinions import weighed, weights_of
+from sideman.players.genjam.critic.features import FEATURES, ON_THE_CHORD, bar_features, join_features
 
 TRIAL_BARS = 2
 CRITICS_SAY = 0.49  # Under half a press either way, so that the mentor always outranks the critic.
@@ -24,20 +25,6 @@ FAINT_SPREAD = 0.1  # A critic that hardly tells measures apart is not given its
 # Where the critic has no strong opinion, lines should stay singable. Costs are in its units.
 EASY_SEMITONES = 5
 COST_PER_SEMITONE_BEYOND = 0.01
-
-
-def plain_slot(root: int, kind: str, tones: tuple[int, ...]) -> Slot:
-    chord = Chord(FLAT_NAMES[root] + kind, root, kind, tones)
-    return Slot(0, 0.0, Bar((Change(0, chord),)), chord, Turn.SOLO, 0, 1)
-
-
-# Gm7 C7 Fmaj7 Bb7, for when there is no tune.
-TURNAROUND = (
-    plain_slot(7, "m7", (0, 3, 7, 10)),
-    plain_slot(0, "7", (0, 4, 7, 10)),
-    plain_slot(5, "maj7", (0, 4, 7, 11)),
-    plain_slot(10, "7", (0, 4, 7, 10)),
-)
 
 
 class Audition:
@@ -49,7 +36,7 @@ class Audition:
         self._character = CHARACTERS[soloist.character]
         self._slots = [
             replace(slot, start_beat=0.0)
-            for slot in (rng.sample(slots, TRIAL_BARS) if len(slots) >= TRIAL_BARS else TURNAROUND[:TRIAL_BARS])
+            for slot in (rng.sample(slots, TRIAL_BARS) if len(slots) >= TRIAL_BARS else practice_slots(TURNAROUND)[:TRIAL_BARS])
         ]
         self._lines: dict[MeasureGenes, list[BeatNote]] = {}
         self._promises: dict[MeasureGenes, float] = {}
@@ -69,7 +56,7 @@ class Audition:
         features = join_features(first, second, self._slots[0].bar.meter.beats)
         return weighed(self.weights[-len(features) :], features) - _strain(first[-1:] + second[:1])
 
-    def opinions(self, measures: Sequence[Measure]) -> list[float]:
+    def opinions(self, measures: Sequence[MeasureIndividual]) -> list[float]:
         """The critic's say on each, in presses."""
         promises = [self.promise(measure.genes) for measure in measures]
         mean, spread = fmean(promises), max(pstdev(promises), FAINT_SPREAD)

@@ -11,20 +11,20 @@ from math import exp
 from random import Random
 
 from sideman.music.slot import Slot
-from sideman.players.genjam.crossover import cross_phrases
-from sideman.players.genjam.genome import (
+from sideman.players.genjam.genes.crossover import cross_phrases
+from sideman.players.genjam.genes.genome import (
     MEASURES,
     PHRASE_BARS,
-    Measure,
-    Phrase,
+    MeasureIndividual,
+    PhraseIndividual,
     PhraseGenes,
 )
-from sideman.players.genjam.mutations import PHRASE_MUTATIONS
+from sideman.players.genjam.genes.mutations import PHRASE_MUTATIONS
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.audition import CRITICS_SAY, Audition
 from sideman.players.genjam.training.children import measure_children, screened_children
-from sideman.players.genjam.training.diversity import DIVERSITY_OPERATORS, Census, thin_lick
-from sideman.players.genjam.training.taste import refitted
+from sideman.players.genjam.genes.diversity import DIVERSITY_OPERATORS, Census, thin_lick
+from sideman.players.genjam.critic.taste import refitted
 
 TOURNAMENT = 4
 MOST_USES = 8  # Of the 192 slots of the phrase population, by one measure.
@@ -50,10 +50,10 @@ def tournaments(merits: Sequence[float], rng: Random) -> Iterator[list[int]]:
         yield sorted(drawn[start : start + TOURNAMENT], key=merits.__getitem__, reverse=True)
 
 
-def inherited(phrase: Phrase, old: Sequence[Measure], new: Sequence[Measure]) -> Phrase:
+def inherited(phrase: PhraseIndividual, old: Sequence[MeasureIndividual], new: Sequence[MeasureIndividual]) -> PhraseIndividual:
     """A phrase plays whatever replaced its measures, and keeps the share of its fitness that the others earned."""
     kept = sum(old[index].genes == new[index].genes for index in phrase.genes) / PHRASE_BARS
-    return Phrase(phrase.genes, round(phrase.fitness * kept), round(phrase.heard * kept))
+    return PhraseIndividual(phrase.genes, round(phrase.fitness * kept), round(phrase.heard * kept))
 
 
 def with_leanings(soloist: Soloist, audition: Audition) -> Soloist:
@@ -63,18 +63,18 @@ def with_leanings(soloist: Soloist, audition: Audition) -> Soloist:
     return replace(soloist, taste={**soloist.taste, "leanings": leanings})
 
 
-def measure_merits(measures: Sequence[Measure], audition: Audition | None) -> list[float]:
+def measure_merits(measures: Sequence[MeasureIndividual], audition: Audition | None) -> list[float]:
     """Fitness, with the critic deciding only between measures that the mentor left level."""
     says = audition.opinions(measures) if audition else [0.0] * MEASURES
     return [measure.fitness + say for measure, say in zip(measures, says, strict=True)]
 
 
-def _standings(measures: Sequence[Measure], audition: Audition | None) -> list[float]:
+def _standings(measures: Sequence[MeasureIndividual], audition: Audition | None) -> list[float]:
     """Merits with presses counted as for or against, so that one much-pressed lick cannot carry a phrase."""
     return measure_merits([replace(measure, fitness=_sign(measure.fitness)) for measure in measures], audition)
 
 
-def _phrase_merits(phrases: Sequence[Phrase], measures: Sequence[Measure], audition: Audition) -> list[float]:
+def _phrase_merits(phrases: Sequence[PhraseIndividual], measures: Sequence[MeasureIndividual], audition: Audition) -> list[float]:
     standings = _standings(measures, audition)
     return [sum(standings[index] for index in phrase.genes) + _sign(phrase.fitness) for phrase in phrases]
 
@@ -83,7 +83,7 @@ def _sign(fitness: int) -> int:
     return (fitness > 0) - (fitness < 0)
 
 
-def _next_measures(soloist: Soloist, audition: Audition | None, rng: Random) -> tuple[Measure, ...]:
+def _next_measures(soloist: Soloist, audition: Audition | None, rng: Random) -> tuple[MeasureIndividual, ...]:
     measures = list(soloist.measures)
     for mother, father, *losers in tournaments(measure_merits(measures, audition), rng):
         living = [measure.genes for measure in measures]
@@ -93,13 +93,13 @@ def _next_measures(soloist: Soloist, audition: Audition | None, rng: Random) -> 
         else:
             children = measure_children(parents, living, soloist.classic, rng)
         for loser, child in zip(losers, children, strict=True):
-            measures[loser] = Measure(child)
+            measures[loser] = MeasureIndividual(child)
     return tuple(measures)
 
 
 def _next_phrases(
-    soloist: Soloist, measures: Sequence[Measure], audition: Audition | None, rng: Random
-) -> tuple[Phrase, ...]:
+    soloist: Soloist, measures: Sequence[MeasureIndividual], audition: Audition | None, rng: Random
+) -> tuple[PhraseIndividual, ...]:
     phrases = [inherited(phrase, soloist.measures, measures) for phrase in soloist.phrases]
     standings = _standings(measures, audition) if audition else measure_merits(measures, None)
     says = [sum(standings[index] for index in phrase.genes) / (1 + CRITICS_SAY) for phrase in phrases]
@@ -117,7 +117,7 @@ def _next_phrases(
         for loser, children in zip(losers, zip(*broods, strict=True), strict=True):
             child = _thinned(max(children, key=worth), census, {phrase.genes for phrase in phrases}, rng)
             census.uses.update(child)
-            phrases[loser] = Phrase(child)
+            phrases[loser] = PhraseIndividual(child)
     return tuple(phrases)
 
 

@@ -8,10 +8,10 @@ from math import inf
 from operator import eq
 from random import Random
 
-from sideman.players.genjam.crossover import cross_measures
-from sideman.players.genjam.genome import MEASURE_BEATS, MeasureGenes, heights_of, is_note
-from sideman.players.genjam.mutations import MEASURE_MUTATIONS
-from sideman.players.genjam.soloist import random_measure
+from sideman.players.genjam.genes.crossover import cross_measures
+from sideman.players.genjam.genes.genome import MEASURE_BEATS, MeasureGenes, heights_of, is_note
+from sideman.players.genjam.genes.mutations import MEASURE_MUTATIONS
+from sideman.players.genjam.genes.fractal import fractal_measure
 from sideman.players.genjam.training.audition import Audition
 from sideman.players.genjam.training.touches import TOUCHES
 
@@ -55,7 +55,7 @@ def _brood(
             if genes in living or genes in children:
                 genes = mutation(child, rng)
         # No mutation makes anything new of silence.
-        children.append(random_measure(rng, classic=True) if genes in living or genes in children else genes)
+        children.append(fractal_measure(rng) if genes in living or genes in children else genes)
     return children
 
 
@@ -73,7 +73,7 @@ def screened_children(
         crowding = max(rhythms[rhythm] - FAMILY, 0)
         return audition.promise(genes) + LIKENESS_WORTH * likeness - CROWDED_RHYTHM_COST * crowding
 
-    candidates = [random_measure(rng, character=character) for _ in range(STRANGERS)]
+    candidates = [fractal_measure(rng) for _ in range(STRANGERS)]
     children = list(parents)
     for _ in range(ROUNDS):
         candidates += [child for _ in range(BROODS) for child in _brood(children, living, False, rng)]

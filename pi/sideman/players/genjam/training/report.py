@@ -6,11 +6,12 @@ from statistics import fmean
 
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.decoding import decode
-from sideman.players.genjam.genome import MEASURE_BEATS, Measure, Phrase
+from sideman.players.genjam.genes.decoding import decode
+from sideman.players.genjam.genes.genome import MEASURE_BEATS, MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.training.audition import TURNAROUND
-from sideman.players.genjam.training.critic import opinions
+from sideman.players.genjam.practice_bars import TURNAROUND, practice_slots
+from sideman.players.genjam.training.audition import Audition
+from sideman.players.genjam.critic.opinions import opinions
 
 BEST_PHRASES = 3
 
@@ -24,7 +25,7 @@ class Fitness:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class TunePresses:
     """One tune of training."""
 
     good: int
@@ -46,7 +47,7 @@ class Report:
     classic: bool
     character: str
     generation: int
-    tunes: list[Tally]
+    tunes: list[TunePresses]
     measure_fitness: Fitness
     phrase_fitness: Fitness
     distinct_measures: int
@@ -66,19 +67,19 @@ def report_on(soloist: Soloist) -> Report:
         soloist.classic,
         soloist.character,
         soloist.generation,
-        [Tally(*map(int, tally)) for tally in tallies],
+        [TunePresses(*map(int, tally)) for tally in tallies],
         _fitness(soloist.measures),
         _fitness(soloist.phrases),
         len({measure.genes for measure in soloist.measures}),
         len(uses),
         round(max(uses.values()) / uses.total(), 4),
         *opinions(soloist),
-        [slot.bar.changes[0].chord.symbol for slot in TURNAROUND],
+        [slot.bar.changes[0].chord.symbol for slot in practice_slots(TURNAROUND)],
         _best_phrases(soloist),
     )
 
 
-def _fitness(population: tuple[Measure | Phrase, ...]) -> Fitness:
+def _fitness(population: tuple[MeasureIndividual | PhraseIndividual, ...]) -> Fitness:
     values = [individual.fitness for individual in population]
     unheard = sum(not individual.heard for individual in population)
     return Fitness(min(values), round(fmean(values), 2), max(values), unheard)
@@ -99,7 +100,7 @@ def _best_phrases(soloist: Soloist) -> list[BestPhrase]:
                 decode(
                     soloist.measures[index].genes, slot.bar, bar * MEASURE_BEATS, character.lowest, character.highest
                 )
-                for bar, (index, slot) in enumerate(zip(phrase.genes, TURNAROUND, strict=True))
+                for bar, (index, slot) in enumerate(zip(phrase.genes, practice_slots(TURNAROUND), strict=True))
             ],
         )
         for number, phrase in ranked[:BEST_PHRASES]

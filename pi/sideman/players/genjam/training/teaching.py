@@ -6,32 +6,35 @@ from itertools import cycle, islice
 from math import floor
 from random import Random
 
-from sideman.music.chart import Bar
+from sideman.music.chart import Bar, Change
+from sideman.music.harmony.chord import Chord
+from sideman.music.quantise import EARLY_BEATS
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.decoding import decode
-from sideman.players.genjam.encoding import EARLY_BEATS, encode
-from sideman.players.genjam.genome import (
+from sideman.players.genjam.genes.decoding import decode
+from sideman.players.genjam.genes.encoding import encode
+from sideman.players.genjam.genes.genome import (
     MEASURE_BEATS,
     MEASURES,
     PHRASE_BARS,
-    Measure,
+    MeasureIndividual,
     MeasureGenes,
-    Phrase,
+    PhraseIndividual,
     fitted,
     heights_of,
 )
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.training.audition import TURNAROUND, Audition, plain_slot
+from sideman.players.genjam.practice_bars import TURNAROUND, practice_slots
+from sideman.players.genjam.training.audition import Audition
 from sideman.players.genjam.training.breeding import inherited, with_leanings
-from sideman.players.genjam.training.features import bar_features
-from sideman.players.genjam.training.taste import refitted, remember
+from sideman.players.genjam.critic.features import bar_features
+from sideman.players.genjam.critic.taste import refitted, remember
 
 TAUGHT_FITNESS = 1  # As if the mentor had pressed "good" once.
 TAUGHT_VERDICT = 0.5  # An example says less to the critic than a press does.
 STUDIED_PASSAGES = 48
 GUESSES = tuple(
-    plain_slot(root, kind, tones).bar
+    Bar((Change(0, Chord("", root, kind, tones)),))
     for kind, tones in (("7", (0, 4, 7, 10)), ("m7", (0, 3, 7, 10)), ("maj7", (0, 4, 7, 11)))
     for root in range(12)
 )
@@ -68,7 +71,7 @@ def teach(soloist: Soloist, passages: Sequence[Passage], rng: Random) -> Soloist
     if soloist.classic or seeded == soloist:
         return seeded
     examples, own = [genes for idea in ideas for genes in idea], [measure.genes for measure in soloist.measures]
-    features = [bar_features(decode(genes, slot.bar), slot) for genes, slot in zip(examples + own, cycle(TURNAROUND))]
+    features = [bar_features(decode(genes, slot.bar), slot) for genes, slot in zip(examples + own, cycle(practice_slots(TURNAROUND)))]
     verdicts = [TAUGHT_VERDICT] * len(examples) + [-TAUGHT_VERDICT] * len(own)
     sums = remember(soloist.taste.get("sums", []), features, verdicts)
     shaped = refitted(replace(seeded, taste={**soloist.taste, "sums": sums}))
@@ -101,13 +104,13 @@ def _seeded(soloist: Soloist, ideas: Sequence[Sequence[MeasureGenes]], rng: Rand
         if 0 < len(new := [genes for genes in dict.fromkeys(idea) if genes not in places]) <= len(room):
             for genes in new:
                 places[genes] = room.pop(0)
-                measures[places[genes]] = Measure(genes, TAUGHT_FITNESS)
-            taught.append(Phrase(tuple(islice(cycle(places[genes] for genes in idea), PHRASE_BARS)), TAUGHT_FITNESS))
+                measures[places[genes]] = MeasureIndividual(genes, TAUGHT_FITNESS)
+            taught.append(PhraseIndividual(tuple(islice(cycle(places[genes] for genes in idea), PHRASE_BARS)), TAUGHT_FITNESS))
     phrases = [inherited(phrase, soloist.measures, measures) for phrase in soloist.phrases]
     for index, phrase in zip(_least_fit_first(phrases, rng), taught, strict=False):
         phrases[index] = phrase
     return replace(soloist, measures=tuple(measures), phrases=tuple(phrases))
 
 
-def _least_fit_first(population: Sequence[Measure | Phrase], rng: Random) -> list[int]:
+def _least_fit_first(population: Sequence[MeasureIndividual | PhraseIndividual], rng: Random) -> list[int]:
     return sorted(range(len(population)), key=lambda index: population[index].fitness + rng.random())

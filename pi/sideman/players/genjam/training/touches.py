@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from random import Random
 
-from sideman.players.genjam.genome import (
+from sideman.players.genjam.genes.genome import (
     HOLD,
     MEASURE_BEATS,
     REST,

@@ -1,0 +1,1 @@
+"""The chromosomes, their operators, and how they map to notes and back."""

@@ -1,0 +1,1 @@
+"""Turns genes into jazz lines by searching with a model that is fitted to real solos."""

@@ -1,0 +1,81 @@
+"""The habits and register of one solo, and how they change as it builds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+
+import numpy as np
+
+from sideman.players.genjam.characters import CHARACTERS
+from sideman.players.genjam.interpret.changes import Changes
+from sideman.players.genjam.interpret.compass import Compass
+from sideman.players.genjam.interpret.habits import HABITS, RHYTHM_HABITS, USUAL_BPM, leanings_of, rhythm_shares
+from sideman.players.genjam.interpret.interpreter import Manner
+from sideman.players.genjam.interpret.model import Floats, line_model
+from sideman.players.genjam.interpret.phrasing import USUAL_ENERGY
+from sideman.players.genjam.interpret.sketch import sketch_of_genes
+from sideman.players.genjam.soloist import Soloist
+
+MOODINESS = 0.9  # Against how much the great players' passages differ.
+MOOD_SEMITONES = 2.0
+BUILD_SEMITONES, BUILD_NOTES = 9.0, 2.0  # From no energy to all. Notes are in standard deviations.
+# A solo sings when it is slow and has not yet built: fully at the first of each pair, and not at all from the second.
+SINGING_BPM, SINGING_ENERGY = (75, 110), (0.3, 0.65)
+SINGING = {"notes": -3.0, "long notes": 2.5, "sixteenths": -3.0, "triplets": -1.5, "outside notes": -1.0}
+SINGING_BUSY = -3.0
+FAST_CHANGES_BUSY = 0.5  # For each chord more than one in a bar: quick changes are run, and a vamp leaves room.
+COUNTERWEIGHTS = {"vocabulary": 0.5}  # What following a sketch costs the model's own habits.
+
+
+def leaning_row(leanings: Mapping[str, float]) -> Floats:
+    return np.array([leanings.get(name, 0.0) for name in HABITS])
+
+
+def own_leanings(soloist: Soloist) -> Floats:
+    """Those of rhythm are its measures' own, so that the model does not undo what was bred."""
+    leanings = leaning_row(CHARACTERS[soloist.character].leanings)
+    cells = [cue.cell for measure in soloist.measures for cue in sketch_of_genes(measure.genes)]
+    shares = dict(zip(RHYTHM_HABITS, rhythm_shares(cells), strict=True))
+    leanings[: len(shares)] = leanings_of(shares, USUAL_BPM)[: len(shares)]
+    return leanings
+
+
+def drawn_leanings(rng: Random) -> Floats:
+    """Those of some passage by some player."""
+    drawn: Floats = MOODINESS * line_model().habit_mixing @ np.array([rng.gauss() for _ in HABITS])
+    return drawn
+
+
+@dataclass(frozen=True, slots=True)
+class Mood:
+    leanings: Floats  # For each of HABITS.
+    semitones: float = 0.0  # Above the middle of the range.
+    notes: float = 0.0  # How much of its leaning to many notes is this solo's alone.
+
+    def varied(self, rng: Random) -> "Mood":
+        """No two solos lie in the same register, or are equally busy, daring or insistent."""
+        drawn = drawn_leanings(rng)
+        return Mood(self.leanings + drawn, self.semitones + rng.uniform(-1, 1) * MOOD_SEMITONES, drawn[0])
+
+    def manner(self, changes: Changes, compass: Compass, feel: str, tempo_bpm: float) -> Manner:
+        build, singing = _build(changes), _singing(changes, feel, tempo_bpm)
+        leanings = self.leanings + leaning_row({"notes": BUILD_NOTES * build, **COUNTERWEIGHTS})
+        centre = compass.middle + compass.scale * (self.semitones + BUILD_SEMITONES * build)
+        finest = 2 if singing > 0.9 else 3 if singing > 0.5 else 4 if singing else 6
+        return Manner(tempo_bpm, leanings + singing * leaning_row(SINGING), centre, finest)
+
+    def busy(self, changes: Changes, feel: str, tempo_bpm: float) -> float:
+        """How much busier than its usual ones the ideas for these bars should be, in standard deviations."""
+        chords = (len(changes.meanings) - 1) / len(changes.slots)
+        moment = BUILD_NOTES * _build(changes) + SINGING_BUSY * _singing(changes, feel, tempo_bpm)
+        return self.notes + moment + FAST_CHANGES_BUSY * (chords - 1.2)
+
+
+def _build(changes: Changes) -> float:
+    return fmean(slot.energy for slot in changes.slots) - USUAL_ENERGY
+
+
+def _singing(changes: Changes, feel: str, tempo_bpm: float) -> float:
+    slow = 1.0 if (changes.slots[0].feel or feel) == "ballad" else np.interp(tempo_bpm, SINGING_BPM, (1, 0))
+    return float(slow * np.interp(_build(changes) + USUAL_ENERGY, SINGING_ENERGY, (1, 0)))

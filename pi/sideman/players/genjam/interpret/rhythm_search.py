@@ -1,0 +1,73 @@
+"""Draws the rhythm of each sketch: as its cues ask, changed where no player would play that here or at this tempo."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from sideman.players.genjam.interpret import rhythm_inputs
+from sideman.players.genjam.interpret.cells import COUNTS, DIVISIONS, HELD, OFF_THE_BEAT, ON_THE_BEAT, ONSETS, RINGS
+from sideman.players.genjam.interpret.changes import Changes
+from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_model
+from sideman.players.genjam.interpret.sketch import FIXED, Sketch
+
+# The odds that a cue is followed and not passed over, for each firmness.
+ODDS = np.array([0.0, 14.0, 1e4, 1e12])
+# What it costs to play a cell for another: for the downbeat or the offbeat, each further note, and the ringing on.
+EIGHTH_COST, NOTE_COST, RING_COST = 3.0, 0.9, 0.9
+STRICTNESS = np.array([1.0, 1.0, 3.0, 20.0])  # A factor on those, for each firmness.
+ARRIVAL = 0.25  # For a note on the beat on which the chord changes.
+NEVER = -60.0
+
+
+def rhythms(
+    sketches: Sequence[Sketch],
+    changes: Changes,
+    past: Sequence[int],
+    promised: int | None,
+    told: Floats,
+    even: bool,
+    finest: float,
+    rng: np.random.Generator,
+) -> Ints:
+    """A row of cells for each sketch, going on from the `past` ones. No beat is divided more finely than `finest`.
+
+    A `promised` cell comes first: the last phrase has led up to it.
+    """
+    network, remembered = line_model().rhythm, rhythm_inputs.REMEMBERED
+    wanted, firmness, ago = np.array([[(c.cell, c.firmness, c.echo_beats) for c in row] for row in sketches]).T
+    beats, rows = len(wanted), np.arange(len(sketches))
+    codes = rhythm_inputs.fixed_inputs(changes, even)[:beats]
+    settings = network.setting(codes[:, None], told)
+    rules = np.where(max(finest, 2) < DIVISIONS, NEVER, 0.0) + np.outer(changes.since[::2] == 0, ARRIVAL * ON_THE_BEAT)
+    if promised is not None:
+        rules[0, promised] -= NEVER / 2
+    cells = np.empty((len(rows), remembered + beats), np.intp)
+    cells[:, :remembered] = rhythm_inputs.recent_cells(past)
+    for beat, draws in enumerate(rng.random((beats, len(rows)))):
+        recent = cells[:, beat : beat + remembered]
+        cue = np.where(ago[beat], recent[rows, -ago[beat]], wanted[beat])
+        scores = network.scores(settings[beat], rhythm_inputs.moving_inputs(recent))
+        scores += rules[beat] + _following()[firmness[beat], cue]
+        scores[:, HELD] += NEVER * ~RINGS[recent[:, -1]]
+        cells[:, beat + remembered] = drawn(np.exp(scores).cumsum(axis=1), draws)
+    return cells[:, remembered:]
+
+
+@cache
+def _following() -> Floats:
+    """[firmness, cue, cell]: what following the cue adds to the cell's score.
+
+    Each cell's likeness is divided by its likeness to the average cue, so that rare cells stay as common as they are.
+    """
+
+    def apart(quality: Ints) -> Floats:
+        return np.abs(np.subtract.outer(quality.astype(float), quality))
+
+    eighths = apart(ON_THE_BEAT) + apart(OFF_THE_BEAT)
+    pattern = apart(np.arange(len(ONSETS)) // 2) > 0
+    cost = EIGHTH_COST * eighths + NOTE_COST * np.maximum(apart(COUNTS) - eighths, pattern) + RING_COST * apart(RINGS)
+    likeness = np.exp(-STRICTNESS[:, None, None] * cost)
+    scores: Floats = np.log1p(ODDS[:, None, None] * likeness / (line_model().cell_shares @ likeness)[:, None])
+    scores[FIXED] = np.where(cost, NEVER / 2, -NEVER)
+    return scores

@@ -1,0 +1,53 @@
+from itertools import pairwise
+from random import Random
+from statistics import fmean
+
+import pytest
+
+from sideman.music.notes import BeatNote
+from sideman.players.genjam.interpret.cells import cells_of, notes_of
+from sideman.players.genjam.interpret.habits import usual_habits
+from sideman.players.genjam.interpret.likelihood import habits_of, surprises
+from sideman.players.genjam.interpret.model import WEIGHTS
+from sideman.players.genjam.interpret.plain import PlainSoloist
+from tests.players.genjam.bandstand import BLUES, slots_of, solo_over
+
+TWO_FIVE = slots_of("Dm7|G7|Cmaj7|Cmaj7", "rest", "solo")[4:]
+LICK = [BeatNote(16 + n / 2, 0.5, pitch) for n, pitch in enumerate((62, 64, 65, 69, 72, 76, 74, 72, 71, 74, 77, 80))]
+
+
+def test_the_model_ships_in_under_two_megabytes():
+    assert WEIGHTS.stat().st_size < 2e6
+
+
+def test_a_written_line_survives_being_cells():
+    spans = ((0.5, 0.5), (1, 1 / 3), (4 / 3, 1 / 3), (5 / 3, 1 / 3), (2, 0.5), (3.5, 1.5), (5, 0.5))
+    line = [BeatNote(*span, 60 + number) for number, span in enumerate(spans)]
+    again = notes_of(*cells_of(line, 8))
+    assert [(n.beat, n.length_beats, n.pitch) for n in again] == [
+        pytest.approx((n.beat, n.length_beats, n.pitch)) for n in line
+    ]
+
+
+def test_a_two_five_lick_is_likelier_than_its_notes_shuffled_or_a_semitone_out():
+    shuffled = Random(1).sample([note.pitch for note in LICK], len(LICK))
+    lines = ([note.pitch for note in LICK], shuffled, [note.pitch + 1 for note in LICK])
+    right, *wrong = (
+        fmean(surprises([BeatNote(n.beat, 0.5, p) for n, p in zip(LICK, line, strict=True)], TWO_FIVE, 180))
+        for line in lines
+    )
+    assert right < 3.5 and right + 0.5 < min(wrong)
+
+
+def test_habits_are_counted_and_have_a_usual_range():
+    habits = habits_of(LICK, TWO_FIVE)
+    assert (habits["notes"], habits["half steps"], habits["thirds"]) == pytest.approx((12 / 16, 2 / 11, 6 / 11))
+    assert usual_habits(70)["notes"][1] > 2 > usual_habits(240)["notes"][2] > 1 > usual_habits(240)["notes"][0]
+
+
+@pytest.mark.parametrize(("manner", "lowest", "highest"), [("bass", 28, 62), ("piano", 55, 96)])
+def test_the_rhythm_section_solos_in_its_own_range(manner, lowest, highest):
+    slots = slots_of(BLUES, "solo", "solo")
+    notes = solo_over(PlainSoloist(manner, Random(1), "swing"), slots)
+    assert len(notes) > 60 and all(lowest <= note.pitch <= highest for note in notes)
+    assert all(a.end_beat <= b.beat + 1e-6 for a, b in pairwise(notes)) and notes[-1].end_beat <= slots[-1].end_beat
