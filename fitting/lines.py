@@ -16,7 +16,7 @@ from sideman.players.genjam.interpret.model import WEIGHTS
 from sideman.players.genjam.interpret.pitch_inputs import DEGREE_COLUMNS, INTERVALS, OUTPUTS, POINTERS, WIDEST
 
 PASSAGE_BEATS = 64  # Habits are measured over about this long.
-# Widths of the layers, outputs, epochs and weight decay. They were chosen on a quarter of the performers that are fitted.
+# Widths of the layers, outputs, epochs and weight decay. All were chosen without the held-out performers.
 PITCH_SHAPE = ((192, 128), OUTPUTS, 18, 0.9)
 RHYTHM_SHAPE = ((64, 48), len(ONSETS), 12, 0.3)
 

@@ -47,7 +47,9 @@ def fitted(examples, fixed_size, moving_size, widths, outputs, epochs, decay):
     batches = (rows for _ in range(epochs) for rows in rng.permutation(len(codes))[: count * BATCH].reshape(count, -1))
     for step, rows in enumerate(batches, 1):
         rate = np.float32(RATE * min(step / 200, 1 - step / (count * epochs)))
-        slopes = _slopes(weights, codes[rows], examples.values[rows], examples.columns[rows], examples.chosen[rows], rng)
+        slopes = _slopes(
+            weights, codes[rows], examples.values[rows], examples.columns[rows], examples.chosen[rows], rng
+        )
         for weight, slope, mean, square in zip(weights, slopes, means, squares, strict=True):
             # The small constants keep rows that are never used clear of subnormal numbers, which are slow.
             mean += 0.1 * (slope + 1e-12 - mean)

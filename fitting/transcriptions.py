@@ -99,7 +99,9 @@ def _transcription(solo, beat_rows):
     notes = (BeatNote(onset, end - onset, note.pitch) for (onset, end), (_, note) in zip(spans, kept, strict=True))
     written = (4 * int(r["bar"]) + int(r["beat"]) - 5 + (int(r["tatum"]) - 1) / int(r["division"]) for r, _ in kept)
     title, performer, feel, tempo = itemgetter("title", "performer", "feel", "tempo")(solo.about)
-    return Transcription(title, performer, feel, float(tempo), tuple(map(_bar, beat_rows)), tuple(notes), tuple(written))
+    return Transcription(
+        title, performer, feel, float(tempo), tuple(map(_bar, beat_rows)), tuple(notes), tuple(written)
+    )
 
 
 def _bar(rows):

@@ -29,7 +29,7 @@ from sideman.music.notes import Note
 from sideman.music.phrase import Phrase
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.programme.programme import Programme
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.birth import new_soloist
 from sideman.requests.number import Number
 from sideman.robot.builds import solenoid_rig
 from sideman.stage.secret import load_secret, secret_file, stage_secret, unpair_phones

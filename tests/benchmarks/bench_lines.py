@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from itertools import chain
 from random import Random
 
 import numpy as np
@@ -48,7 +49,7 @@ def likeness(soloist, takes):
     players = {size: players_by_figure(transcriptions(), size) for size in (*FIGURE_SIZES, 16)}
     runs = players.pop(16)
     performances = [played_by(soloist, takes, seed) for seed in SEEDS]
-    ours, theirs = ([take for take in side if take.held_out] for side in (sum(performances, []), takes))
+    ours, theirs = ([take for take in side if take.held_out] for side in (chain(*performances), takes))
     mine, human = histograms(ours), histograms(theirs)
     for key, (what, target) in HISTOGRAMS.items():
         distance = total_variation(mine[key], human[key])
@@ -82,4 +83,6 @@ def costs(soloist, takes):
     ):
         usual, worst = np.percentile(spent_ms, (50, 99))
         limit = ALLOWED_MS / SLOWER
-        yield Figure(f"CPU for {what} at 300, p99", f"{worst:.1f} ms", f"median {usual:.1f}", f"{limit} ms", worst < limit)
+        yield Figure(
+            f"CPU for {what} at 300, p99", f"{worst:.1f} ms", f"median {usual:.1f}", f"{limit} ms", worst < limit
+        )

@@ -7,7 +7,7 @@ import pytest
 from sideman.files.library import soloists
 from sideman.files.midi import MidiTrack, write_midi
 from sideman.music.notes import Note
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.birth import new_soloist
 from tests import mentors
 from tests.mentors import TUNES, Mentor, lesson_by, perform
 

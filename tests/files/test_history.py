@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sideman.files.library import phrase_sets, soloists
 from sideman.files.storage import history, store
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.birth import new_soloist
 from tests.saves import add_lick, at_home, bird, new_bird, train_bird
 
 

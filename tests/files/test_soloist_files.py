@@ -10,9 +10,9 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.library import soloists
 from sideman.files.storage import steps
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.critic.opinions import opinions
 from sideman.players.genjam.training.credit import Credit, Lesson
-from sideman.players.genjam.training.critic import opinions
 from tests import mentors
 from tests.mentors import TUNES, Mentor, lesson_by, perform
 

@@ -16,9 +16,10 @@ from sideman.files.storage import history
 from sideman.files.storage.store import home, slug
 from sideman.files.suffixes import PLOT_ENDINGS
 from sideman.music.notes import pitch_name
+from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.genome import MEASURES
-from sideman.players.genjam.soloist import Soloist, new_soloist
+from sideman.players.genjam.genes.genome import MEASURES
+from sideman.players.genjam.soloist import Soloist
 
 if TYPE_CHECKING:
     from sideman.players.genjam.training.report import Fitness, Report

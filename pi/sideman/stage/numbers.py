@@ -12,7 +12,7 @@ from sideman.music.tune import Tune
 from sideman.perform.programme import casting
 from sideman.perform.programme.programme import Programme
 from sideman.perform.programme.wiring import Wiring
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.birth import new_soloist
 from sideman.requests.number import KINDS, SOLOING, Number
 
 AUDIENCE = "audience"  # As a number's soloist: the one that an audience trained last.

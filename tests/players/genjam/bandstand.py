@@ -7,8 +7,8 @@ from sideman.music.chart import Bar, Change, Chart
 from sideman.music.form import Chorus, lay_out
 from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.meter import Meter
-from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.player import GenJam
 
 BLUES = "F7|Bb7|F7|Cm7 F7|Bb7|Bb7|F7|Am7b5 D7b9|Gm7|C7|F7 D7|Gm7 C7"
 RHYTHM_CHANGES = "Bb6 G7|Cm7 F7|Dm7 G7|Cm7 F7|Fm7 Bb7|Ebmaj7 Ab7|Dm7 G7|Cm7 F7|D7|D7|G7|G7|C7|C7|F7|F7"

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
-from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.critic.features import FEATURES
+from sideman.players.genjam.player import GenJam
 from tests.players.genjam.bandstand import BLUES, bars_of, chord_under, player_of, slots_of
 
 FOURS = slots_of(BLUES, "rest", "fours")[12:]  # The call is beats 48 to 64.
@@ -38,7 +38,9 @@ def runs(notes, size=4):
 def test_answers_take_up_the_call_s_figure_without_tracing_the_call_and_enter_in_several_places():
     answers = [answer(player_of(seed=seed), CALL) for seed in range(20)]
     assert sum(bool(runs(notes) & runs(CALL)) for notes in answers) >= 17
-    rhythms = [[[round(n.beat % 4 * 3) for n in notes if n.beat // 4 == 16 + bar] for bar in range(4)] for notes in answers]
+    rhythms = [
+        [[round(n.beat % 4 * 3) for n in notes if n.beat // 4 == 16 + bar] for bar in range(4)] for notes in answers
+    ]
     assert sum(bars.count([0, 2, 3, 4, 5, 6]) >= 3 for bars in rhythms) <= 3
     assert len({round(notes[0].beat) for notes in answers}) >= 3
     assert all(notes[-1].beat > 72 for notes in answers)

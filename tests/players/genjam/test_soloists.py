@@ -7,8 +7,8 @@ import pytest
 
 from sideman.errors import InputError
 from sideman.files.storage import store
-from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.soloist import Soloist
 from tests.players.genjam.bandstand import BLUES, chord_under, player_of, slots_of, solo_over
 

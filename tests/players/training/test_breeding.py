@@ -6,12 +6,12 @@ from statistics import fmean
 
 import pytest
 
-from sideman.players.genjam.genes.genome import MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.genes import diversity
+from sideman.players.genjam.genes.genome import MeasureIndividual, PhraseIndividual
+from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.training.breeding import inherited, next_generation, tournaments
 from sideman.players.genjam.training.choice import PhraseChooser
-from sideman.players.genjam.player import GenJam
 from tests import mentors
 from tests.mentors import HELD_OUT_TUNE, Mentor, generations, perform, rise
 
@@ -44,7 +44,9 @@ def test_half_of_each_population_is_replaced_and_never_the_two_fittest(classic):
 
 def test_a_phrase_keeps_the_share_of_its_fitness_that_surviving_measures_earned():
     old = new_soloist("A", Random(1), classic=True).measures
-    assert inherited(PhraseIndividual((0, 1, 2, 3), 8, 4), old, (old[9], *old[1:])) == PhraseIndividual((0, 1, 2, 3), 6, 3)
+    assert inherited(PhraseIndividual((0, 1, 2, 3), 8, 4), old, (old[9], *old[1:])) == PhraseIndividual(
+        (0, 1, 2, 3), 6, 3
+    )
 
 
 def test_diversity_operators():
@@ -62,7 +64,10 @@ def test_a_mentor_who_loves_one_lick_cannot_make_it_take_over():
     soloist, rng = new_soloist("A", Random(3), classic=True), Random(4)
     lick = soloist.measures[0].genes
     for _ in range(50):
-        judged = [MeasureIndividual(m.genes, sum(a == b for a, b in zip(m.genes, lick, strict=True))) for m in soloist.measures]
+        judged = [
+            MeasureIndividual(m.genes, sum(a == b for a, b in zip(m.genes, lick, strict=True)))
+            for m in soloist.measures
+        ]
         phrases = [PhraseIndividual(phrase.genes, phrase.genes.count(0)) for phrase in soloist.phrases]
         soloist = next_generation(replace(soloist, measures=tuple(judged), phrases=tuple(phrases)), rng)
     assert len({measure.genes for measure in soloist.measures}) >= 48
@@ -91,7 +96,9 @@ def test_a_classic_soloist_picks_phrases_uniformly_whatever_their_fitness():
 
 def test_the_default_soloist_leans_to_what_was_liked_and_repeats_no_phrase_in_96_bars():
     pupil = new_soloist("A", Random(1))
-    measures = tuple(MeasureIndividual(measure.genes, 1 if i % 4 == 0 else -1) for i, measure in enumerate(pupil.measures))
+    measures = tuple(
+        MeasureIndividual(measure.genes, 1 if i % 4 == 0 else -1) for i, measure in enumerate(pupil.measures)
+    )
     soloist = next_generation(replace(pupil, measures=measures), Random(2))
     fitness = [sum(soloist.measures[index].fitness for index in phrase.genes) for phrase in soloist.phrases]
     choosers = [PhraseChooser(soloist, Random(seed)) for seed in range(10)]

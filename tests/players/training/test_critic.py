@@ -4,15 +4,15 @@ from random import Random
 import pytest
 
 from sideman.music.notes import BeatNote
-from sideman.players.genjam.genes.genome import MeasureIndividual
 from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.critic.features import FEATURES, bar_features
+from sideman.players.genjam.critic.opinions import appeal, opinions
+from sideman.players.genjam.critic.taste import refitted
+from sideman.players.genjam.genes.genome import MeasureIndividual
 from sideman.players.genjam.training.audition import Audition
 from sideman.players.genjam.training.breeding import measure_merits
 from sideman.players.genjam.training.credit import lesson_from
-from sideman.players.genjam.critic.opinions import appeal, opinions
-from sideman.players.genjam.critic.features import FEATURES, bar_features
 from sideman.players.genjam.training.learning import learn
-from sideman.players.genjam.critic.taste import refitted
 from tests import mentors
 from tests.mentors import TUNES, Mentor, lesson_by, perform
 

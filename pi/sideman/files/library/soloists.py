@@ -12,8 +12,8 @@ from sideman.errors import InputError, did_you_mean
 from sideman.files.storage import history
 from sideman.files.storage.steps import Step
 from sideman.files.storage.store import STARTER, encode, home, load, locked, move, save, slug
+from sideman.players.genjam.critic.opinions import is_sound
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.training.critic import is_sound
 
 if TYPE_CHECKING:
     from sideman.players.genjam.training.credit import Lesson

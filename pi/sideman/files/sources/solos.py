@@ -14,15 +14,15 @@ from sideman.files.recording import EVENTS, MIDI, RecordedBar, read_recording
 from sideman.files.sources.melody_track import melody_phrases, melody_track, pitched_tracks
 from sideman.listen.ears import phrases_in
 from sideman.music.notes import BeatNote, Note
-from sideman.players.genjam.encoding import EARLY_BEATS
-from sideman.players.genjam.genome import PHRASE_BARS
-from sideman.players.genjam.training.teaching import Passage, passages_of
+from sideman.music.quantise import EARLY_BEATS
+from sideman.players.genjam.genes.genome import PHRASE_BARS
+from sideman.players.genjam.training.teaching import SoloPassage, passages_of
 
 ON_GRID = 0.3  # How closely onsets must gather at some division of the beat: 0 is not at all, 1 exactly.
 FEWEST_NOTES = 3
 
 
-def read_solo(path: Path, track: str | None = None) -> tuple[str, list[Passage]]:
+def read_solo(path: Path, track: str | None = None) -> tuple[str, list[SoloPassage]]:
     """The name of the track that was taken for the solo, and its melody line."""
     if path.name in (MIDI, EVENTS) and path.with_name(EVENTS).exists():
         path = path.parent  # The recording also knows the chords.
@@ -32,14 +32,14 @@ def read_solo(path: Path, track: str | None = None) -> tuple[str, list[Passage]]
     return name, passages
 
 
-def _from_recording(folder: Path, track: str | None) -> tuple[str, list[Passage]]:
+def _from_recording(folder: Path, track: str | None) -> tuple[str, list[SoloPassage]]:
     recording = read_recording(folder)
     name = melody_track(folder, recording.tracks, track) if track and recording.tracks else "human"
     phrases = phrases_in(recording.tracks.get(name, []))
     return name, list(_over_bars(phrases, recording.bars) if recording.bars else _in_free_time(phrases))
 
 
-def _from_midi(path: Path, track: str | None) -> tuple[str, list[Passage]]:
+def _from_midi(path: Path, track: str | None) -> tuple[str, list[SoloPassage]]:
     tracks = pitched_tracks(midi := read_midi(path))
     name = melody_track(path, tracks, track)
     phrases = melody_phrases(tracks[name])
@@ -58,7 +58,7 @@ def _offbeat(line: Sequence[BeatNote]) -> float:
     return median([note.beat % 1 for note in line if 0.45 < note.beat % 1 < 0.72] or [0.5])
 
 
-def _in_free_time(phrases: Sequence[Sequence[Note]]) -> Iterator[Passage]:
+def _in_free_time(phrases: Sequence[Sequence[Note]]) -> Iterator[SoloPassage]:
     """With no beat to go by, the usual note is an eighth and each phrase starts a bar."""
     # Pairs, so that the long and the short of swing add up to a beat.
     pairs_s = [
@@ -74,7 +74,7 @@ def _in_free_time(phrases: Sequence[Sequence[Note]]) -> Iterator[Passage]:
         yield from passages_of(line)
 
 
-def _over_bars(phrases: Sequence[Sequence[Note]], bars: Sequence[RecordedBar]) -> Iterator[Passage]:
+def _over_bars(phrases: Sequence[Sequence[Note]], bars: Sequence[RecordedBar]) -> Iterator[SoloPassage]:
     """Four bars at a time, with the chords that the band played. A head is the tune, not the player's own."""
     starts_s = [bar.start_s - EARLY_BEATS * bar.duration_s / bar.bar.meter.beats for bar in bars]
     fours = defaultdict(list)
@@ -86,4 +86,4 @@ def _over_bars(phrases: Sequence[Sequence[Note]], bars: Sequence[RecordedBar]) -
             beat = sum(earlier.bar.meter.beats for earlier in bars[first:number]) + (note.onset_s - bar.start_s) * per_s
             fours[first].append(BeatNote(beat, note.duration_s * per_s, note.pitch))
     for first, line in fours.items():
-        yield Passage(tuple(line), tuple(bar.bar for bar in bars[first : first + PHRASE_BARS]), bars[first].offbeat)
+        yield SoloPassage(tuple(line), tuple(bar.bar for bar in bars[first : first + PHRASE_BARS]), bars[first].offbeat)

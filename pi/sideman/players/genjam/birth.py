@@ -14,4 +14,6 @@ def new_soloist(name: str, rng: Random, classic: bool = False, character: str = 
     """All but its name follows from the generator, the setting and the character."""
     character = choose(character, CHARACTERS, "a character")
     measures, phrases = classic_genes(rng) if classic else first_genes(CHARACTERS[character], rng)
-    return Soloist(name, tuple(map(MeasureIndividual, measures)), tuple(map(PhraseIndividual, phrases)), classic, character)
+    return Soloist(
+        name, tuple(map(MeasureIndividual, measures)), tuple(map(PhraseIndividual, phrases)), classic, character
+    )

@@ -12,13 +12,14 @@ from sideman.music.slot import Slot
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.counterline import clear_register, counter_measure
 from sideman.players.genjam.critic.opinions import appeal, weights_of
-from sideman.players.genjam.critic.steering import leaning_of, register_of
+from sideman.players.genjam.critic.steering import liking_of, register_of
 from sideman.players.genjam.genes.encoding import FULL_GRIDS
 from sideman.players.genjam.genes.genome import PHRASE_BARS, fitted
 from sideman.players.genjam.interpret.answers import answer_sketch, contrast_of
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
-from sideman.players.genjam.interpret.interpreter import Interpreter, Line, Manner
+from sideman.players.genjam.interpret.interpreter import Interpreter, Line
+from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.mood import Mood, leaning_row, own_leanings
 from sideman.players.genjam.interpret.phrasing import USUAL_VELOCITY, Touch
 from sideman.players.genjam.interpret.sketch import FIRM, FIXED, Sketch, overlaid, sketch_of_genes, sketch_of_notes
@@ -28,6 +29,7 @@ from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.choice import PhraseChooser
 
 TAKES, WAYS = 3, 2  # A critic hears so many rhythms for a phrase, if there is time, and each on so many lines.
+ANSWER_BUSY = 1.0  # A short turn has no use for the ideas that are mostly rest.
 COUNTER_VELOCITY = 0.8  # As a share of the human's.
 COUNTER_LEANINGS = {"outside notes": -3.0, "blue notes": -1.0, "repeated notes": -1.0}
 Steps = Callable[[int], Iterable[int]]
@@ -42,7 +44,7 @@ class FullPlayer:
         tune = (chart.title, [change.chord.symbol for bar in chart.bars for change in bar.changes]) if chart else ""
         self._rng = rng = Random(f"{rng.random()} {tune}")
         self._compass = Compass(engagement.lowest, engagement.highest, engagement.body)
-        self._interpreter = Interpreter(self._compass, engagement.feel, leaning_of(soloist))
+        self._interpreter = Interpreter(self._compass, engagement.feel, liking_of(soloist))
         self._mood = self._own_mood = Mood(own_leanings(soloist), register_of(soloist))
         self._chooser = PhraseChooser(soloist, rng)
         self._story = Story(soloist, self._compass, chart, rng)
@@ -88,13 +90,15 @@ class FullPlayer:
             theirs, margin = median(note.pitch for note in call), (compass.highest - compass.lowest) / 6
             octaves = 12 * round((compass.middle - theirs) / 12)
             call = [BeatNote(note.beat, note.length_beats, note.pitch + octaves) for note in call]
-            manner = replace(manner, centre=min(max(theirs + octaves, compass.middle - margin), compass.middle + margin))
+            manner = replace(
+                manner, centre=min(max(theirs + octaves, compass.middle - margin), compass.middle + margin)
+            )
             touch = touch.like(heard, start_beat - call_slots[0].start_beat)
         busy = contrast_of(call, call_slots[-1].end_beat - call_slots[0].start_beat, rng)
         manner = replace(manner, leanings=manner.leanings + leaning_row({"notes": busy / 2}))
         revised = self._answered.end_beat == slots[-1].end_beat
         if not revised:
-            self._phrases = [self._chooser.next(busy) for _ in slots[::PHRASE_BARS]]
+            self._phrases = [self._chooser.next(busy + ANSWER_BUSY) for _ in slots[::PHRASE_BARS]]
         pointers = [index for phrase in self._phrases for index in self._soloist.phrases[phrase].genes]
         own = sketch_of_bars(self._soloist, pointers, slots)
         kept = [replace(note, beat=note.beat - start_beat) for note in self._answered.notes] * revised
@@ -112,7 +116,7 @@ class FullPlayer:
         touch = Touch.of(self._character, [slot], self._feel, tempo_bpm)
         genes = counter_measure(heard, slot, touch.offbeat_at(slot.start_beat), self._rng)
         centre = clear_register(heard, self._compass.lowest, self._compass.highest)
-        manner = Manner(tempo_bpm, leaning_row(COUNTER_LEANINGS), centre, finest=2)
+        manner = Manner(tempo_bpm, leaning_row(COUNTER_LEANINGS), centre, finest=2, straying=3)
         sketch = list(sketch_of_genes(fitted(genes, slot.bar.meter.beats), FIRM))
         changes = self._interpreter.changes([slot], self._past)
         (line,) = self._interpreter.lines([sketch], changes, self._past, manner, self._rng)
@@ -121,11 +125,19 @@ class FullPlayer:
         return replace(touch, level_at=lambda _: level).play(line.notes, self._rng)
 
     def _best(
-        self, sketched: Callable[[Random], Sketch], changes: Changes, past: Line, manner: Manner, rng: Random, steps: Steps
+        self,
+        sketched: Callable[[Random], Sketch],
+        changes: Changes,
+        past: Line,
+        manner: Manner,
+        rng: Random,
+        steps: Steps,
     ) -> Line:
         """Genes leave the notes partly open, so a soloist that has a critic tries as many ways as there is time for."""
         takes, ways = (TAKES, WAYS) if weights_of(self._soloist) else (1, 1)
         lines = [
-            line for _ in steps(takes) for line in self._interpreter.lines([sketched(rng)], changes, past, manner, rng, ways)
+            line
+            for _ in steps(takes)
+            for line in self._interpreter.lines([sketched(rng)], changes, past, manner, rng, ways)
         ]
         return max(lines, key=lambda line: appeal(self._soloist, line.notes, changes.slots))

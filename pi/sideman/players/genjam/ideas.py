@@ -21,7 +21,8 @@ from sideman.players.genjam.interpret import cells, rhythm_inputs
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.habits import USUAL_BPM, told
-from sideman.players.genjam.interpret.interpreter import Interpreter, Line, Manner
+from sideman.players.genjam.interpret.interpreter import Interpreter, Line
+from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.model import Floats, line_model, log_chances
 from sideman.players.genjam.interpret.mood import drawn_leanings, leaning_row
 from sideman.players.genjam.interpret.sketch import Cue, sketch_of_genes
@@ -38,9 +39,13 @@ def invent(character: Character, leanings: Floats, choruses: int, rng: Random) -
     slots, compass = practice_slots(STANDARD), Compass(character.lowest, character.highest)
     changes = Changes(slots)
     manner = Manner(USUAL_BPM, leanings + np.array([drawn_leanings(rng) for _ in range(choruses)]), compass.middle, 4)
-    lines = Interpreter(compass, "swing").lines([[Cue()] * changes.beats] * choruses, changes, Line(), manner, rng, 1, 2)
+    lines = Interpreter(compass, "swing").lines(
+        [[Cue()] * changes.beats] * choruses, changes, Line(), manner, rng, 1, 2
+    )
     bars = [slot.bar for slot in slots]
-    return [genes for line in lines for genes in encode(line.notes, bars, 0, False, 0.5, compass.lowest, compass.highest)]
+    return [
+        genes for line in lines for genes in encode(line.notes, bars, 0, False, 0.5, compass.lowest, compass.highest)
+    ]
 
 
 def first_genes(character: Character, rng: Random) -> tuple[list[MeasureGenes], list[PhraseGenes]]:
@@ -69,7 +74,9 @@ def _fair_sample(pool: Sequence[MeasureGenes], rng: Random) -> list[MeasureGenes
         others = chosen[:place] + chosen[place + 1 :]
         costs = (2 * tallies @ tallies[others].sum(axis=0) + sizes).round(6)
         taken = {pool[index] for index in others}
-        ranked = np.argsort(costs[place % PHRASE_BARS :: PHRASE_BARS], kind="stable") * PHRASE_BARS + place % PHRASE_BARS
+        ranked = (
+            np.argsort(costs[place % PHRASE_BARS :: PHRASE_BARS], kind="stable") * PHRASE_BARS + place % PHRASE_BARS
+        )
         chosen[place] = next(int(index) for index in ranked if pool[index] not in taken)
     return [pool[index] for index in chosen]
 
@@ -94,7 +101,9 @@ def _joins(measures: Sequence[MeasureGenes], leanings: Floats) -> Floats:
     network = line_model().rhythm
     codes = rhythm_inputs.fixed_inputs(Changes(practice_slots(STANDARD)), even=False)[MEASURE_BEATS]
     recent = np.array([rhythm_inputs.recent_cells(row * 2) for row in rows])
-    scores = network.scores(network.setting(codes, told(leanings[None], USUAL_BPM)), rhythm_inputs.moving_inputs(recent))
+    scores = network.scores(
+        network.setting(codes, told(leanings[None], USUAL_BPM)), rhythm_inputs.moving_inputs(recent)
+    )
     chances = np.exp(log_chances(scores))[:, [row[0] for row in rows]]
     joins: Floats = chances / chances.mean(axis=0)
     return joins

@@ -16,7 +16,9 @@ STANDARD = f"{TURNAROUND} | Em7b5 | A7b9 | Dm7 | Dm7 G7 | Cm7 F7 | Bbmaj7 | Am7 
 def practice_slots(text: str) -> tuple[Slot, ...]:
     """The middle of a solo over chord symbols with bar lines between them."""
     symbols = [bar.split() for bar in text.split("|")]
-    bars = [Bar(tuple(Change(MEASURE_BEATS * i / len(row), parse_chord(s)) for i, s in enumerate(row))) for row in symbols]
+    bars = [
+        Bar(tuple(Change(MEASURE_BEATS * i / len(row), parse_chord(s)) for i, s in enumerate(row))) for row in symbols
+    ]
     meanings = analyse(bars)
     following = [row[0] for row in (*meanings[1:], meanings[0])]
     return tuple(

@@ -4,7 +4,14 @@ from dataclasses import dataclass, field
 
 from sideman.errors import InputError
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.genes.genome import MEASURES, PHRASE_BARS, PHRASES, MeasureIndividual, PhraseIndividual, is_measure
+from sideman.players.genjam.genes.genome import (
+    MEASURES,
+    PHRASE_BARS,
+    PHRASES,
+    MeasureIndividual,
+    PhraseIndividual,
+    is_measure,
+)
 
 
 @dataclass(frozen=True, slots=True)

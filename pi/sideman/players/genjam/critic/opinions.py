@@ -8,9 +8,9 @@ from statistics import fmean
 from sideman.music.notes import BeatNote
 from sideman.music.quantise import EARLY_BEATS
 from sideman.music.slot import Slot
+from sideman.players.genjam.critic.features import FEATURES, bar_features
 from sideman.players.genjam.genes.genome import PHRASES
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.critic.features import FEATURES, bar_features
 
 SURE_STANDARD_ERRORS = 3.5  # Among eighty features, chance alone reaches three for one mentor in five.
 TASTE_SIZES = {

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.critic.features import BROAD, FEATURES
+from sideman.players.genjam.soloist import Soloist
 
 Floats = NDArray[np.float64]
 SIZE = len(FEATURES) + 1  # The verdict is the last column.

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from itertools import cycle
 from random import Random
 
-from sideman.players.genjam.genes.genome import DIVISIONS, EVENTS, HOLD, MEASURE_BEATS, MeasureGenes, PhraseGenes, step_of
+from sideman.players.genjam.genes.genome import (
+    DIVISIONS,
+    EVENTS,
+    HOLD,
+    MEASURE_BEATS,
+    MeasureGenes,
+    PhraseGenes,
+    step_of,
+)
 
 CLASSIC_BEAT_BITS = (4, 4)
 FULL_BEAT_BITS = (2, 6, 6, 6, 6)  # The division, then four events. Those that the division leaves unused are holds.

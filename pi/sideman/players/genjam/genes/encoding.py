@@ -35,7 +35,8 @@ def encode(
     struck = {round(12 * note.beat): note for note in written.notes}
     beats = []
     sounding_until = 0.0
-    for number, (bar, beat) in enumerate((bar, beat) for bar in bars for beat in range(bar.meter.beats)):
+    places = [(bar, beat) for bar in bars for beat in range(bar.meter.beats)]
+    for number, (bar, beat) in enumerate(places):
         events = []
         division = written.grids.get(number, 2)
         for part in (index / division for index in range(division)):

@@ -1,4 +1,4 @@
-"""The pitches that a soloist has, as scores for the search: a range, or the robot's bars and what its arms can reach."""
+"""The pitches that a soloist has, as scores for the search: a range, or the robot's bars and its arms' reach."""
 
 import numpy as np
 

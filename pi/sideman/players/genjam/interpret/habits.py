@@ -19,7 +19,7 @@ PITCH_HABITS = ("repeated notes", "half steps", "thirds", "fourths", "leaps", "o
 HABITS = (*RHYTHM_HABITS, *PITCH_HABITS, "vocabulary")  # The last can only be measured against the corpus.
 USUAL_BPM = 170
 PACES = (-1.5, 0.9)  # The corpus has little that is slower or faster.
-BLUE_NOTES = (3, 6, 10)  # Above the tune's tonic.
+BLUE_NOTES = np.isin(range(12), (3, 6, 10)).astype(float)  # Above the tune's tonic.
 RIFF_INTERVALS, RIFF_MEMORY = 3, 32
 
 
@@ -39,6 +39,11 @@ def rhythm_shares(cells: Sequence[int]) -> list[float]:
     return [float(kind.mean()) for kind in kinds]
 
 
+def blue_notes(changes: Changes) -> Floats:
+    """1 for each pitch class that is one."""
+    return BLUE_NOTES[np.arange(12) - changes.meanings[-1].home.tonic]
+
+
 def pitch_shares(notes: Sequence[BeatNote], changes: Changes) -> list[float]:
     """PITCH_HABITS, for each note. Beats count as the changes' do."""
     if len(notes) < 2:
@@ -48,7 +53,7 @@ def pitch_shares(notes: Sequence[BeatNote], changes: Changes) -> list[float]:
     sizes = np.abs(steps)
     span = changes.span[changes.ticks(np.array([note.beat for note in notes]))]
     outside = changes.notes[span, FITS, pitches % 12] == 0
-    blue = np.isin((pitches - changes.meanings[-1].home.tonic) % 12, BLUE_NOTES)
+    blue = blue_notes(changes)[pitches % 12] > 0
     runs = [tuple(steps[start : start + RIFF_INTERVALS]) for start in range(len(steps))]
     riffs = np.array([run in runs[max(index - RIFF_MEMORY, 0) : index] for index, run in enumerate(runs)])
     kinds = (sizes == 0, sizes == 1, (sizes == 3) | (sizes == 4), sizes == 5, sizes > 5, outside, blue, riffs)
@@ -59,7 +64,8 @@ def leanings_of(shares: Mapping[str, float], tempo_bpm: float) -> Floats:
     """One for each of HABITS, and 0 where there is no share. Square roots are compared, as they spread evenly."""
     usual = _usual_roots(tempo_bpm)
     roots = [shares[name] ** 0.5 if name in shares else level for name, level in zip(HABITS, usual, strict=True)]
-    return (roots - usual) / line_model().habit_spreads
+    leanings: Floats = (roots - usual) / line_model().habit_spreads
+    return leanings
 
 
 def usual_habits(tempo_bpm: float) -> dict[str, tuple[float, ...]]:

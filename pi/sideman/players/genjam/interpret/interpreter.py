@@ -14,8 +14,8 @@ from sideman.players.genjam.interpret import habits, pitch_inputs, rhythm_inputs
 from sideman.players.genjam.interpret.cells import SILENT
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
-from sideman.players.genjam.interpret.model import Floats
-from sideman.players.genjam.interpret.pitch_search import Leaning, pitches_for
+from sideman.players.genjam.interpret.manner import Liking, Manner
+from sideman.players.genjam.interpret.pitch_search import pitches_for
 from sideman.players.genjam.interpret.rhythm_search import rhythms
 from sideman.players.genjam.interpret.sketch import FIXED, Cue, Sketch
 from sideman.players.genjam.interpret.wishes import wishes_of
@@ -40,19 +40,9 @@ class Line:
         return replace(self, notes=(past.notes + self.notes)[-pitch_inputs.REMEMBERED :], cells=cells)
 
 
-@dataclass(frozen=True, slots=True)
-class Manner:
-    """How a stretch is to be played."""
-
-    tempo_bpm: float
-    leanings: Floats  # For each of `habits.HABITS`; or a row of them for each sketch.
-    centre: float  # The pitch to play around.
-    finest: float = 6  # The most notes in a beat.
-
-
 class Interpreter:
-    def __init__(self, compass: Compass, feel: str, leaning: Leaning | None = None) -> None:
-        self.compass, self._feel, self._leaning = compass, feel, leaning
+    def __init__(self, compass: Compass, feel: str, liking: Liking | None = None) -> None:
+        self.compass, self._feel, self._liking = compass, feel, liking
 
     def changes(self, slots: Sequence[Slot], past: Line) -> Changes:
         goes_on = past.end_beat == slots[0].start_beat or slots[0].meanings[0].chord.root is None
@@ -77,18 +67,20 @@ class Interpreter:
         told = habits.told(np.broadcast_to(manner.leanings, (len(sketches), len(habits.HABITS))), manner.tempo_bpm)
         even = offbeat_in(slots[0].bar.meter, slots[0].feel or self._feel, manner.tempo_bpm) == 0.5
         promised = past.promised if goes_on else None
-        rows = rhythms(sketches, changes, past.cells * goes_on, promised, told, even, self._finest(slots, manner), generator)
+        rows = rhythms(
+            sketches, changes, past.cells * goes_on, promised, told, even, self._finest(slots, manner), generator
+        )
         before = [BeatNote(note.beat - start, note.length_beats, note.pitch) for note in past.notes]
         cells = rows.tolist()
         wishes = [wishes_of(sketch, row, before) for sketch, row in zip(sketches, cells, strict=True)]
-        pitches = pitches_for(
-            wishes, changes, before, told, self.compass, manner.centre, 60 / manner.tempo_bpm, self._leaning, particles, generator
-        )
+        pitches = pitches_for(wishes, changes, before, told, self.compass, manner, self._liking, particles, generator)
         chosen = pitches[:, generator.permutation(particles)[:ways]].tolist()
         meaning = changes.meaning_at(beats - 0.5)
         lines = []
         for row, wished, several in zip(cells, wishes, chosen, strict=True):
-            spans = [(start + wish.beat, wish.length_beats) for wish in wished if wish.beat < beats]
+            spans = [
+                (start + w.beat, min(w.length_beats, beats + will_go_on - w.beat)) for w in wished if w.beat < beats
+            ]
             for way in several:
                 notes = tuple(BeatNote(*span, pitch) for span, pitch in zip(spans, way, strict=False))
                 lines.append(Line(notes, tuple(row[:-1]), start + beats, row[-1] if will_go_on else None, meaning))

@@ -11,7 +11,7 @@ from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.habits import HABITS, RHYTHM_HABITS, USUAL_BPM, leanings_of, rhythm_shares
-from sideman.players.genjam.interpret.interpreter import Manner
+from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.model import Floats, line_model
 from sideman.players.genjam.interpret.phrasing import USUAL_ENERGY
 from sideman.players.genjam.interpret.sketch import sketch_of_genes
@@ -21,11 +21,11 @@ MOODINESS = 0.9  # Against how much the great players' passages differ.
 MOOD_SEMITONES = 2.0
 BUILD_SEMITONES, BUILD_NOTES = 9.0, 2.0  # From no energy to all. Notes are in standard deviations.
 # A solo sings when it is slow and has not yet built: fully at the first of each pair, and not at all from the second.
-SINGING_BPM, SINGING_ENERGY = (75, 110), (0.3, 0.65)
+SINGING_BPM, SINGING_ENERGY = (75, 110), (0.3, 0.6)
 SINGING = {"notes": -3.0, "long notes": 2.5, "sixteenths": -3.0, "triplets": -1.5, "outside notes": -1.0}
 SINGING_BUSY = -3.0
 FAST_CHANGES_BUSY = 0.5  # For each chord more than one in a bar: quick changes are run, and a vamp leaves room.
-COUNTERWEIGHTS = {"vocabulary": 0.5}  # What following a sketch costs the model's own habits.
+COUNTERWEIGHTS = {"vocabulary": 0.5, "outside notes": 0.6}  # What following a sketch costs the model's own habits.
 
 
 def leaning_row(leanings: Mapping[str, float]) -> Floats:

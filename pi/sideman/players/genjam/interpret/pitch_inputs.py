@@ -59,7 +59,10 @@ def fixed_inputs(changes: Changes, onsets: Floats, lengths: Floats) -> tuple[Int
         np.searchsorted((0.6, 1.1, 2.1), lengths),
         np.minimum(np.minimum.accumulate(line_ends[:, ::-1], axis=1)[:, ::-1] - index, NEAR_END_NOTES),
         *np.moveaxis(changes.codes[span], -1, 0),
-        4 * ((changes.roots[coming] - root) % 12) + (changes.until[ticks] <= 4) + (changes.until[ticks] <= 1) + changing,
+        4 * ((changes.roots[coming] - root) % 12)
+        + (changes.until[ticks] <= 4)
+        + (changes.until[ticks] <= 1)
+        + changing,
         changes.until[ticks],
         3 * ((root - changes.roots[np.maximum(span - 1, 0)]) % 12) + (changes.since[ticks] <= 3) + changed,
         changes.since[ticks],

@@ -5,7 +5,6 @@ line that has no good way on gives its place to one that has. So the lines that 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -13,6 +12,8 @@ import numpy as np
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
+from sideman.players.genjam.interpret.habits import HABITS, blue_notes
+from sideman.players.genjam.interpret.manner import Liking, Manner
 from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_model, log_chances
 from sideman.players.genjam.interpret.pitch_inputs import (
     INTERVALS,
@@ -29,24 +30,14 @@ from sideman.players.genjam.interpret.wishes import ANY, DOWN, NO_PITCH, UP, WID
 SHARPNESS = 1.1  # The power to which the model's chances are raised.
 FORESIGHT = 0.7  # The same for a line's chance of keeping its place.
 # For each firmness: the odds that a move is followed, how far off it may be in semitones, and the worth of a set pitch.
-ODDS = np.array([0.0, 4.0, 200.0, 1e4])
+ODDS = np.array([0.0, 9.0, 1e3, 1e4])
 SLACK = np.array([1.0, 1.3, 0.7, 0.5])
 PITCH_WORTH = np.array([0.0, 5.0, 9.0, 200.0])
-REGISTER_SEMITONES = 12.0  # How far a note strays from its height.
 # For an echo, by how many semitones it is off: in its interval, and in its pitch.
 SAME_INTERVAL = np.array([4.5, 3.3, 1.2, 0.0])
 SAME_PITCH = np.array([0.5, 0.5, 0.5, 0.4, 0.4, 0.3, 0.0])
+BLUE_PULL = 0.5  # For each standard deviation of a leaning to blue notes beyond the first.
 LONG_AGO_BEATS = 8
-
-
-@dataclass(frozen=True, slots=True)
-class Leaning:
-    """Scores that a taste adds to the model's."""
-
-    degrees: Floats  # By semitones above the root.
-    classes: Floats  # By pitch class.
-    roles: Floats  # For a note among each of `Changes.notes`.
-    intervals: Floats  # By the interval before and this one.
 
 
 def pitches_for(
@@ -55,13 +46,13 @@ def pitches_for(
     past: Sequence[BeatNote],
     told: Floats,
     compass: Compass,
-    centre: float,
-    beat_s: float,
-    leaning: Leaning | None,
+    manner: Manner,
+    liking: Liking | None,
     particles: int,
     rng: np.random.Generator,
 ) -> Ints:
     """[row, particle, note]: several good ways to play each row of wishes. `past` has negative beats."""
+    centre, beat_s = manner.centre, 60 / manner.tempo_bpm
     rows, notes = len(wishes), max(1, *map(len, wishes))
     padded = np.array([_padded(row, notes + 2, changes.beats + 1) for row in wishes])
     before = np.array([-2 * LONG_AGO_BEATS, -LONG_AGO_BEATS, *(note.beat for note in past[-2:])][-2:])
@@ -74,12 +65,14 @@ def pitches_for(
     settings = network.setting(codes, np.concatenate([values, np.repeat(told[:, None], notes, axis=1)], axis=-1))
 
     by_class, leaving = rules_for(changes, onsets[:, 1:-1], lengths, beat_s)
-    if leaning:
+    blue = np.maximum(manner.leanings[..., HABITS.index("blue notes")] - 1, 0)
+    by_class += BLUE_PULL * np.multiply.outer(blue, blue_notes(changes)).reshape(-1, 1, 12)
+    if liking:
         degrees = (np.arange(12) - changes.roots[:, None]) % 12
-        by_class += (leaning.degrees[degrees] + leaning.classes + leaning.roles @ changes.notes)[spans]
+        by_class += (liking.degrees[degrees] + liking.classes + liking.roles @ changes.notes)[spans]
     pitches = compass.pitches
     aims = centre + compass.scale * heights
-    by_pitch = by_class[..., pitches % 12] + compass.scores - ((pitches - aims[..., None]) / REGISTER_SEMITONES) ** 2 / 2
+    by_pitch = by_class[..., pitches % 12] + compass.scores - ((pitches - aims[..., None]) / manner.straying) ** 2 / 2
     by_pitch += (PITCH_WORTH[firmness] * (set_pitches != NO_PITCH))[..., None] * (pitches == set_pitches[..., None])
     by_move = _following()[firmness, moves]
 
@@ -97,8 +90,8 @@ def pitches_for(
         scores += by_pitch[row[:, None], note, reached] + by_move[row, note] + LEAVING[leaving[row, note, last % 12]]
         if echoes[:, note].any():
             scores += _echoing(recent, echoes[row, note], echoes[row, note - 1] * (note > 0))
-        if leaning:
-            scores += leaning.intervals[np.clip(last - recent[:, -2], -WIDEST, WIDEST) + WIDEST]
+        if liking:
+            scores += liking.intervals[np.clip(last - recent[:, -2], -WIDEST, WIDEST) + WIDEST]
         if compass.body:
             waits_s = beat_s * (onsets[row, note + 2, None] - onsets[row, note : note + 2])
             scores += compass.reach_scores(recent[:, -2:], reached, waits_s)
@@ -151,4 +144,5 @@ def _following() -> Floats:
     table = np.zeros((len(ODDS), DOWN + 1 + WIDEST_MOVE, len(INTERVALS)))
     table[:, np.arange(-WIDEST_MOVE, WIDEST_MOVE + 1)] = likeness[:, WIDEST - WIDEST_MOVE : WIDEST_MOVE - WIDEST]
     table[:, ANY], table[:, UP], table[:, DOWN] = 0, INTERVALS > 0, INTERVALS < 0
-    return np.log1p(ODDS[:, None, None] * table)
+    scores: Floats = np.log1p(ODDS[:, None, None] * table)
+    return scores

@@ -12,10 +12,10 @@ from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_mod
 from sideman.players.genjam.interpret.sketch import FIXED, Sketch
 
 # The odds that a cue is followed and not passed over, for each firmness.
-ODDS = np.array([0.0, 14.0, 1e4, 1e12])
+ODDS = np.array([0.0, 14.0, 1e5, 1e12])
 # What it costs to play a cell for another: for the downbeat or the offbeat, each further note, and the ringing on.
 EIGHTH_COST, NOTE_COST, RING_COST = 3.0, 0.9, 0.9
-STRICTNESS = np.array([1.0, 1.0, 3.0, 20.0])  # A factor on those, for each firmness.
+STRICTNESS = np.array([1.0, 1.0, 7.0, 20.0])  # A factor on those, for each firmness.
 ARRIVAL = 0.25  # For a note on the beat on which the chord changes.
 NEVER = -60.0
 
@@ -62,7 +62,8 @@ def _following() -> Floats:
     """
 
     def apart(quality: Ints) -> Floats:
-        return np.abs(np.subtract.outer(quality.astype(float), quality))
+        distances: Floats = np.abs(quality[:, None] - quality.astype(float))
+        return distances
 
     eighths = apart(ON_THE_BEAT) + apart(OFF_THE_BEAT)
     pattern = apart(np.arange(len(ONSETS)) // 2) > 0

@@ -14,10 +14,10 @@ WRONG_HELD = -9.0
 WRONG_QUARTER = -2.0  # For one that lasts a beat at most and moves on, unless that is HELD_S.
 HELD_S = 0.55
 CLASHES_LATER = -2.5  # For one that is held on into a chord that it does not fit.
-GUIDE_TONE, CHORD_TONE = 0.55, 0.25  # As the first note on a chord.
+GUIDE_TONE, CHORD_TONE = 0.6, 0.5  # As the first note on a chord.
 WRONG_ARRIVAL = -0.4
 LEFT_BY_SKIP, LEFT_BY_TONE = -1.1, -0.3  # For a note outside the scale. One that is only avoided has half.
-SEVENTH_FALLS = 1.0
+SEVENTH_FALLS = 1.6
 ANYHOW, AVOIDED, OUTSIDE, FALLS_SEMITONE, FALLS_TONE = range(5)
 SIZES = np.abs(INTERVALS)
 UNRESOLVED = LEFT_BY_SKIP * (SIZES > 2) + LEFT_BY_TONE * (SIZES == 2)

@@ -1,4 +1,4 @@
-"""Sketches a solo's phrases so that it has a shape: an idea that is stated, changed and answered; quotations; an end."""
+"""Sketches a solo's phrases: an idea that is stated, changed and answered, quotations, and an end."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,9 +7,9 @@ from math import exp
 from random import Random
 
 from sideman.music.chart import Chart
+from sideman.music.choruses import LONGEST_TRADE_BARS
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
-from sideman.music.choruses import LONGEST_TRADE_BARS
 from sideman.players.genjam.genes.genome import fitted, heights_of
 from sideman.players.genjam.interpret import figures
 from sideman.players.genjam.interpret.cells import HELD, SILENT
@@ -17,7 +17,8 @@ from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.figures import Motif
 from sideman.players.genjam.interpret.habits import HABITS
-from sideman.players.genjam.interpret.interpreter import Line, Manner
+from sideman.players.genjam.interpret.interpreter import Line
+from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.sketch import (
     FIRM,
     FIXED,
@@ -51,7 +52,9 @@ def landed(sketch: Sketch, last: Slot) -> Sketch:
     beats = min(2, last.bar.meter.beats - 1)
     if not ends_turn(last) or not beats:
         return sketch
-    return overlaid(sketch, [Cue(HELD, firmness=FIRM), Cue(SILENT, firmness=FIXED)][-beats:], len(sketch) - beats)
+    before = sketch[-beats - 1]
+    ending = [before._replace(cell=before.cell | HELD), Cue(HELD, firmness=FIRM)] if beats > 1 else [before]
+    return [*sketch[: -beats - 1], *ending, Cue(SILENT, firmness=FIXED)]
 
 
 class Story:
@@ -92,7 +95,9 @@ class Story:
     ) -> tuple[Sketch, list[int | None]]:
         """The idea, a breath, the idea on other notes, and a line that sets out from it."""
         size = SUNG_IDEA_NOTES if manner.finest <= 3 else IDEA_NOTES
-        idea, *others = sorted(pointers, key=lambda index: abs(len(heights_of(self._soloist.measures[index].genes)) - size))
+        idea, *others = sorted(
+            pointers, key=lambda index: abs(len(heights_of(self._soloist.measures[index].genes)) - size)
+        )
         cues = sketch_of_genes(fitted(self._soloist.measures[idea].genes, starts[1]))
         self._idea_measure, self._stating_until = idea, slots[1].start_beat
         if cues[-1].heights or self._rng.random() < 0.3:  # It has no room for a breath, or goes on a little.

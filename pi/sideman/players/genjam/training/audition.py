@@ -7,17 +7,15 @@ from math import tanh
 from random import Random
 from statistics import fmean, pstdev
 
-from sideman.music.chart import Bar, Change
-from sideman.music.harmony.chord import Chord
-from sideman.music.notes import FLAT_NAMES, BeatNote
-from sideman.music.slot import Slot, Turn
+from sideman.music.notes import BeatNote
+from sideman.music.slot import Slot
 from sideman.players.genjam.characters import CHARACTERS
+from sideman.players.genjam.critic.features import FEATURES, ON_THE_CHORD, bar_features, join_features
+from sideman.players.genjam.critic.opinions import weighed, weights_of
 from sideman.players.genjam.genes.decoding import decode
-from sideman.players.genjam.genes.genome import MeasureIndividual, MeasureGenes
+from sideman.players.genjam.genes.genome import MeasureGenes, MeasureIndividual
 from sideman.players.genjam.practice_bars import TURNAROUND, practice_slots
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.critic.opinions import weighed, weights_of
-from sideman.players.genjam.critic.features import FEATURES, ON_THE_CHORD, bar_features, join_features
 
 TRIAL_BARS = 2
 CRITICS_SAY = 0.49  # Under half a press either way, so that the mentor always outranks the critic.
@@ -36,7 +34,9 @@ class Audition:
         self._character = CHARACTERS[soloist.character]
         self._slots = [
             replace(slot, start_beat=0.0)
-            for slot in (rng.sample(slots, TRIAL_BARS) if len(slots) >= TRIAL_BARS else practice_slots(TURNAROUND)[:TRIAL_BARS])
+            for slot in (
+                rng.sample(slots, TRIAL_BARS) if len(slots) >= TRIAL_BARS else practice_slots(TURNAROUND)[:TRIAL_BARS]
+            )
         ]
         self._lines: dict[MeasureGenes, list[BeatNote]] = {}
         self._promises: dict[MeasureGenes, float] = {}

@@ -11,20 +11,20 @@ from math import exp
 from random import Random
 
 from sideman.music.slot import Slot
+from sideman.players.genjam.critic.taste import refitted
 from sideman.players.genjam.genes.crossover import cross_phrases
+from sideman.players.genjam.genes.diversity import DIVERSITY_OPERATORS, Census, thin_lick
 from sideman.players.genjam.genes.genome import (
     MEASURES,
     PHRASE_BARS,
     MeasureIndividual,
-    PhraseIndividual,
     PhraseGenes,
+    PhraseIndividual,
 )
 from sideman.players.genjam.genes.mutations import PHRASE_MUTATIONS
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.audition import CRITICS_SAY, Audition
 from sideman.players.genjam.training.children import measure_children, screened_children
-from sideman.players.genjam.genes.diversity import DIVERSITY_OPERATORS, Census, thin_lick
-from sideman.players.genjam.critic.taste import refitted
 
 TOURNAMENT = 4
 MOST_USES = 8  # Of the 192 slots of the phrase population, by one measure.
@@ -50,7 +50,9 @@ def tournaments(merits: Sequence[float], rng: Random) -> Iterator[list[int]]:
         yield sorted(drawn[start : start + TOURNAMENT], key=merits.__getitem__, reverse=True)
 
 
-def inherited(phrase: PhraseIndividual, old: Sequence[MeasureIndividual], new: Sequence[MeasureIndividual]) -> PhraseIndividual:
+def inherited(
+    phrase: PhraseIndividual, old: Sequence[MeasureIndividual], new: Sequence[MeasureIndividual]
+) -> PhraseIndividual:
     """A phrase plays whatever replaced its measures, and keeps the share of its fitness that the others earned."""
     kept = sum(old[index].genes == new[index].genes for index in phrase.genes) / PHRASE_BARS
     return PhraseIndividual(phrase.genes, round(phrase.fitness * kept), round(phrase.heard * kept))
@@ -74,7 +76,9 @@ def _standings(measures: Sequence[MeasureIndividual], audition: Audition | None)
     return measure_merits([replace(measure, fitness=_sign(measure.fitness)) for measure in measures], audition)
 
 
-def _phrase_merits(phrases: Sequence[PhraseIndividual], measures: Sequence[MeasureIndividual], audition: Audition) -> list[float]:
+def _phrase_merits(
+    phrases: Sequence[PhraseIndividual], measures: Sequence[MeasureIndividual], audition: Audition
+) -> list[float]:
     standings = _standings(measures, audition)
     return [sum(standings[index] for index in phrase.genes) + _sign(phrase.fitness) for phrase in phrases]
 

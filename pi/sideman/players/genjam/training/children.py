@@ -9,9 +9,9 @@ from operator import eq
 from random import Random
 
 from sideman.players.genjam.genes.crossover import cross_measures
+from sideman.players.genjam.genes.fractal import fractal_measure
 from sideman.players.genjam.genes.genome import MEASURE_BEATS, MeasureGenes, heights_of, is_note
 from sideman.players.genjam.genes.mutations import MEASURE_MUTATIONS
-from sideman.players.genjam.genes.fractal import fractal_measure
 from sideman.players.genjam.training.audition import Audition
 from sideman.players.genjam.training.touches import TOUCHES
 

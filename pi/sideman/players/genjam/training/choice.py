@@ -34,7 +34,9 @@ class PhraseChooser:
         hearings = Counter(measure for index in self._recent for measure in phrases[index].genes)
         fresh = [index for index in range(PHRASES) if index not in self._recent]
         chances = [
-            self._leanings[index] * exp(busy * self._busyness[index]) * STALENESS ** sum([hearings[measure] for measure in phrases[index].genes])
+            self._leanings[index]
+            * exp(busy * self._busyness[index])
+            * STALENESS ** sum([hearings[measure] for measure in phrases[index].genes])
             for index in fresh
         ]
         self._recent.append(self._rng.choices(fresh, chances)[0])

@@ -6,13 +6,13 @@ from dataclasses import replace
 from statistics import median
 from typing import TypeVar
 
+from sideman.players.genjam.critic.features import bar_features
+from sideman.players.genjam.critic.taste import remember
 from sideman.players.genjam.genes.genome import PHRASE_BARS, MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.played import PlayedBar
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.breeding import inherited
 from sideman.players.genjam.training.credit import Lesson
-from sideman.players.genjam.critic.features import bar_features
-from sideman.players.genjam.critic.taste import remember
 
 Individual = TypeVar("Individual", MeasureIndividual, PhraseIndividual)
 STRONGEST_VERDICT = 2.0  # Times this mentor's usual one.
@@ -28,7 +28,9 @@ def learn(now: Soloist, heard: Soloist, lesson: Lesson) -> Soloist:
     phrase_bars = Counter(bar.phrase for bar in lesson.bars)
     earned = [MeasureIndividual(m.genes, presses[0][i], measure_hearings[i]) for i, m in enumerate(heard.measures)]
     measures = _credited(now.measures, earned, revive=now.classic == heard.classic)
-    phrases = [PhraseIndividual(p.genes, presses[1][i], -(-phrase_bars[i] // PHRASE_BARS)) for i, p in enumerate(heard.phrases)]
+    phrases = [
+        PhraseIndividual(p.genes, presses[1][i], -(-phrase_bars[i] // PHRASE_BARS)) for i, p in enumerate(heard.phrases)
+    ]
     return replace(
         now,
         measures=measures,

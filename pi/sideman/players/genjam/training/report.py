@@ -6,12 +6,11 @@ from statistics import fmean
 
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
+from sideman.players.genjam.critic.opinions import opinions
 from sideman.players.genjam.genes.decoding import decode
 from sideman.players.genjam.genes.genome import MEASURE_BEATS, MeasureIndividual, PhraseIndividual
-from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.practice_bars import TURNAROUND, practice_slots
-from sideman.players.genjam.training.audition import Audition
-from sideman.players.genjam.critic.opinions import opinions
+from sideman.players.genjam.soloist import Soloist
 
 BEST_PHRASES = 3
 

@@ -8,27 +8,27 @@ from random import Random
 
 from sideman.music.chart import Bar, Change
 from sideman.music.harmony.chord import Chord
-from sideman.music.quantise import EARLY_BEATS
 from sideman.music.notes import BeatNote
+from sideman.music.quantise import EARLY_BEATS
 from sideman.players.genjam.characters import CHARACTERS
+from sideman.players.genjam.critic.features import bar_features
+from sideman.players.genjam.critic.taste import refitted, remember
 from sideman.players.genjam.genes.decoding import decode
 from sideman.players.genjam.genes.encoding import encode
 from sideman.players.genjam.genes.genome import (
     MEASURE_BEATS,
     MEASURES,
     PHRASE_BARS,
-    MeasureIndividual,
     MeasureGenes,
+    MeasureIndividual,
     PhraseIndividual,
     fitted,
     heights_of,
 )
-from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.practice_bars import TURNAROUND, practice_slots
+from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.audition import Audition
 from sideman.players.genjam.training.breeding import inherited, with_leanings
-from sideman.players.genjam.critic.features import bar_features
-from sideman.players.genjam.critic.taste import refitted, remember
 
 TAUGHT_FITNESS = 1  # As if the mentor had pressed "good" once.
 TAUGHT_VERDICT = 0.5  # An example says less to the critic than a press does.
@@ -41,7 +41,7 @@ GUESSES = tuple(
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class SoloPassage:
     """Up to four bars of a solo, from beat 0. Timing is as played."""
 
     notes: tuple[BeatNote, ...]
@@ -49,21 +49,21 @@ class Passage:
     offbeat: float = 0.5
 
 
-def passages_of(notes: Sequence[BeatNote], offbeat: float = 0.5) -> Iterator[Passage]:
+def passages_of(notes: Sequence[BeatNote], offbeat: float = 0.5) -> Iterator[SoloPassage]:
     """A line with no chart, cut on every fourth bar line from wherever it comes in."""
     start, gathered = 0, list[BeatNote]()
     for note in notes:
         if gathered and note.beat + EARLY_BEATS >= start + PHRASE_BARS * MEASURE_BEATS:
-            yield Passage(tuple(gathered), offbeat=offbeat)
+            yield SoloPassage(tuple(gathered), offbeat=offbeat)
             gathered = []
         if not gathered:
             start = MEASURE_BEATS * floor((note.beat + EARLY_BEATS) / MEASURE_BEATS)
         gathered.append(replace(note, beat=note.beat - start))
     if gathered:
-        yield Passage(tuple(gathered), offbeat=offbeat)
+        yield SoloPassage(tuple(gathered), offbeat=offbeat)
 
 
-def teach(soloist: Soloist, passages: Sequence[Passage], rng: Random) -> Soloist:
+def teach(soloist: Soloist, passages: Sequence[SoloPassage], rng: Random) -> Soloist:
     """The passages take the place of every measure that was never liked, or of the less fit half if that is more."""
     studied = rng.sample(passages, min(len(passages), STUDIED_PASSAGES))
     ideas = [idea for passage in studied if (idea := _measures(passage, soloist))]
@@ -71,14 +71,17 @@ def teach(soloist: Soloist, passages: Sequence[Passage], rng: Random) -> Soloist
     if soloist.classic or seeded == soloist:
         return seeded
     examples, own = [genes for idea in ideas for genes in idea], [measure.genes for measure in soloist.measures]
-    features = [bar_features(decode(genes, slot.bar), slot) for genes, slot in zip(examples + own, cycle(practice_slots(TURNAROUND)))]
+    features = [
+        bar_features(decode(genes, slot.bar), slot)
+        for genes, slot in zip(examples + own, cycle(practice_slots(TURNAROUND)))
+    ]
     verdicts = [TAUGHT_VERDICT] * len(examples) + [-TAUGHT_VERDICT] * len(own)
     sums = remember(soloist.taste.get("sums", []), features, verdicts)
     shaped = refitted(replace(seeded, taste={**soloist.taste, "sums": sums}))
     return with_leanings(shaped, Audition(shaped, (), rng))
 
 
-def _measures(passage: Passage, soloist: Soloist) -> list[MeasureGenes]:
+def _measures(passage: SoloPassage, soloist: Soloist) -> list[MeasureGenes]:
     """The passage's bars that have notes."""
     character = CHARACTERS[soloist.character]
     bars = passage.bars or [_guessed_bar(passage.notes, number) for number in range(PHRASE_BARS)]
@@ -105,7 +108,9 @@ def _seeded(soloist: Soloist, ideas: Sequence[Sequence[MeasureGenes]], rng: Rand
             for genes in new:
                 places[genes] = room.pop(0)
                 measures[places[genes]] = MeasureIndividual(genes, TAUGHT_FITNESS)
-            taught.append(PhraseIndividual(tuple(islice(cycle(places[genes] for genes in idea), PHRASE_BARS)), TAUGHT_FITNESS))
+            taught.append(
+                PhraseIndividual(tuple(islice(cycle(places[genes] for genes in idea), PHRASE_BARS)), TAUGHT_FITNESS)
+            )
     phrases = [inherited(phrase, soloist.measures, measures) for phrase in soloist.phrases]
     for index, phrase in zip(_least_fit_first(phrases, rng), taught, strict=False):
         phrases[index] = phrase
