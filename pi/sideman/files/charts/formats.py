@@ -6,16 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sideman.errors import InputError
+from sideman.files.charts.other_formats import refuse_other_file, refuse_other_text
 from sideman.files.charts.song import Refusal, Song
+from sideman.files.charts.typed_tables import as_typed
 from sideman.files.charts.written import one_line
-from sideman.files.storage.store import MEGABYTE, read_bytes, read_text
-from sideman.music.chart import Chart
+from sideman.files.storage.store import MEGABYTE, decode_text, read_bytes
+from sideman.music.chart import BAR_FIELDS, Chart
 
 LARGEST_FILE = 30 * MEGABYTE
 LARGEST_TYPED = MEGABYTE
 MOST_PLAYLIST_BARS = 2_000_000
 LINK = re.compile(r"\s*irealb(ook)?://", re.IGNORECASE)
-OTHER_FILES = {b"MThd": "a MIDI file", b"%PDF": "a PDF", b"{\\rt": "rich text"}
+CHORDPRO = re.compile(
+    r"^[ \t]*\{ *(?:(?:title|t|subtitle|st|artist|key|time|tempo|comment) *:|title |start_of_\w+|so[gcv]\b)",
+    re.I | re.M,
+)
+IMPROVISOR = re.compile(
+    r"^[ \t]*\((?:meter [0-9]+ [0-9]+\)|part\s+\(type |section \(style|title [^()\n]*\)\s*\()", re.M
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,31 +50,48 @@ class Book:
             except InputError as error:
                 yield Refusal(song.title, str(error))
             else:
-                bars += len(chart.intro) + len(chart.bars) + len(chart.coda)
+                bars += sum(len(getattr(chart, run)) for run in BAR_FIELDS)
                 yield chart
 
 
-def open_book(source: str | Path) -> Book:
-    """The kind is told from the content, since charts arrive under any ending. Each reader is loaded on need."""
+def open_book(source: str | Path, name: str | None = None) -> Book:
+    """Open a file or link of any kind. Messages call it `name`, if the user knows it by another than its path.
+
+    The kind is told from the content, since charts arrive under any ending. Each reader is loaded on need.
+    """
     if LINK.match(str(source)):
         return _ireal("the iReal Pro link", str(source))
-    path = Path(source)
-    data, title = read_bytes(path, LARGEST_FILE), one_line(path.stem) or "Untitled"
-    if data[:4] in OTHER_FILES:
-        kinds = "a typed chart in plain text, an iReal Pro link or MusicXML"
-        raise InputError(f"{path}: this is {OTHER_FILES[data[:4]]}, not a chart. Give {kinds}.")
+    path, name = Path(source), name or str(source)
+    try:
+        data = read_bytes(path, LARGEST_FILE)
+    except InputError as error:
+        raise InputError(str(error).replace(str(path), name, 1)) from error
+    title, suffix = one_line(Path(name).stem) or "Untitled", Path(name).suffix.lower()
+    refuse_other_file(name, data, suffix)
     opening = data[:4000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     is_score = data.startswith(b"PK\x03\x04") or (opening.startswith(b"<") and b"<score-" in opening)
-    if not is_score and re.search(rb"(?i)irealb(ook)?://", data):
-        return _ireal(str(path), read_text(path, LARGEST_FILE))
+    text = "" if is_score else decode_text(data, name)
+    if re.search(r"(?i)irealb(ook)?://", text):
+        return _ireal(name, text)
     if is_score or opening.startswith(b"<"):
         from sideman.files.charts.musicxml import read_musicxml
 
-        return _single(Book(str(path), []), Song(title, lambda: read_musicxml(data, title)))
+        return _single(Book(name, []), Song(title, lambda: read_musicxml(data, title)))
+    if len(data) > LARGEST_TYPED:
+        raise InputError(f"{name}: larger than the limit of {LARGEST_TYPED / MEGABYTE:g} MB.")
+    if CHORDPRO.search(text):
+        from sideman.files.charts.chordpro import chordpro_songs
+
+        songs = chordpro_songs(text, title)
+        return Book(name, songs) if len(songs) > 1 else _single(Book(name, []), songs[0])
+    if IMPROVISOR.search(text):
+        from sideman.files.charts.improvisor import read_improvisor
+
+        return _single(Book(name, []), Song(title, lambda: read_improvisor(text, title)))
     from sideman.files.charts.typed import read_typed
 
-    text = read_text(path, LARGEST_TYPED)
-    return _single(Book(str(path), []), Song(title, lambda: read_typed(text, title)))
+    refuse_other_text(name, text)
+    return _single(Book(name, []), Song(title, lambda: read_typed(as_typed(text, suffix), title)))
 
 
 def _single(book: Book, song: Song) -> Book:

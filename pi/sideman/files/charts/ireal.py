@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 from urllib.parse import unquote
 
 from sideman.errors import InputError
@@ -12,16 +13,18 @@ from sideman.files.charts.unroll import unroll
 from sideman.files.charts.written import one_line
 from sideman.music.chart import Chart
 from sideman.music.harmony.home_key import key_of
+from sideman.music.harmony.key import Key
 from sideman.music.harmony.transpose import parse_key, transpose_chart
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 
 SCHEME = re.compile(r"irealb(ook)?://", re.IGNORECASE)
 SCRAMBLED = "1r34LbKcu7"
 MUSIC_FIELD = 6  # After the title, composer, a spare, style, key and transposition.
+WHOLE_FIELDS = 10
 BOOK_FIELDS = 6
 BLOCK = 50
 SWAPPED = {*range(5), *range(10, 24)}
-UNSCRAMBLE = [BLOCK - 1 - place if min(place, BLOCK - 1 - place) in SWAPPED else place for place in range(BLOCK)]
+UNSCRAMBLE = itemgetter(*(BLOCK - 1 - at if min(at, BLOCK - 1 - at) in SWAPPED else at for at in range(BLOCK)))
 SHORTHAND = {"XyQ": "   ", "LZ": " |", "Kcl": "| x"}
 LONGEST_SONG = 50_000
 MOST_SONGS = 50_000
@@ -32,24 +35,48 @@ def ireal_songs(text: str) -> list[Song]:
     songs: list[Song] = []
     starts = list(SCHEME.finditer(text))
     for start, end in zip(starts, [*(later.start() for later in starts[1:]), len(text)], strict=True):
-        link = _link(text[start.end() : end], text[start.start() - 1 : start.start()])
-        for fields in (_book_records if start[1] else _records)(link):
-            songs.append(Song(one_line(unquote(fields[0])) or "Untitled", partial(_chart, fields)))
-            if len(songs) > MOST_SONGS:
-                raise InputError(f"the playlist: it holds more than the limit of {MOST_SONGS:,} songs.")
+        link, unclosed = _link(text[start.end() : end], text[start.start() - 1 : start.start()])
+        records = (_book_records if start[1] else _records)(link)
+        cut = (_book_is_cut if start[1] else _is_cut)(link, records)
+        for fields in records:
+            read = _refuse_cut if cut and fields is records[-1] else partial(_chart, fields)
+            songs.append(Song(one_line(unquote(fields[0])) or "Untitled", read))
+        if unclosed and not cut and len(records) > 1:
+            songs.append(Song("The rest of the playlist", _refuse_cut))
+        if len(songs) > MOST_SONGS:
+            raise InputError(f"the playlist: it holds more than the limit of {MOST_SONGS:,} songs.")
     if not songs:
         raise InputError("the link: it holds no song. Copy the whole link from iReal Pro again.")
     return songs
 
 
-def _link(text: str, quote: str) -> str:
+def _link(text: str, quote: str) -> tuple[str, bool]:
+    """A link without its scheme, and whether the file ends before its closing quote."""
+    unclosed = False
     if quote in ('"', "'"):
         from html import unescape
 
-        text = unescape(text.partition(quote)[0])
+        text, unclosed = unescape(text.partition(quote)[0]), quote not in text
     # Mail programs wrap long links; a blank line ends one.
     text = re.split(r"\n[ \t]*\n", text, maxsplit=1)[0].replace("\n", "")
-    return text.replace("%3D", "=").replace("%3d", "=")
+    return text.replace("%3D", "=").replace("%3d", "="), unclosed
+
+
+def _is_cut(link: str, records: list[list[str]]) -> bool:
+    """The groove, tempo and repeats follow a song's chords, and three equals signs follow a playlist's song."""
+    return bool(records) and MUSIC_FIELD < len(records[-1]) < WHOLE_FIELDS and link.endswith("=".join(records[-1]))
+
+
+def _book_is_cut(link: str, records: list[list[str]]) -> bool:
+    """Nothing follows the chords in the older form, so they must end with a closing bar line."""
+    music = records[-1][MUSIC_FIELD] if records else ""
+    closing = "Z" if len(records) > 1 else r"[]}Z]"
+    closed = re.search(rf"{closing}(?:<[^>]*>|[\sY])*$", unquote(music)[-300:])
+    return bool(music) and link.endswith(music) and not closed
+
+
+def _refuse_cut() -> Chart:
+    raise InputError("the link: it was cut short here. Copy the whole link or playlist from iReal Pro again.")
 
 
 def _records(link: str) -> list[list[str]]:
@@ -90,9 +117,8 @@ def _chart(fields: list[str]) -> Chart:
         music = _unscramble(music.removeprefix(SCRAMBLED))
     stored = re.fullmatch(r"[0-9]{2,3}", tempo.strip())
     tempo_bpm = float(tempo) if stored and SLOWEST_BPM <= int(tempo) <= FASTEST_BPM else None
-    chart = unroll(read_bars(music), one_line(title) or "Untitled", one_line(style or groove), tempo_bpm)
-    named = re.fullmatch(r"[A-G][b#]?[-m]?", key)
-    chart = replace(chart, composer=one_line(composer), key=parse_key(key) if named else None)
+    title, style = one_line(title) or "Untitled", one_line(style or groove)
+    chart = unroll(read_bars(music), title, style, tempo_bpm, _key(key), one_line(composer))
     if not re.fullmatch(r"[0-9]{1,2}", moved_to):
         return chart
     # The number is not an interval: it is the key that the player chose, as the pitch class of its relative major.
@@ -100,9 +126,14 @@ def _chart(fields: list[str]) -> Chart:
     return transpose_chart(chart, (int(moved_to) - written.tonic - 3 * written.minor + 5) % 12 - 5)
 
 
+@lru_cache(maxsize=64)
+def _key(name: str) -> Key | None:
+    return parse_key(name) if re.fullmatch(r"[A-G][b#]?[-m]?", name) else None
+
+
 def _unscramble(text: str) -> str:
     whole = max(len(text) - 2, 0) // BLOCK * BLOCK  # A block is scrambled only if two more characters follow it.
-    plain = "".join(text[start + place] for start in range(0, whole, BLOCK) for place in UNSCRAMBLE) + text[whole:]
+    plain = "".join(["".join(UNSCRAMBLE(text[at : at + BLOCK])) for at in range(0, whole, BLOCK)]) + text[whole:]
     for short, long in SHORTHAND.items():
         plain = plain.replace(short, long)
     return plain

@@ -1,56 +1,61 @@
 """MusicXML lead sheets: the chords, and the melody as the head."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from sideman.errors import InputError
-from sideman.files.charts.musicxml_bars import Part, read_part
+from sideman.files.charts.musicxml_bars import ScorePart, is_melodic, read_part
 from sideman.files.charts.musicxml_file import LARGEST_SCORE, open_score
 from sideman.files.charts.repeats import route
-from sideman.files.charts.unroll import MOST_NOTES, add_note, unroll
-from sideman.files.charts.written import WrittenBar, one_line
+from sideman.files.charts.played import MOST_NOTES, add_note
+from sideman.files.charts.unroll import unroll
+from sideman.files.charts.directions import read_directions
+from sideman.files.charts.written import INTRO, WrittenBar, one_line
 from sideman.files.storage.store import read_bytes
 from sideman.music.chart import Chart
 from sideman.music.harmony.home_key import estimate_key
 from sideman.music.harmony.key import Key
 from sideman.music.notes import BeatNote
-from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
+from sideman.music.style import names_style
+
+
+SIGNS = ("section", "part", "words", "segno", "segno_name", "to_coda", "coda", "coda_name", "fine", "jump")
+MELODY_PART = re.compile(r"melody|lead|vo(ice|cal|x)|sing", re.IGNORECASE)
+RHYTHM_PART = re.compile(r"piano|keyb|\bbass\b(?! cl)|drum|rhythm|chord|left hand", re.IGNORECASE)
 
 
 def read_musicxml(data: bytes, title: str) -> Chart:
-    """The chart at concert pitch. `title` stands in if the score has none."""
+    """Read a lead sheet at concert pitch. `title` stands in if the score has none."""
     score = open_score(data)
     parts = _parts(score)
-    lead = _lead(parts)
-    if (chords := _first_with(parts, "harmony")) is not _first_with(parts, "note/pitch"):
-        for bar, other in zip(lead.bars, read_part(chords).bars, strict=False):
-            bar.changes = other.changes
+    melodic = _lead(score, parts)
+    lead = read_part(melodic)
+    for measures in parts.values():
+        if measures is not melodic and any(map(_has_more_than_notes, measures)):
+            _merge(lead.bars, read_part(measures).bars)
     if not any(bar.changes for bar in lead.bars):
         raise InputError("bar 1: the score has no chord symbols. Add them in your editor, and export it again.")
     _shorten_pickup(lead.bars)
     names = (score.findtext("work/work-title"), score.findtext("movement-title"), _credit(score), title)
-    chart = unroll(lead.bars, next(filter(None, (one_line(name or "") for name in names)), "Untitled"), lead.style)
-    tempo_bpm = lead.quarters_per_minute / chart.bars[0].meter.quarters_per_beat
-    return replace(
-        chart,
-        tempo_bpm=round(tempo_bpm, 2) if SLOWEST_BPM <= tempo_bpm <= FASTEST_BPM else chart.tempo_bpm,
-        key=_key(lead, chart),
-        composer=one_line(score.findtext("identification/creator[@type='composer']") or ""),
-    )
+    title = next(filter(None, (one_line(name or "") for name in names)), "Untitled")
+    composer = one_line(score.findtext("identification/creator[@type='composer']") or "")
+    chart = unroll(lead.bars, title, _style(lead.bars), composer=composer)
+    return replace(chart, key=_key(lead, chart))
 
 
 def read_melody(path: Path) -> tuple[BeatNote, ...]:
     """The top line with its repeats unrolled, in quarter notes from the start of the score. It needs no chords."""
     data = read_bytes(path, LARGEST_SCORE)
     try:
-        bars = _lead(_parts(open_score(data))).bars
-        way = route(bars)
+        score = open_score(data)
+        way = route(read_part(_lead(score, _parts(score))).bars)
     except InputError as error:
         raise InputError(f"{path}, {error}") from error
     notes: list[BeatNote] = []
     start = 0.0
-    for bar in (bars[index] for index in (*way.intro, *way.chorus[: way.coda_from], *way.coda)):
+    for bar in (*way.intro, *way.chorus[: way.coda_from], *way.coda):
         for note in bar.notes:
             add_note(notes, BeatNote(start + note.quarter, note.length_quarters, note.pitch), note.tied)
         start += bar.short_quarters or bar.meter.beats * bar.meter.quarters_per_beat
@@ -59,28 +64,58 @@ def read_melody(path: Path) -> tuple[BeatNote, ...]:
     return tuple(notes)
 
 
-def _parts(score: Element) -> list[list[Element]]:
-    """The measures of each part."""
-    if score.tag == "score-partwise":
-        parts = [part.findall("measure") for part in score.findall("part")]
-    else:
-        by_name: dict[str, list[Element]] = {}
-        for measure in score.findall("measure"):
-            for part in measure.findall("part"):
-                by_name.setdefault(part.get("id", ""), []).append(part)
-                part.attrib.update(measure.attrib)
-        parts = list(by_name.values())
-    if not any(parts):
+def _parts(score: Element) -> dict[str, list[Element]]:
+    """The measures of each part, by its id."""
+    parts: dict[str, list[Element]] = {}
+    for place, part in enumerate(score.findall("part")):
+        name = part.get("id", "")
+        parts[name if name not in parts else f"{name} {place}"] = part.findall("measure")
+    for measure in score.findall("measure"):  # A score-timewise.
+        for part in measure.findall("part"):
+            parts.setdefault(part.get("id", ""), []).append(part)
+            part.attrib.update(measure.attrib)
+    if not any(parts.values()):
         raise InputError("bar 1: the score is empty.")
-    return [part for part in parts if part]
+    return {name: part for name, part in parts.items() if part}
 
 
-def _first_with(parts: list[list[Element]], path: str) -> list[Element]:
-    return next((part for part in parts if any(measure.find(path) is not None for measure in part)), parts[0])
+def _lead(score: Element, parts: dict[str, list[Element]]) -> list[Element]:
+    """The part that is called the melody, or else the first with notes, a horn's before the rhythm section's."""
+    names = {part.get("id", ""): part.findtext("part-name", "") for part in score.findall("part-list/score-part")}
+
+    def rank(part: str) -> tuple[bool, bool, bool]:
+        has_notes = any(is_melodic(note) for measure in parts[part] for note in measure.findall("note"))
+        name = names.get(part, "")
+        return not has_notes, not MELODY_PART.search(name), bool(RHYTHM_PART.search(name))
+
+    return parts[min(parts, key=rank)]
 
 
-def _lead(parts: list[list[Element]]) -> Part:
-    return read_part(_first_with(parts, "note/pitch"))
+def _has_more_than_notes(measure: Element) -> bool:
+    paths = ("harmony", "direction", "sound", "attributes/measure-style", "note[notehead='slash']")
+    return any(measure.find(path) is not None for path in paths)
+
+
+def _merge(bars: list[WrittenBar], others: list[WrittenBar]) -> None:
+    """Chords, hits and signs may stand over any part, and may move from one to another."""
+    for bar, other in zip(bars, others, strict=False):
+        if not bar.changes and (other.changes or other.copies):
+            bar.changes, bar.copies = other.changes, other.copies
+        elif bar.changes and other.changes and bar.changes[0].beat > 0:
+            bar.changes = [*(change for change in other.changes if change.beat < bar.changes[0].beat), *bar.changes]
+        if bar.kicks is None and not bar.silent:
+            bar.kicks, bar.silent = other.kicks, other.silent
+        for name in (*SIGNS, "quarters_per_minute"):
+            setattr(bar, name, getattr(bar, name) or getattr(other, name))
+
+
+def _style(bars: list[WrittenBar]) -> str:
+    """The words that name a style where the chorus starts, or else where the score does."""
+    has_intro = INTRO.fullmatch(bars[0].section) or (len(bars) > 1 and INTRO.fullmatch(bars[1].section))
+    labelled = (index for index, bar in enumerate(bars) if bar.section and not INTRO.fullmatch(bar.section))
+    start = next(labelled, 0) if has_intro else 0
+    said = [words for bar in (*bars[start : start + 1], *bars[:2]) for words in bar.words]
+    return next((words for words in said if names_style(words) and not any(d.place for d in read_directions(words))), "")
 
 
 def _shorten_pickup(bars: list[WrittenBar]) -> None:
@@ -95,14 +130,14 @@ def _shorten_pickup(bars: list[WrittenBar]) -> None:
         first.notes = [replace(note, quarter=note.quarter - rest) for note in first.notes]
         first.changes = []
     if first.short_quarters:
-        second.section = second.section or first.section
+        second.section, second.part = second.section or first.section, second.part or first.part
 
 
 def _credit(score: Element) -> str | None:
     return score.findtext("credit[credit-type='title']/credit-words")
 
 
-def _key(part: Part, chart: Chart) -> Key | None:
+def _key(part: ScorePart, chart: Chart) -> Key | None:
     if part.tonic is None:
         return None
     # Editors write "major" unless told otherwise, so only the chords can tell a minor key from its relative.

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from sideman.errors import InputError
 from sideman.music.harmony.chord import NO_CHORD, Chord
-from sideman.music.harmony.chord_symbols import parse_chord
+from sideman.music.harmony.chord_symbols import is_chord, parse_chord
 
 KINDS = {
     "major": "",
@@ -46,13 +46,18 @@ KINDS = {
     "half-diminished-seventh": "m7b5",
 }
 SIGNS = {-2: "bb", -1: "b", 0: "", 1: "#", 2: "##"}
+BAR_REPEATS = ("%", "𝄎", "./.")
 ODD_DEGREES = {8: 1, 10: 3, 12: 5}
 
 
 def read_harmony(harmony: Element) -> Chord | None:
-    """None for an analysis in numerals, which names no root."""
+    """Read a chord. None for a repeat sign, a slash, or an analysis in numerals, which name no root."""
     kind = harmony.find("kind")
     name, shown = ("", "") if kind is None else ((kind.text or "").strip(), kind.get("text", ""))
+    if name == "none" and is_chord(shown.strip()):  # Editors keep what they cannot parse as text.
+        return parse_chord(shown)
+    if name == "none" and shown.strip() in (*BAR_REPEATS, "/"):
+        return None
     if name == "none" or re.fullmatch(r"(?i)n\.?c\.?", shown):
         return NO_CHORD
     if harmony.find("root") is None:

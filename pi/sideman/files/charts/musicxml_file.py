@@ -7,7 +7,7 @@ import zlib
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from sideman.errors import InputError
-from sideman.files.storage.store import MEGABYTE
+from sideman.files.storage.store import MEGABYTE, decode_text
 
 LARGEST_SCORE = 10 * MEGABYTE
 
@@ -20,17 +20,22 @@ def open_score(data: bytes) -> Element:
     if b"<!ENTITY" in data.replace(b"\0", b""):
         raise InputError("the score: it defines XML entities, which could unpack without limit. Export it again.")
     try:
-        score = fromstring(data.lstrip())
+        score = _parse(data)
     except ParseError as error:
         cause = str(error).partition(":")[0]
         raise InputError(f"line {error.position[0]}: the XML is broken ({cause}). Export the score again.") from error
-    except (LookupError, ValueError) as error:
-        raise InputError(f"line 1: {error}. Export the score again, as UTF-8.") from error
     for element in score.iter() if score.tag.startswith("{") else ():
         element.tag = element.tag.rpartition("}")[2]
     if score.tag not in ("score-partwise", "score-timewise"):
         raise InputError("line 1: this is neither a MusicXML score nor a page with an iReal Pro link.")
     return score
+
+
+def _parse(data: bytes) -> Element:
+    try:
+        return fromstring(data.lstrip())
+    except (ParseError, LookupError, ValueError):  # A score may not be in the encoding that it declares.
+        return fromstring(decode_text(data, "the score").lstrip())
 
 
 def _unpack(data: bytes) -> bytes:
@@ -40,11 +45,16 @@ def _unpack(data: bytes) -> bytes:
             # The container is often ill-formed, with a bare apostrophe in the name, so it is searched and not parsed.
             container = _member(archive, "META-INF/container.xml") if "META-INF/container.xml" in names else b""
             named = re.search(rb"""full-path\s*=\s*(["'])(.{1,300}?)\1[\s/>]""", container[:10_000])
-            scores = [name for name in names if re.fullmatch(r"(?i)(?!META-INF|__MACOSX).*\.(music)?xml", name)]
+            scores = [name for name in names if re.fullmatch(r"(?i)(?!META-INF|__MACOSX).*\.((music)?xml|mxl)", name)]
             first = [name for name in names if named and name.encode() == named[2]]
             if not first and not scores:
                 raise InputError("the archive: it holds no MusicXML score.")
-            return _member(archive, (first or scores)[0])
+            if not first and len(scores) > 1:
+                raise InputError(f"the archive: this is a zip of {len(scores)} scores. Unpack it, and give each score.")
+            data = _member(archive, (first or scores)[0])
+            if data.startswith(b"PK"):
+                raise InputError("the archive: this is a zip of a compressed score. Unpack it, and give the score.")
+            return data
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError) as error:

@@ -1,4 +1,4 @@
-"""The road map: the order in which written bars are played."""
+"""The order in which repeats, endings and jumps have written bars played."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,12 +9,16 @@ from sideman.files.charts.written import INTRO, MOST_BARS, Jump, WrittenBar
 
 @dataclass(frozen=True, slots=True)
 class Route:
-    """Indexes of written bars."""
+    """Written bars in the order of playing."""
 
-    intro: list[int]
-    chorus: list[int]
-    coda: list[int]
-    coda_from: int | None
+    intro: list[WrittenBar]
+    chorus: list[WrittenBar]
+    coda: list[WrittenBar]
+
+    @property
+    def coda_from(self) -> int | None:
+        exits = [step for step, bar in enumerate(self.chorus, 1) if bar.to_coda] if self.coda else []
+        return exits[-1] if exits and exits[-1] < len(self.chorus) else None
 
 
 @dataclass(slots=True)
@@ -26,15 +30,12 @@ class _Repeat:
 
 
 def route(bars: Sequence[WrittenBar]) -> Route:
-    coda_at = next((index for index, bar in enumerate(bars) if bar.coda and index), len(bars))
-    walk = _Walk(bars, coda_at)
-    played = walk.play(0, coda_at)
-    coda = [] if walk.took_coda else _Walk(bars, coda_at).play(coda_at, len(bars))
-    intro_end = _intro_end(bars[:coda_at])
+    walk = _Walk(bars)
+    intro_end = _intro_end(bars[: walk.end])
+    played = walk.play(0)
+    coda_at, walk.end, walk.jump = walk.end, len(bars), None
     start = next((step for step, index in enumerate(played) if index >= intro_end), 0)
-    chorus = played[start:]
-    exits = [step + 1 for step, index in enumerate(chorus) if bars[index].to_coda]
-    return Route(played[:start], chorus, coda, exits[-1] if coda and exits and exits[-1] < len(chorus) else None)
+    return Route(*([bars[index] for index in run] for run in (played[:start], played[start:], walk.play(coda_at))))
 
 
 def _intro_end(bars: Sequence[WrittenBar]) -> int:
@@ -80,17 +81,19 @@ def _pair_signs(bars: Sequence[WrittenBar]) -> list[_Repeat]:
 
 
 class _Walk:
-    def __init__(self, bars: Sequence[WrittenBar], coda_at: int) -> None:
-        self.bars, self.coda_at, self.took_coda = bars, coda_at, False
+    def __init__(self, bars: Sequence[WrittenBar]) -> None:
+        self.bars = bars
+        self.codas = [index for index, bar in enumerate(bars) if bar.coda and index]
+        self.end = self.codas[0] if self.codas else len(bars)  # A coda that no jump has led to is the ending.
         repeats = _pair_signs(bars)
         self.closed_at = {index: repeat for repeat in repeats for index in repeat.closes}
         self.forks = {repeat.brackets[0]: repeat for repeat in repeats if repeat.brackets and repeat.closes}
         self.jump: Jump | None = None  # The jump being followed, and the bar that asked for it.
         self.jumped_from = -1
 
-    def play(self, index: int, end: int) -> list[int]:
+    def play(self, index: int) -> list[int]:
         played: list[int] = []
-        while index < (len(self.bars) if self.took_coda else end):
+        while index < self.end:
             if index in self.forks and (chosen := self._ending(self.forks[index])) > index:
                 index = chosen
                 continue
@@ -107,7 +110,7 @@ class _Walk:
     def _ending(self, repeat: _Repeat) -> int:
         numbers = self._numbers(repeat)
         past = repeat.closes[-1] + 1
-        if self.jump and repeat.start <= self.jumped_from:
+        if self.jump and repeat.start <= self.jumped_from and not self.bars[repeat.closes[0]].repeats_after_jump:
             if self.jump.ending in numbers:
                 return numbers[self.jump.ending]
             exits = range(repeat.brackets[0], repeat.closes[0] + 1)
@@ -122,24 +125,39 @@ class _Walk:
     def _after(self, index: int) -> int:
         bar, over = self.bars[index], len(self.bars)
         retracing = self.jump is not None and index <= self.jumped_from
-        if self.jump and retracing:
-            if bar.to_coda and self.jump.goal != "fine" and not self.jump.ending and self.coda_at < over:
-                self.took_coda, self.jump = True, None
-                return self.coda_at
-            if bar.fine and self.jump.goal != "coda":
-                return over
-            if self.jump.ending and self._ends_chosen_ending(index):
-                return over
-        elif repeat := self.closed_at.get(index):
+        repeat = self.closed_at.get(index)
+        if repeat and (not retracing or bar.repeats_after_jump):
             numbers = self._numbers(repeat)
             if repeat.turn < (bar.times or 2) or (repeat.turn + 1 in numbers):
                 repeat.turn += 1
                 self._rewind(repeat, index)
                 return repeat.start
+        if self.jump and retracing:
+            if bar.to_coda and self.jump.goal != "fine" and not self.jump.ending and self._leads_to_coda(bar):
+                coda_at, self.jump = self.end, None
+                self.end = next((later for later in self.codas if later > coda_at and self._is_called(later)), over)
+                return coda_at
+            if bar.fine and self.jump.goal != "coda":
+                return over
+            if self.jump.ending and self._ends_chosen_ending(index):
+                return over
         if bar.jump and index > self.jumped_from and (target := self._target(index, bar.jump)) is not None:
             self.jump, self.jumped_from = bar.jump, index
+            for close, again in self.closed_at.items():
+                again.turn = 1 if self.bars[close].repeats_after_jump else again.turn
             return target
         return index + 1
+
+    def _leads_to_coda(self, bar: WrittenBar) -> bool:
+        if self.end == len(self.bars):
+            return False
+        names = {bar.coda_name, self.bars[self.end].coda_name}
+        return len(self.codas) == 1 or bar.coda or "" in names or len(names) == 1
+
+    def _is_called(self, coda_at: int) -> bool:
+        """Whether a later coda has a sign that leads to it, and so is not just the rest of the one before."""
+        exits = [index for index, bar in enumerate(self.bars[:coda_at]) if bar.to_coda]
+        return len(exits) > self.codas.index(coda_at)
 
     def _rewind(self, outer: _Repeat, close: int) -> None:
         for index in range(outer.start, close):
@@ -160,6 +178,7 @@ class _Walk:
             signs = [place for place, bar in enumerate(earlier) if bar.segno]
             if not signs:
                 raise InputError(f"bar {self.bars[index].number}: D.S. has no segno to go back to. Mark that bar.")
-            return signs[-1]
+            named = [place for place in signs if earlier[place].segno_name == jump.segno_name]
+            return (named or signs)[-1]
         goes_somewhere = jump.goal or jump.ending or any(bar.fine or bar.to_coda for bar in earlier)
-        return 0 if goes_somewhere or index + 1 < self.coda_at else None  # A bare D.C. at the end is the next chorus.
+        return 0 if goes_somewhere or index + 1 < self.end else None  # A bare D.C. at the end is the next chorus.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sideman.errors import InputError
-from sideman.files.charts.unroll import add_note
+from sideman.files.charts.played import add_note
 from sideman.music.chart import Bar
 from sideman.music.notes import BeatNote, parse_pitch
 

@@ -1,113 +1,124 @@
 """Written bars made into a chart."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from sideman.errors import InputError
-from sideman.files.charts.repeats import route
-from sideman.files.charts.written import CODA, INTRO, MOST_CHORDS, WrittenBar
-from sideman.music.chart import Bar, Change, Chart
-from sideman.music.harmony.chord import NO_CHORD
+from sideman.files.charts.arrangement import WrittenArrangement, arrange
+from sideman.files.charts.directions import read_directions
+from sideman.files.charts.played import SLACK, PlayedBars
+from sideman.files.charts.written import CODA, INTRO, WrittenBar, part_named
+from sideman.music.chart import BAR_FIELDS, Bar, Chart
+from sideman.music.harmony.key import Key
+from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
-from sideman.music.style import tempo_for
+from sideman.music.style import FASTEST_BPM, SLOWEST_BPM, feel_for, tempo_for
 
-MOST_NOTES = 100_000
-SLACK = 1e-3
+SHORTEST_BREATH_BEATS = 0.25
+LATIN_AND_SWING = re.compile(r"latin ?[-/&] ?swing", re.IGNORECASE)
 
 
-def unroll(written: Sequence[WrittenBar], title: str, style: str = "", tempo_bpm: float | None = None) -> Chart:
+def unroll(
+    written: Sequence[WrittenBar],
+    title: str,
+    style: str = "",
+    tempo_bpm: float | None = None,
+    key: Key | None = None,
+    composer: str = "",
+    remarks: Sequence[str] = (),
+    form: Sequence[str] = (),
+) -> Chart:
+    """`remarks` are about the whole chart, and `form` is the order of its sections, if it gives one."""
     if not written:
         raise InputError("bar 1: the chart is empty: it has no chords and no bars.")
-    way = route(written)
-    if sum(len(written[index].notes) for index in (*way.intro, *way.chorus, *way.coda)) > MOST_NOTES:
-        raise InputError(f"bar {written[-1].number}: the melody is longer than the limit of {MOST_NOTES:,} notes.")
-    page = _Page(written)
-    page.play(way.intro)
-    start, start_beat = len(page.bars), page.end_beat
-    page.play(way.chorus[: way.coda_from])
-    coda_from = way.coda_from and len(page.bars) - start
-    page.play(way.chorus[way.coda_from :] if way.coda_from else [])
-    end = len(page.bars)
-    notes = [replace(note, beat=note.beat - start_beat) for note in page.notes] if start_beat else list(page.notes)
-    page.play(way.coda)
-    bars = [replace(bar, section="Tag") if CODA.fullmatch(bar.section) else bar for bar in page.bars[start:end]]
+    written[0].pickup = bool(written[0].short_quarters) and len(written) > 1
+    plan = arrange(written, [*remarks, *_implied_by_style(style, written, remarks)], form, key)
+    fields = _play(plan)
+    bars: tuple[Bar, ...] = fields["bars"]
     if not bars:
         raise InputError(f"bar {written[0].number}: the repeats and jumps leave no bar to play.")
-    if INTRO.fullmatch(bars[0].section) or (start and not bars[0].section):
-        bars[0] = replace(bars[0], section="A")
-    coda = page.bars[end:]
+    if plan.solos_follow_head and fields["solo_bars"] == tuple(replace(bar, kicks=(), silent=False) for bar in bars):
+        fields["solo_bars"] = ()
+    if bars[0].feel and {bar.feel for name in BAR_FIELDS for bar in fields[name]} == {feel_for(style, bars[0].meter)}:
+        fields |= {name: tuple(replace(bar, feel="") for bar in fields[name]) for name in BAR_FIELDS}
+    _label(fields)
+    tempo_bpm = tempo_bpm or _marked_tempo(plan.head.chorus) or tempo_for(style, bars[0].meter)
     return Chart(
-        title,
-        tuple(bars),
-        tempo_bpm or tempo_for(style, bars[0].meter),
-        style=style,
-        intro=tuple(page.bars[:start]),
-        coda=(replace(coda[0], section="Coda"), *coda[1:]) if coda else (),
-        coda_from=coda_from,
-        melody=tuple(note for note in notes if note.beat > -bars[0].meter.beats or not start),
+        title, tempo_bpm=tempo_bpm, key=key, style=style, composer=composer, unfollowed=tuple(plan.unfollowed), **fields
     )
 
 
-def add_note(line: list[BeatNote], note: BeatNote, tied: bool) -> None:
-    if tied and line and line[-1].pitch == note.pitch and abs(line[-1].end_beat - note.beat) < SLACK:
-        line[-1] = replace(line[-1], length_beats=note.end_beat - line[-1].beat)
-    else:
-        line.append(note)
+def _implied_by_style(style: str, written: Sequence[WrittenBar], remarks: Sequence[str]) -> list[str]:
+    if not LATIN_AND_SWING.search(style):
+        return []
+    said = [*remarks, *(words for bar in written for words in bar.words)]
+    if any(direction.kind in ("feel", "usual") for words in said for direction in read_directions(words)):
+        return []
+    return ["swing solos" if any(bar.part == "solos" for bar in written) else "swing bridge"]
 
 
-class _Page:
-    """The bars and notes so far, in the order of playing."""
+def _marked_tempo(chorus: Sequence[WrittenBar]) -> float:
+    """The tempo that most of the chorus is marked at, if it is one that can be played."""
+    if not chorus[-1].quarters_per_minute:
+        return 0.0
+    marked = Counter(bar.quarters_per_minute for bar in chorus if bar.quarters_per_minute).most_common(1)[0][0]
+    tempo_bpm = round(marked / next(bar for bar in chorus if not bar.pickup).meter.quarters_per_beat, 2)
+    return tempo_bpm if SLOWEST_BPM <= tempo_bpm <= FASTEST_BPM else 0.0
 
-    def __init__(self, written: Sequence[WrittenBar]) -> None:
-        self.written = written
-        self.bars: list[Bar] = []
-        self.notes: list[BeatNote] = []
-        self.end_beat = 0.0
-        self.room_beats = 0.0  # What a short bar has left for the next to fill.
-        self.sounding = NO_CHORD
-        self.chords = 0
-        self.copied: dict[int, Sequence[Change]] = {}
 
-    def play(self, order: Sequence[int]) -> None:
-        for index in order:
-            bar = self.written[index]
-            beats = bar.short_quarters / bar.meter.quarters_per_beat if bar.short_quarters else bar.meter.beats
-            changes = self._copy(index) if bar.copies else bar.changes
-            if bar.short_quarters and beats <= self.room_beats + SLACK:
-                self._finish_last_bar(bar, beats)
-            elif bar.short_quarters and index == 0 and len(self.written) > 1:
-                if not self.bars:
-                    self._add_notes(bar, -beats)
-            else:
-                opening = () if changes and changes[0].beat == 0 else (Change(0, self.sounding),)
-                self.bars.append(Bar((*opening, *changes), bar.meter, bar.section))
-                self._add_notes(bar, self.end_beat)
-                self.end_beat += bar.meter.beats
-                self.room_beats = bar.meter.beats - beats
-            self.sounding = changes[-1].chord if changes else self.sounding
-            self.chords += len(changes)
-            if self.chords > MOST_CHORDS:
-                raise InputError(f"bar {bar.number}: the chart has more than the limit of {MOST_CHORDS:,} chords.")
+def _play(plan: WrittenArrangement) -> dict[str, Any]:
+    """The chart's bars and melodies, by the names of its fields."""
+    page, head, coda_from = PlayedBars(), plan.head, plan.head.coda_from
+    page.play(head.intro)
+    start, start_beat = len(page.bars), page.end_beat
+    page.play(head.chorus[:coda_from])
+    fields: dict[str, Any] = {"coda_from": coda_from and len(page.bars) - start}
+    page.play(head.chorus[coda_from:] if coda_from else [])
+    fields |= {"intro": tuple(page.bars[:start]), "bars": tuple(page.bars[start:])}
+    first = _head_start(page.notes, start_beat, page.bars[start - 1].meter) if start else 0
+    fields["intro_melody"] = tuple(page.notes[:first])
+    fields["melody"] = tuple(replace(n, beat=n.beat - start_beat) if start else n for n in page.notes[first:])
+    fields["interlude"], fields["interlude_melody"] = page.play_apart(plan.interlude)
+    fields["solo_bars"], _ = page.play_apart(plan.solos, implies_kicks=False)
+    fields["coda"], fields["coda_melody"] = page.play_apart(head.coda)
+    return fields
 
-    def _finish_last_bar(self, bar: WrittenBar, beats: float) -> None:
-        last = self.bars[-1]
-        offset = last.meter.beats - self.room_beats
-        later = (Change(offset + change.beat, change.chord) for change in bar.changes)
-        self.bars[-1] = replace(last, changes=(*last.changes, *later))
-        self._add_notes(bar, self.end_beat - self.room_beats)
-        self.room_beats -= beats
 
-    def _copy(self, index: int) -> Sequence[Change]:
-        bar = self.written[index]
-        if index not in self.copied:
-            if len(self.bars) < bar.copies:
-                raise InputError(f"bar {bar.number}: a bar repeat has nothing before it to repeat.")
-            source = self.bars[-bar.copies].changes
-            self.copied[index] = [change for change in source if change.beat < bar.meter.beats]
-        return self.copied[index]
+def _head_start(notes: Sequence[BeatNote], start_beat: float, meter: Meter) -> int:
+    """Where the head's notes begin: with those of the intro's last bar that follow its last rest."""
+    first = next((place for place, note in enumerate(notes) if note.beat > start_beat - SLACK), len(notes))
+    for place in range(first - 1, -1, -1):
+        if notes[place].beat < start_beat - meter.beats + SLACK:
+            break
+        before = notes[place - 1] if place else None
+        if not before or notes[place].beat - before.end_beat >= SHORTEST_BREATH_BEATS or before.length_beats >= 2:
+            return place
+    return first
 
-    def _add_notes(self, bar: WrittenBar, start_beat: float) -> None:
-        unit = bar.meter.quarters_per_beat
-        for note in bar.notes:
-            played = BeatNote(start_beat + note.quarter / unit, note.length_quarters / unit, note.pitch)
-            add_note(self.notes, played, note.tied)
+
+def _label(fields: dict[str, Any]) -> None:
+    """Give each run the labels with which it reads back as the same run when it is written out."""
+
+    def relabel(name: str, first: str, other: Callable[[str], str]) -> None:
+        labels = [
+            (first if first and not at else bar.section and other(bar.section)) for at, bar in enumerate(fields[name])
+        ]
+        pairs = zip(fields[name], labels, strict=True)
+        fields[name] = tuple(bar if bar.section == label else replace(bar, section=label) for bar, label in pairs)
+
+    opening = fields["bars"][0].section
+    if INTRO.fullmatch(opening) or (not opening and fields["intro"]):
+        opening = "A"
+    elif not opening and fields["solo_bars"]:
+        opening = "Head"
+    relabel("bars", opening, lambda label: "Tag" if CODA.fullmatch(label) else label)
+    if fields["solo_bars"]:
+        first = "" if fields["solo_bars"][0].section else "Solos"
+        relabel("solo_bars", first, lambda label: "Solos" if part_named(label) or CODA.fullmatch(label) else label)
+    if fields["interlude"]:
+        relabel("interlude", "Interlude", lambda _: "")
+    if fields["coda"]:
+        relabel("coda", "Coda", lambda label: "" if part_named(label) else label)

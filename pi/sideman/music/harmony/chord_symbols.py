@@ -9,8 +9,10 @@ from sideman.music.harmony.chord import NO_CHORD, SCALES, Chord
 from sideman.music.notes import LETTERS
 
 LONGEST_SYMBOL = 40
-NOTE = r"[A-Ga-g](?:bb|##|♭♭|♯♯|[b#♭♯])?"
+NOTE = r"[A-Ga-g](?:bb|##|♭♭|♯♯|[b#♭♯])?(?!lues)"
 SYMBOL = re.compile(rf"({NOTE})(.*?)(?:/({NOTE}))?", re.DOTALL)
+CAPITAL_FLAT = re.compile(r"(?:^|(?<=/))([ABDEG])B(?!LUES|lues|[Aa][Ss][Ss])")  # From a phone, or with Caps Lock on.
+GERMAN_ROOT = re.compile(r"[A-GH](?P<sharp>is)|(?:[A-GH]es|[AE]s(?!us))", re.IGNORECASE)
 SILENCE = re.compile(r"n\.? ?c\.?|no ?chord|tacet", re.IGNORECASE)
 GLYPHS = str.maketrans("♭♯–—−‐∆△▵°º˚○Ø∅⌀⁰²⁴⁵⁶⁷⁹", "b#----^^^ooooøøøo245679")
 
@@ -40,19 +42,24 @@ COMMON_QUALITIES = "maj7 m7 7 m7b5 dim7 dim aug 6 m6 9 m9 maj9 13 7b9 7#9 7#11 7
 
 @lru_cache(maxsize=4096)
 def parse_chord(text: str) -> Chord:
-    symbol = text.strip()
+    symbol = CAPITAL_FLAT.sub(r"\1b", text.strip())
     if SILENCE.fullmatch(symbol):
         return NO_CHORD
     parts = SYMBOL.fullmatch(symbol) if len(symbol) <= LONGEST_SYMBOL else None
     quality = _quality(parts[2]) if parts else None
     if not parts or not quality:
-        raise InputError(f'"{symbol[:LONGEST_SYMBOL]}" is not a chord.{_suggestion(symbol[:LONGEST_SYMBOL])}')
+        raise InputError(f'"{text.strip()[:LONGEST_SYMBOL]}" is not a chord.{_suggestion(symbol[:LONGEST_SYMBOL])}')
     family, tones = quality
     root, bass = pitch_class(parts[1]), pitch_class(parts[3]) if parts[3] else None
     held = set(tones)
     if bass is not None and (bass - root) % 12 in (10, 11) and held <= {0, 2, 3, 4, 7}:
         held.add((bass - root) % 12)  # C/Bb is a seventh chord.
     return Chord(symbol[0].upper() + symbol[1:], root, _closest_scale(family, frozenset(held)), tones, bass)
+
+
+def is_chord(text: str) -> bool:
+    parts = SYMBOL.fullmatch(CAPITAL_FLAT.sub(r"\1b", text)) if len(text) <= LONGEST_SYMBOL else None
+    return bool(SILENCE.fullmatch(text) or (parts and _quality(parts[2])))
 
 
 def pitch_class(name: str) -> int:
@@ -143,7 +150,7 @@ def _step(degree: str) -> int:
 def _quality(text: str) -> tuple[str, tuple[int, ...]] | None:
     """The scale family and the notes of what follows the root, or None if it is not understood."""
     text = text.translate(GLYPHS)
-    if text[:1] == "B" or text.count("(") != text.count(")"):  # "AB7" may be Ab7, or A and B7.
+    if re.match(r"B(?i:(?!lues))", text) or text.count("(") != text.count(")"):  # "CB7" may be Cb7, or C and B7.
         return None
     if "79" in text or re.search(r"(9|11|13)[b#]$", text):  # The accidental follows its number: 79b is 7b9.
         text = re.sub(r"(9|11|13)([b#])", r" \2\1 ", text)
@@ -172,6 +179,9 @@ def _closest_scale(family: str, tones: frozenset[int]) -> str:
 def _suggestion(symbol: str) -> str:
     if re.match(r"[A-G]B", symbol):
         return f' Did you mean "{symbol[0]}b{symbol[2:]}"?'
+    if german := GERMAN_ROOT.match(symbol):
+        root = symbol[0].upper().replace("H", "B") + ("#" if german["sharp"] else "b")
+        return f' Did you mean "{root}{symbol[german.end() :]}"?'
     if symbol[:1] == "H" and _quality(symbol[1:]):
         return f' Did you mean "B{symbol[1:]}"?'
     parts = SYMBOL.fullmatch(symbol)
