@@ -11,8 +11,8 @@ from sideman.files.charts.repeats import Route, route
 from sideman.files.charts.solo_remarks import follow_remarks, in_order, solo_form
 from sideman.files.charts.written import CODA, INTRO, WrittenBar, check_length, part_named
 from sideman.music.chart import Bar
-from sideman.music.harmony.key import Key
 from sideman.music.harmony.home_key import estimate_key
+from sideman.music.harmony.key import Key
 
 SHORTEST_SOLO_FORM = 8  # A shorter one is a vamp, and keeps its repeats.
 LONGEST_SOLO_BREAK = 4

@@ -17,8 +17,8 @@ from sideman.files.charts.written import (
 )
 from sideman.music.chart import Change, Chart
 from sideman.music.harmony.chord_symbols import parse_chord
-from sideman.music.harmony.key import Key
 from sideman.music.harmony.home_key import estimate_key
+from sideman.music.harmony.key import Key
 from sideman.music.meter import Meter
 from sideman.music.notes import LETTERS
 from sideman.music.style import feel_for

@@ -1,7 +1,6 @@
 """iReal Pro links, and the songs in them."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache, partial
 from operator import itemgetter
 from urllib.parse import unquote

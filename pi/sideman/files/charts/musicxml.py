@@ -6,12 +6,12 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from sideman.errors import InputError
+from sideman.files.charts.directions import read_directions
 from sideman.files.charts.musicxml_bars import ScorePart, is_melodic, read_part
 from sideman.files.charts.musicxml_file import LARGEST_SCORE, open_score
-from sideman.files.charts.repeats import route
 from sideman.files.charts.played import MOST_NOTES, add_note
+from sideman.files.charts.repeats import route
 from sideman.files.charts.unroll import unroll
-from sideman.files.charts.directions import read_directions
 from sideman.files.charts.written import INTRO, WrittenBar, one_line
 from sideman.files.storage.store import read_bytes
 from sideman.music.chart import Chart
@@ -19,7 +19,6 @@ from sideman.music.harmony.home_key import estimate_key
 from sideman.music.harmony.key import Key
 from sideman.music.notes import BeatNote
 from sideman.music.style import names_style
-
 
 SIGNS = ("section", "part", "words", "segno", "segno_name", "to_coda", "coda", "coda_name", "fine", "jump")
 MELODY_PART = re.compile(r"melody|lead|vo(ice|cal|x)|sing", re.IGNORECASE)
@@ -115,7 +114,9 @@ def _style(bars: list[WrittenBar]) -> str:
     labelled = (index for index, bar in enumerate(bars) if bar.section and not INTRO.fullmatch(bar.section))
     start = next(labelled, 0) if has_intro else 0
     said = [words for bar in (*bars[start : start + 1], *bars[:2]) for words in bar.words]
-    return next((words for words in said if names_style(words) and not any(d.place for d in read_directions(words))), "")
+    return next(
+        (words for words in said if names_style(words) and not any(d.place for d in read_directions(words))), ""
+    )
 
 
 def _shorten_pickup(bars: list[WrittenBar]) -> None:
