@@ -66,7 +66,7 @@ def test_a_chart_as_people_type_it_reads_like_the_clean_one(text):
     ("text", "message"),
     [
         ("|: C :| D | Fmja7 |", 'bar 3: "Fmja7" is not a chord. Did you mean "Fmaj7"'),
-        ("| C / G |", "bar 1: 3 chords and slashes do not fill a bar of 4/4"),
+        ("| C G / |", "bar 1: 3 chords and slashes do not fill a bar of 4/4"),
         ("| % | C |", "bar 1: a bar repeat has nothing"),
         ("| C | D D.S. |", "bar 2: D.S. has no segno"),
         ("| C | D D.C. al Coda |", "bar 2: the jump has nowhere to go"),

@@ -47,7 +47,18 @@ def test_no_chord_has_no_root(symbol):
     assert parse_chord(symbol).root is None
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("Fmja7", "Fmaj7"), ("H7", "B7"), ("AB7", "Ab7")])
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Fmja7", "Fmaj7"),
+        ("H7", "B7"),
+        ("CB7", "Cb7"),
+        ("Es7", "Eb7"),
+        ("Bes7", "Bb7"),
+        ("Fism7", "F#m7"),
+        ("As", "Ab"),
+    ],
+)
 def test_a_slip_is_refused_with_the_chord_that_was_meant(typed, meant):
     with pytest.raises(InputError, match=f'"{typed}" is not a chord. Did you mean "{meant}"'):
         parse_chord(typed)

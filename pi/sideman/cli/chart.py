@@ -1,6 +1,7 @@
 """`sideman chart`. It loads neither NumPy nor Rich, so that it answers at once."""
 
 import json
+from collections.abc import Iterator
 
 import click
 
@@ -28,7 +29,8 @@ INSTRUMENTS |= {"alto": "Eb", "baritone": "Eb"}
 def command(tune: str, song: str | None, key: str | None, horn: str, analyse: bool, as_json: bool) -> None:
     """Show a chart as it was understood, with its repeats unrolled.
 
-    TUNE is a typed chart, an iReal Pro link or export, a MusicXML file, a tune file, or a title in your library.
+    TUNE is a typed chart, an iReal Pro link or export, a MusicXML file, a ChordPro grid, an Impro-Visor lead
+    sheet, a tune file, or a title in your library.
 
     \b
     Examples:
@@ -56,29 +58,44 @@ def _page(chart: Chart, horn: str) -> str:
     """A typed chart, so that it can be saved, changed and played."""
     headers = {"title": chart.title, "composer": chart.composer, "style": chart.style, "key": chart.key}
     headers |= {"tempo": f"{chart.tempo_bpm:g}", "meter": str(chart.bars[0].meter)}
-    remark = f"# {len(chart.bars)} bars to a chorus" + f", written for a horn in {horn}" * (horn != "C")
+    remark = f"# {len(chart.bars)} bars to a chorus" + f", {len(chart.solo_bars)} in solos" * bool(chart.solo_bars)
+    remark += f", written for a horn in {horn}" * (horn != "C")
     remark += "" if chart.key else f"; the key seems to be {key_of(chart)}"
+    remark += "".join(f"\n# Not followed: {words}" for words in chart.unfollowed)
     return "\n".join([*(f"{name}: {value}" for name, value in headers.items() if value), remark, chart_text(chart)])
 
 
 def _fields(chart: Chart) -> dict[str, object]:
     meter, analysis = chart.bars[0].meter, analyse_chart(chart)
+    own_changes = chart.solo_bars and [bar.changes for bar in chart.solo_bars] != [bar.changes for bar in chart.bars]
+    runs = {"bars": chart.intro + chart.bars, "solo_bars": chart.solo_bars}
+    runs |= {"interlude": chart.interlude, "coda": chart.coda}
     return {
         "title": chart.title,
         "meter": [meter.count, meter.unit],
         "tempo": _plain(chart.tempo_bpm),
         "bars": _bars(chart.intro + chart.bars, analysis.intro + analysis.bars),
-        "solo_bars": _bars(chart.solo_bars, analysis.solo_bars) or None,
+        "solo_bars": _bars(chart.solo_bars, analysis.solo_bars) if own_changes else None,
         "interlude": _bars(chart.interlude, analysis.interlude),
         "intro_bars": len(chart.intro),
         "coda": _bars(chart.coda, analysis.coda),
         "coda_from": chart.coda_from and len(chart.intro) + chart.coda_from,
         "meters": [[bar.meter.count, bar.meter.unit] for bar in (*chart.intro, *chart.bars)],
         "sections": [[at, bar.section] for at, bar in enumerate((*chart.intro, *chart.bars)) if bar.section],
+        "directions": [entry for name, bars in runs.items() for entry in _directions(name, bars)],
+        "unfollowed": chart.unfollowed,
         "key": chart.key and str(chart.key),
         "style": chart.style,
         "composer": chart.composer,
     }
+
+
+def _directions(run: str, bars: tuple[Bar, ...]) -> Iterator[dict[str, object]]:
+    for index, bar in enumerate(bars):
+        kicks = [_plain(beat * bar.meter.count / bar.meter.beats) for beat in bar.kicks]
+        said = {"feel": bar.feel, "double_time": bar.double_time, "kicks": kicks, "silent": bar.silent}
+        if any(said.values()):
+            yield {"in": run, "bar": index, **said}
 
 
 def _bars(bars: tuple[Bar, ...], meanings: Meanings) -> list[list[dict[str, object]]]:

@@ -16,6 +16,7 @@ from sideman.music.harmony.key import Key
 
 SHORTEST_SOLO_FORM = 8  # A shorter one is a vamp, and keeps its repeats.
 LONGEST_SOLO_BREAK = 4
+LONGEST_INTERLUDE = 16
 SONG_SECTION = re.compile(r"verse|chorus|refrain|solo", re.IGNORECASE)
 
 
@@ -71,10 +72,18 @@ def _settle_parts(bars: Sequence[WrittenBar]) -> None:
         elif bar.part == "interlude":
             following = next((other for other in later if other.part != "interlude"), None)
             last = following is None or bool(following.part) or following.coda
+            last = last and (bool(part_named(bar.section)) or _is_one_passage(bars, bar, following))
             bar.part = bar.part if last and (has_head or in_solos) else ""
         in_solos |= bar.part == "solos"
         has_head |= not in_solos and not INTRO.fullmatch(bar.section)
         bar.section = bar.section or bar.part.title()
+
+
+def _is_one_passage(bars: Sequence[WrittenBar], first: WrittenBar, following: WrittenBar | None) -> bool:
+    """Whether a remark can be about all the bars up to the next label."""
+    places = {id(bar): index for index, bar in enumerate(bars)}
+    passage = bars[places[id(first)] : places.get(id(following))]
+    return len(passage) <= LONGEST_INTERLUDE and not any(bar.double_bar for bar in passage[:-1])
 
 
 def _split(bars: Sequence[WrittenBar]) -> dict[str, list[WrittenBar]]:
@@ -175,8 +184,9 @@ def _end_head(plan: WrittenArrangement, ends_at_fine: bool) -> None:
         end = fine or next((step for step in last if step % 4 == 0 and len(chorus) % 4 and _breaks(chorus[step])), None)
         if end:
             plan.interlude, chorus[end:] = chorus[end:], []
-    elif not plan.interlude and not plan.head.coda_from and any(map(_breaks, coda[-LONGEST_SOLO_BREAK:])):
-        if any("solo" in words.lower() for bar in coda for words in bar.words):
+    elif not plan.interlude and not plan.head.coda_from:
+        last_words = [words.lower() for bar in coda[-LONGEST_SOLO_BREAK:] for words in bar.words]
+        if "solo break" in last_words:
             plan.interlude, coda[:] = coda[:], []
 
 

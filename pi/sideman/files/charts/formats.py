@@ -18,12 +18,9 @@ LARGEST_TYPED = MEGABYTE
 MOST_PLAYLIST_BARS = 2_000_000
 LINK = re.compile(r"\s*irealb(ook)?://", re.IGNORECASE)
 CHORDPRO = re.compile(
-    r"^[ \t]*\{ *(?:(?:title|t|subtitle|st|artist|key|time|tempo|comment) *:|title |start_of_\w+|so[gcv]\b)",
-    re.I | re.M,
+    r"(?im)^[ \t]*\{ *(?:(?:title|t|subtitle|st|artist|key|time|tempo|comment) *:|title |start_of_\w+|so[gcv]\b)"
 )
-IMPROVISOR = re.compile(
-    r"^[ \t]*\((?:meter [0-9]+ [0-9]+\)|part\s+\(type |section \(style|title [^()\n]*\)\s*\()", re.M
-)
+IMPROVISOR = re.compile(r"(?m)^[ \t]*\((?:meter \d+ \d+\)|part\s+\(type |section \(style|title [^()\n]*\)\s*\()")
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from sideman.errors import InputError
 from sideman.files.charts.ireal_bars import read_bars
+from sideman.files.charts.ireal_habits import coda_as_interlude
 from sideman.files.charts.song import Song
 from sideman.files.charts.unroll import unroll
 from sideman.files.charts.written import one_line
@@ -117,7 +118,7 @@ def _chart(fields: list[str]) -> Chart:
     stored = re.fullmatch(r"[0-9]{2,3}", tempo.strip())
     tempo_bpm = float(tempo) if stored and SLOWEST_BPM <= int(tempo) <= FASTEST_BPM else None
     title, style = one_line(title) or "Untitled", one_line(style or groove)
-    chart = unroll(read_bars(music), title, style, tempo_bpm, _key(key), one_line(composer))
+    chart = coda_as_interlude(unroll(read_bars(music), title, style, tempo_bpm, _key(key), one_line(composer)))
     if not re.fullmatch(r"[0-9]{1,2}", moved_to):
         return chart
     # The number is not an interval: it is the key that the player chose, as the pitch class of its relative major.

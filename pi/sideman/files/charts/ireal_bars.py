@@ -113,9 +113,8 @@ class _Page:
     def finish(self) -> list[WrittenBar]:
         bars = self.bars[: self.written_until]
         for index, after, words in self.words if bars else ():
-            if index < 0 or not _follow(words, bars[min(index, len(bars) - 1) :]):
-                if not self.chordless:
-                    _keep(words, bars, min(index + after, len(bars) - 1), past_end=index + after >= len(bars))
+            if (index < 0 or not _follow(words, bars[min(index, len(bars) - 1) :])) and not self.chordless:
+                _keep(words, bars, min(index + after, len(bars) - 1), past_end=index + after >= len(bars))
         if self.words:
             _find_head(bars)
         codas = sorted({index for index in self.codas if 0 <= index < len(bars)})

@@ -107,6 +107,7 @@ def _chord(sign: re.Match[str], sounding: Chord) -> Chord:
     if name[0] == "W":  # An invisible root: the chord goes on, over a new bass.
         parts = SYMBOL.fullmatch(sounding.symbol)
         return parse_chord(parts[1] + parts[2] + bass) if parts else parse_chord(bass[1:] or NO_CHORD.symbol)
-    free = "".join((sign["free"] or "").split())
+    name = re.sub(r"^([A-G][b#]?)0", r"\1o", name)  # The app's own sign for half diminished is h.
+    free = re.sub(r"^0", "o", "".join((sign["free"] or "").split()))
     spelt_out = name + (f"({free})" if free[:1] in ("b", "#") else free) + bass
     return parse_chord(spelt_out if free and is_chord(spelt_out) else name + bass)  # Or the stars hold a remark.

@@ -114,9 +114,8 @@ def _style(bars: list[WrittenBar]) -> str:
     labelled = (index for index, bar in enumerate(bars) if bar.section and not INTRO.fullmatch(bar.section))
     start = next(labelled, 0) if has_intro else 0
     said = [words for bar in (*bars[start : start + 1], *bars[:2]) for words in bar.words]
-    return next(
-        (words for words in said if names_style(words) and not any(d.place for d in read_directions(words))), ""
-    )
+    general = (words for words in said if not any(direction.place for direction in read_directions(words)))
+    return next(filter(names_style, general), "")
 
 
 def _shorten_pickup(bars: list[WrittenBar]) -> None:

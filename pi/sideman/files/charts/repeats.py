@@ -33,9 +33,9 @@ def route(bars: Sequence[WrittenBar]) -> Route:
     walk = _Walk(bars)
     intro_end = _intro_end(bars[: walk.end])
     played = walk.play(0)
-    coda_at, walk.end, walk.jump = walk.end, len(bars), None
+    coda = _Walk(bars).play(walk.end, ending=True) if walk.end < len(bars) else []
     start = next((step for step, index in enumerate(played) if index >= intro_end), 0)
-    return Route(*([bars[index] for index in run] for run in (played[:start], played[start:], walk.play(coda_at))))
+    return Route(*([bars[index] for index in run] for run in (played[:start], played[start:], coda)))
 
 
 def _intro_end(bars: Sequence[WrittenBar]) -> int:
@@ -84,16 +84,16 @@ class _Walk:
     def __init__(self, bars: Sequence[WrittenBar]) -> None:
         self.bars = bars
         self.codas = [index for index, bar in enumerate(bars) if bar.coda and index]
-        self.end = self.codas[0] if self.codas else len(bars)  # A coda that no jump has led to is the ending.
+        self.end = self.codas[0] if self.codas else len(bars)  # The next coda: the ending, unless a jump calls it.
         repeats = _pair_signs(bars)
         self.closed_at = {index: repeat for repeat in repeats for index in repeat.closes}
         self.forks = {repeat.brackets[0]: repeat for repeat in repeats if repeat.brackets and repeat.closes}
         self.jump: Jump | None = None  # The jump being followed, and the bar that asked for it.
         self.jumped_from = -1
 
-    def play(self, index: int) -> list[int]:
+    def play(self, index: int, ending: bool = False) -> list[int]:
         played: list[int] = []
-        while index < self.end:
+        while index < (len(self.bars) if ending else self.end):
             if index in self.forks and (chosen := self._ending(self.forks[index])) > index:
                 index = chosen
                 continue

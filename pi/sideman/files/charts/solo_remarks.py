@@ -12,7 +12,7 @@ from sideman.music.harmony.chord_symbols import is_chord, parse_chord, pitch_cla
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.transpose import transpose_chord
 
-SOLOS = r"solos?:?(?: are)?(?: free(?:ly)?)?(?: (?:on|over|around))?(?: (?:the|a(?= \w*[a-z])))?"
+SOLOS = r"solos?:?(?: are)?(?: free(?:ly)?)?(?: (?:on|over|around))?(?: (?:the|(?-i:a)))?"
 ROOT = r"(?-i:[A-G][b#♭♯]?)"
 MINOR = r"(?: ?(?:-|minor|min|(?-i:m)))"
 ALTERNATES = r"(?:use )?alt(?:\.|ernate|ernative)? (?:chords|changes)"
@@ -57,20 +57,15 @@ def read_remark(words: str) -> list[re.Match[str]]:
         pieces = [piece.strip(" )") for piece in re.split(r"[(;]|(?<!solos),", text) if piece.strip(" )")]
         clauses = [found for piece in pieces if (found := REMARK.fullmatch(piece))]
         clauses = clauses if len(clauses) == len(pieces) else []
-    return (
-        []
-        if any((chord := one["chord_of_vamp"] or one["other"]) and not is_chord(chord) for one in clauses)
-        else clauses
-    )
+    chords = filter(None, (clause["chord_of_vamp"] or clause["other"] for clause in clauses))
+    return clauses if all(map(is_chord, chords)) else []
 
 
 def follow_remarks(head: Sequence[WrittenBar], solos: Sequence[WrittenBar], general: Sequence[str]) -> SoloRemarks:
     """Change the two copies of a page where a remark makes heads and solos differ."""
     left = SoloRemarks()
-    for index, words in [
-        *((0, words) for words in general),
-        *((i, w) for i, bar in enumerate(head) for w in bar.words),
-    ]:
+    placed = [(index, words) for index, bar in enumerate(head) for words in bar.words]
+    for index, words in [*((0, words) for words in general), *placed]:
         clauses = read_remark(words)
         if not clauses and "solo" in words.lower() and not read_directions(words) and not _starts_solos(words, head):
             left.unfollowed.append(words)

@@ -1,7 +1,8 @@
 """A chart typed as text: which lines are its header, which are labels and which are bars."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from sideman.errors import InputError
 from sideman.files.charts.directions import SIDES, names_section, read_directions
@@ -10,10 +11,9 @@ from sideman.files.charts.typed_bars import BARLINE, BarReader, is_chords
 from sideman.files.charts.typed_header import HEADER, HEADERS, Header
 from sideman.files.charts.typed_sections import SECTION, TIMES, read_form, split_label
 from sideman.files.charts.unroll import unroll
-from sideman.files.charts.written import JUMP, one_line, parse_meter, parse_tempo
+from sideman.files.charts.written import COMMON_TIME, JUMP, one_line, parse_meter, parse_tempo
 from sideman.music.chart import Chart
 from sideman.music.harmony.transpose import parse_key
-from sideman.music.meter import Meter
 
 # After a chord, a # that is followed by a degree or by more bars is a sharp.
 COMMENT = re.compile(r"^(#|//(?![ /|])|// \w|;).*|(?<=[|:\]]) #( .*|$)| #(?! (?:5|9|11|13)\b)( [^|]*$|$)")
@@ -21,14 +21,16 @@ RULE = re.compile(r"(?=.{0,20}(---|===|___|\*\*\*))[-=_*~+|: ]+|`{3}\w*")
 SIGN = re.compile(rf"\(?({JUMP.pattern}|fine|to coda|segno|[$𝄋𝄌⊕]|{TIMES}|[0-9]+/[0-9]+)\)?", re.IGNORECASE)
 LABELLED = re.compile(rf"(?:#+ )?[*_(]*(?P<label>{SECTION.pattern})[*_)]*(?P<gap>[-–: ]*)(?P<rest>.*)", re.IGNORECASE)
 BAR_NUMBER = re.compile(
-    r"^(?P<label>\[[^\]0-9][^\]]*\] ?)?[(\[]?(?:(?:bars?|mm?|measures?)\.? ?)?(?P<number>[0-9]{1,4})(?: ?[-–] ?[0-9]{1,4})?"
-    r"(?:[.)\]]|:(?! ?\|+$))? ?(?=[|‖{\[]|(?<= )[A-GN])",
+    r"^(?P<label>\[[^\]0-9][^\]]*\] ?)?[(\[]?(?:(?:bars?|mm?|measures?)\.? ?)?(?P<number>[0-9]{1,4})"
+    r"(?: ?[-–] ?[0-9]{1,4})?(?:[.)\]]|:(?! ?\|+$))? ?(?=[|‖{\[]|(?<= )[A-GN])",
     re.IGNORECASE,
 )
+LAST_NUMBER = re.compile(r"(?<=\|) \(?[0-9]{1,4}\)?$")
 LOOKALIKES = {0x200B: None, 0xFEFF: None, 0x2502: "|", 0xFF5C: "|", 0xA6: "|", 0x2019: "'", 0x2026: "..."}
 HIGHEST_ENDING = 4
 LONGEST_LINE = 100_000
 MOST_LINES = 20_000
+Parsed = TypeVar("Parsed")
 
 
 def read_typed(text: str, title: str, given: Mapping[str, str] | None = None) -> Chart:
@@ -42,16 +44,16 @@ def read_typed(text: str, title: str, given: Mapping[str, str] | None = None) ->
     if re.search(r"(?i)waltz|valse", values.get("feel", values.get("style", ("", "")))[1]):
         values.setdefault("meter", ("", "3/4"))
     values |= {name: ("", value) for name, value in (given or {}).items()}
-    meter, tempo_bpm, key, form = Meter(), None, None, []
-    for name in ("meter", "tempo", "key", "form"):
+
+    def parsed(name: str, parse: Callable[[str], Parsed], default: Parsed) -> Parsed:
         place, value = values.get(name, ("", ""))
         try:
-            meter = parse_meter(value) if value and name == "meter" else meter
-            tempo_bpm = parse_tempo(value, meter) if value and name == "tempo" else tempo_bpm
-            key = parse_key(value) if value and name == "key" else key
-            form = read_form(value) if value and name == "form" else form
+            return parse(value) if value else default
         except InputError as error:
             raise InputError(f"{place or name}: {error}") from error
+
+    meter, form = parsed("meter", parse_meter, COMMON_TIME), parsed("form", read_form, [])
+    tempo_bpm, key = parsed("tempo", lambda value: parse_tempo(value, meter), 0.0), parsed("key", parse_key, None)
     words = {name: one_line(value) for name, (_, value) in values.items()}
     reader = BarReader(meter)
     for line in _mark_labels(_drop_bar_numbers(music)):
@@ -155,9 +157,7 @@ def _drop_bar_numbers(lines: list[str]) -> list[str]:
     def drop(found: re.Match[str]) -> str:
         return found[0] if endings and int(found["number"]) <= HIGHEST_ENDING else found["label"] or ""
 
-    return [
-        re.sub(r"(?<=\|) \(?[0-9]{1,4}\)?$", "", BAR_NUMBER.sub(drop, line)) if "|" in line else line for line in lines
-    ]
+    return [LAST_NUMBER.sub("", BAR_NUMBER.sub(drop, line)) if "|" in line else line for line in lines]
 
 
 def _mark_labels(lines: list[str]) -> list[str]:

@@ -175,9 +175,7 @@ class BarReader:
                 case "chord" | "silence" | "bracket" | "two_bars":
                     self.chords.add(word)
         if label and boxed and not has_music and is_chord(label.name) and text == f"[{label.name}]":
-            raise InputError(
-                f"{text} may be a label or a chord. Put a label before the bar line, or drop the brackets."
-            )
+            raise InputError(f"{text} may be a label or a chord. Put a label at the start of a line.")
 
     def _label(self, text: str) -> SectionLabel:
         name, times, words = split_label(text)

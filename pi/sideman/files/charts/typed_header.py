@@ -18,10 +18,9 @@ HEADERS = {
 }
 NOTES = ("note", "notes", "comment", "source", "date", "year", "album", "arranger", "copyright", "lyrics")
 HEADER = re.compile(r"([^\W\d][\w ]{0,20}?) ?[:=] ?(.*)")
-NEXT_HEADER = re.compile(rf"(?<=[^\s:=])[ ,;|/·•–-]* (?=(?:{'|'.join(HEADERS)}) ?[:=] ?\S)|[,;](?=\w+:)", re.IGNORECASE)
-NOTE_VALUE = (
-    r"[♩♪?\U0001d157-\U0001d165]{1,2}\.?|\b(?:q|quarter|half|eighth)(?: note)?\.?"  # Windows-1252 has a ? for the note.
-)
+NEXT_HEADER = re.compile(rf"(?i)(?<=[^\s:=])[ ,;|/·•–-]{{0,4}}[ ,;|](?=(?:{'|'.join(HEADERS)}) ?[:=] ?\S)")
+# A note that is saved in Windows-1252 becomes a question mark.
+NOTE_VALUE = r"[♩♪?\U0001d157-\U0001d165]{1,2}\.?|\b(?:q|quarter|half|eighth)(?: note)?\.?"
 BPM = r"[0-9]{2,3}(?:[.,][0-9]{1,3}(?![0-9/]))?"
 KEY = r"(?-i:[A-G])(?:[b#♭♯]|[ -]?(?:flat|sharp))?(?: ?(?:major|minor|maj|min)|m|-(?= |$))?(?![\w#])"
 FACTS = {
@@ -73,9 +72,7 @@ class Header:
             facts = _facts(value) or {}
             self._set(name, facts.pop("style", "") or value, place)
             self._hint(facts, place)
-        elif name in ("key", "tempo", "meter") and (facts := _facts(f"{name} {value}") or _facts(value) or {}).get(
-            name
-        ):
+        elif name in ("key", "tempo", "meter") and name in (facts := _facts(f"{name} {value}") or {}):
             self._use(facts, place)
         elif value:
             self._set(name, value, place)

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate, pairwise
 
 from sideman.errors import InputError
 from sideman.files.charts.played import add_note
 from sideman.music.chart import Bar
-from sideman.music.notes import BeatNote, parse_pitch
+from sideman.music.notes import BeatNote, parse_pitch, pitch_name
 
 NOTE = re.compile(r"([^:~]{1,5})(?::([0-9]{0,3}\.?[0-9]{1,6})(?:/([1-9][0-9]?))?)?(~?)")
+FINEST_DIVISION = 96
 SLACK_BEATS = 0.021  # Lets 0.33 stand for a third.
 
 
@@ -40,6 +43,40 @@ def read_typed_melody(text: str, bars: Sequence[Bar]) -> tuple[BeatNote, ...]:
         if not pickup:
             number, start_beat = number + 1, start_beat + beats
     return tuple(notes)
+
+
+def melody_text(notes: Sequence[BeatNote], bars: Sequence[Bar]) -> str:
+    """Write a line of single notes as `read_typed_melody` reads it, four bars to a row."""
+    lines = list(map(Fraction, [0, *accumulate(bar.meter.beats for bar in bars)]))
+    starts = [_exact(note.beat) for note in notes]
+    ends = [min(_exact(note.end_beat), after) for note, after in zip(notes, [*starts[1:], lines[-1]], strict=False)]
+    spans = [(start, end, note.pitch) for start, end, note in zip(starts, ends, notes, strict=True) if start < end]
+    spans = [span for span in spans if span[0] > -lines[1]]  # A pickup is shorter than a bar.
+    edges = [*[spans[0][0]] * (spans[0][0] < 0), *lines] if spans else []
+    cells, first = [], 0
+    for left, right in pairwise(edges):
+        words, at = [], left
+        while first < len(spans) and spans[first][0] < right:
+            start, end, pitch = spans[first]
+            words += [f"r:{_length(start - at)}"] if start > at else []
+            words.append(f"{pitch_name(pitch)}:{_length(min(end, right) - max(start, at))}{'~' * (end > right)}")
+            at = min(end, right)
+            if end > right:
+                break
+            first += 1
+        cells.append(" ".join([*words, *[f"r:{_length(right - at)}"] * (at < right)]))
+        if first == len(spans) and right > 0:
+            break
+    pickup = [cells.pop(0) + " |"] if edges and edges[0] < 0 else []
+    return "\n".join([*pickup, *(f"| {' | '.join(cells[at : at + 4])} |" for at in range(0, len(cells), 4))])
+
+
+def _exact(beat: float) -> Fraction:
+    return Fraction(beat).limit_denominator(FINEST_DIVISION)
+
+
+def _length(beats: Fraction) -> str:
+    return str(beats) if beats.denominator in (3, 6, 12) else f"{float(beats):.6f}".rstrip("0").rstrip(".")
 
 
 def _note(word: str, length_beats: float) -> tuple[int | None, float, bool]:

@@ -77,9 +77,7 @@ def label_bars(bars: list[WrittenBar], labels: Sequence[SectionLabel]) -> list[W
             waiting.append(label)
             continue
         else:
-            raise InputError(
-                f"bar {label.at + 1}: [{label.name}] has no bars, and no section before it has that label."
-            )
+            raise InputError(f"bar {label.at + 1}: [{label.name}] has no bars, and no earlier section has that label.")
         for over in (*waiting[-1:], label):
             own[0].part = own[0].part or part_named(over.name)
             own[0].coda |= bool(CODA.fullmatch(over.name))

@@ -6,6 +6,8 @@ import re
 from sideman.errors import InputError
 from sideman.music.harmony.chord_symbols import is_chord
 
+HEADER_CELL = r"(?i)(?:title|name|composer|style|feel|key|tempo|bpm|meter|time|form):?"
+
 
 def as_typed(text: str, suffix: str) -> str:
     """In a spreadsheet with no bar lines, each cell is a bar."""
@@ -29,15 +31,13 @@ def _line(cells: list[str], has_bar_lines: bool) -> str:
     filled = [cell for cell in cells if cell]
     if has_bar_lines or not any(is_chord(cell.split()[0]) or cell == "%" for cell in filled):
         return _words(filled, ", " if not has_bar_lines or "|" not in "".join(cells) else " ")
-    if re.fullmatch(r"(?i)(key|title|name):?", filled[0]) or (
-        len(cells) == 1 and not all(map(is_chord, cells[0].split()))
-    ):
+    is_prose = len(cells) == 1 and not all(map(is_chord, cells[0].split()))
+    if is_prose or re.fullmatch(HEADER_CELL, filled[0]):
         return _words(filled, ", ")
     return cells[0] if re.fullmatch(r"[A-H]", "".join(cells)) else " | ".join(cells).strip() + " |"
 
 
 def _words(cells: list[str], gap: str) -> str:
     """A header may have its name in one cell and its value in the next."""
-    named = r"(?i)title|name|composer|style|feel|key|tempo|bpm|meter|time|form|.*:"
-    parts = [f"{cell.rstrip(':')}:\0" if re.fullmatch(named, cell) and cells[1:] else cell for cell in cells]
+    parts = [f"{cell.rstrip(':')}:\0" if re.fullmatch(HEADER_CELL, cell) and cells[1:] else cell for cell in cells]
     return gap.join(parts).replace(f"\0{gap}", " ").replace("\0", "")

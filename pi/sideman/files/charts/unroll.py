@@ -15,7 +15,8 @@ from sideman.music.chart import BAR_FIELDS, Bar, Chart
 from sideman.music.harmony.key import Key
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
-from sideman.music.style import FASTEST_BPM, SLOWEST_BPM, feel_for, tempo_for
+from sideman.music.style import feel_for, tempo_for
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 
 SHORTEST_BREATH_BEATS = 0.25
 LATIN_AND_SWING = re.compile(r"latin ?[-/&] ?swing", re.IGNORECASE)
@@ -73,7 +74,7 @@ def _play(plan: WrittenArrangement) -> dict[str, Any]:
     """The chart's bars and melodies, by the names of its fields."""
     page, head, coda_from = PlayedBars(), plan.head, plan.head.coda_from
     page.play(head.intro)
-    start, start_beat = len(page.bars), page.end_beat
+    start, start_beat, opening = len(page.bars), page.end_beat, page.sounding
     page.play(head.chorus[:coda_from])
     fields: dict[str, Any] = {"coda_from": coda_from and len(page.bars) - start}
     page.play(head.chorus[coda_from:] if coda_from else [])
@@ -82,7 +83,10 @@ def _play(plan: WrittenArrangement) -> dict[str, Any]:
     fields["intro_melody"] = tuple(page.notes[:first])
     fields["melody"] = tuple(replace(n, beat=n.beat - start_beat) if start else n for n in page.notes[first:])
     fields["interlude"], fields["interlude_melody"] = page.play_apart(plan.interlude)
+    closing = page.sounding
+    page.sounding = opening if plan.solos_follow_head else closing
     fields["solo_bars"], _ = page.play_apart(plan.solos, implies_kicks=False)
+    page.sounding = closing
     fields["coda"], fields["coda_melody"] = page.play_apart(head.coda)
     return fields
 
@@ -103,9 +107,8 @@ def _label(fields: dict[str, Any]) -> None:
     """Give each run the labels with which it reads back as the same run when it is written out."""
 
     def relabel(name: str, first: str, other: Callable[[str], str]) -> None:
-        labels = [
-            (first if first and not at else bar.section and other(bar.section)) for at, bar in enumerate(fields[name])
-        ]
+        labels = [bar.section and other(bar.section) for bar in fields[name]]
+        labels[0] = first or labels[0]
         pairs = zip(fields[name], labels, strict=True)
         fields[name] = tuple(bar if bar.section == label else replace(bar, section=label) for bar, label in pairs)
 

@@ -29,8 +29,9 @@ PART = re.compile(
     re.IGNORECASE,
 )
 TEMPO = re.compile(
-    r"(?:(?:tempo|bpm|m\.?m\.?|at|@|of|is|ca?\.?|about|note|(?P<half>half|\U0001d15e|\U0001d157\U0001d165)|(?P<eighth>eighth|♪)"
-    r"|quarter|[q♩?\U0001d15f\U0001d158\U0001d165]|(?P<dot>\.))[ =:≈~-]*){0,6}(?P<number>[0-9]{1,3}(?:[.,][0-9]+)?) ?(?:bpm)?"
+    r"(?:(?:tempo|bpm|m\.?m\.?|at|@|of|is|ca?\.?|about|note|quarter|[q♩?\U0001d15f\U0001d158\U0001d165]|(?P<dot>\.)"
+    r"|(?P<half>half|[\U0001d15e\U0001d157])|(?P<eighth>eighth|♪))[ =:≈~-]*){0,6}"
+    r"(?P<number>[0-9]{1,3}(?:[.,][0-9]+)?) ?(?:bpm)?"
 )
 COMMON_TIME = Meter()
 

@@ -1,5 +1,6 @@
 """A tune's TOML file, which holds what GenJam kept in five."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,11 +12,12 @@ import msgspec
 from sideman.errors import InputError, choose
 from sideman.files.charts.layout import chart_text
 from sideman.files.charts.typed import read_typed
-from sideman.files.charts.typed_melody import read_typed_melody
+from sideman.files.charts.typed_melody import melody_text, read_typed_melody
 from sideman.files.library.released_feels import feel_was_guessed
+from sideman.files.library.released_imports import is_unedited, respelt, with_arrangement
 from sideman.files.library.tune_parts import PartFields, settle_parts, tidy_parts
 from sideman.files.storage import store
-from sideman.music.chart import Chart
+from sideman.music.chart import MELODY_FIELDS, Chart
 from sideman.music.notes import BeatNote
 from sideman.music.style import plain_tune
 from sideman.music.tune import Tune
@@ -28,6 +30,8 @@ NUMBER_SETTINGS = [
     for name, setting in SETTINGS.items()
     if "tune" in setting.kinds and name not in ("kind", "tune", "song", *HEADERS)
 ]
+OWN_FIELDS = ("number", "first_version")  # No line of the file has these names.
+NEWER_SIGNS = re.compile(r" \(|blues")  # A direction in brackets, or the blues scale.
 OTHER_NAMES = {"bpm": "tempo", "metre": "meter", "time": "meter", "name": "title", "part": "parts", "changes": "chords"}
 
 
@@ -40,12 +44,16 @@ class TuneFields(msgspec.Struct):
     tempo: str = ""
     meter: str = ""
     melody: str = ""
+    intro_melody: str = ""
+    interlude_melody: str = ""
+    coda_melody: str = ""
     harmony: str = ""
     head_file: str = ""
     lead_in_beats: Annotated[float, msgspec.Meta(ge=0, le=128)] = 0
     rhythm_file: str = ""
     parts: dict[str, PartFields] = {}
     number: dict[str, Any] = {}  # The file's lines that are settings of a number.
+    first_version: bool = False
     imported: str = ""  # The library's seal, by which it knows a file that nobody has edited.
 
 
@@ -57,11 +65,16 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
         number = checked(typed_number(fields.number | {"tune": path.name}))
         if number.feel and not (fields.style or fields.tempo):
             given["style"] = number.feel  # It sets the tempo.
-        chart = read_typed(fields.chords, path.stem, given)
+        old_import = fields.first_version and bool(fields.imported)
+        chart = read_typed(respelt(fields.chords) if old_import else fields.chords, path.stem, given)
+    if old_import and not fields.head_file and (better := with_arrangement(chart, fields.chords)) is not chart:
+        chart = better if is_unedited(path) else chart
     if fields.head_file and (fields.melody or fields.harmony):
         raise InputError(f"{path}, head_file: the head is also typed in the tune. Keep one of them.")
-    with _at(path, "melody, "):
-        melody = read_typed_melody(fields.melody, chart.bars)
+    melodies: dict[str, Any] = {}
+    for run, name in MELODY_FIELDS.items():
+        with _at(path, f"{name}, "):
+            melodies[name] = read_typed_melody(getattr(fields, name), getattr(chart, run))
     with _at(path, "harmony, "):
         harmony = read_typed_melody(fields.harmony, chart.bars)
     rhythm: dict[str, tuple[BeatNote, ...]] = {}
@@ -71,13 +84,13 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
 
         if fields.head_file:
             with _at(path, "head_file: "):
-                melody, harmony = read_head(_beside(path, fields.head_file), chart, fields.lead_in_beats)
+                melodies["melody"], harmony = read_head(_beside(path, fields.head_file), chart, fields.lead_in_beats)
         if fields.rhythm_file:
             with _at(path, "rhythm_file: "):
                 rhythm, programs = read_rhythm(_beside(path, fields.rhythm_file), chart)
     with _at(path):
         parts = settle_parts(fields.parts, programs)
-        tune = replace(plain_tune(replace(chart, melody=melody)), harmony=harmony, rhythm=rhythm, parts=parts)
+        tune = replace(plain_tune(replace(chart, **melodies)), harmony=harmony, rhythm=rhythm, parts=parts)
         chosen = (name for name, part in fields.parts.items() if (part.instrument, part.program) != (None, None))
         return arranged(replace(tune, own_instruments=(*programs, *chosen)), number)
 
@@ -85,7 +98,7 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
 def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
     """A new tune file for a chart, with the settings spelt out so that they are easy to change."""
     tune = plain_tune(chart)
-    settings = {
+    settings: dict[str, Any] = {
         "version": VERSION,
         "title": chart.title,
         "composer": chart.composer,
@@ -98,19 +111,32 @@ def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
         "head_file": head_file,
         "lead_in_beats": lead_in_beats,
     }
+    chords = chart_text(chart)
+    if _fits_first_version(chart, chords, settings):
+        settings["version"] = 1
     # JSON's strings, numbers and lists are also TOML's, and unlike a TOML writer it keeps a list on one line.
     lines = [
         f"{name} = {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}"
         for name, value in settings.items()
         if value
     ]
-    chords = chart_text(chart).replace("\\", "\\\\").replace('"', '\\"')
-    return "\n".join([*lines, "", 'chords = """', chords, '"""', ""])
+    lines += ["", 'chords = """', chords.replace("\\", "\\\\").replace('"', '\\"'), '"""']
+    for run, name in MELODY_FIELDS.items():
+        if (notes := getattr(chart, name)) and not (head_file and name == "melody"):
+            lines += ["", f'{name} = """', melody_text(notes, getattr(chart, run)), '"""']
+    return "\n".join([*lines, ""])
+
+
+def _fits_first_version(chart: Chart, chords: str, settings: dict[str, Any]) -> bool:
+    """Whether a program that knows only version 1 plays the file as this one does."""
+    if chart.solo_bars or chart.interlude or chart.intro_melody or chart.coda_melody or NEWER_SIGNS.search(chords):
+        return False
+    return feel_was_guessed(settings | {"version": 1, "imported": True}) and with_arrangement(chart, chords) is chart
 
 
 def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
     tidy: dict[str, Any] = {}
-    names = [name for name in ("version", *TuneFields.__struct_fields__, *NUMBER_SETTINGS) if name != "number"]
+    names = [name for name in ("version", *TuneFields.__struct_fields__, *NUMBER_SETTINGS) if name not in OWN_FIELDS]
     for typed, value in fields.items():
         name = OTHER_NAMES.get(typed.lower()) or choose(typed, names, "a setting")
         if name in tidy:
@@ -122,6 +148,7 @@ def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
         tidy[name] = tidy_parts(value) if name == "parts" and isinstance(value, dict) else value
     if feel_was_guessed(tidy):
         del tidy["feel"]
+    tidy["first_version"] = tidy.get("version") == 1
     return tidy | {"number": {name: tidy.pop(name) for name in NUMBER_SETTINGS if name in tidy}}
 
 
