@@ -24,6 +24,8 @@ PLAIN_WORDS = (
     r"|(?:8|16|eigh|sixteen)ths?"
 )
 MORE_STYLES = r"in (?:four|4)|(?:four|4)[- ]feel|walk(?:ing)?|bebop|dixieland|traditional|cuban|brazilian"
+FEEL_WORDS = "|".join([MORE_STYLES, *(row[0] for row in STYLES)])
+PACE_WORDS = "|".join(row[0] for row in PACES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +65,9 @@ def read_directions(words: str) -> tuple[Direction, ...]:
 def is_style(words: str) -> bool:
     """Whether some words name a style or pace, and say nothing else."""
     plain = unicodedata.normalize("NFKD", words.lower()).encode("ascii", "ignore").decode()
-    known = "|".join([MORE_STYLES, *(row[0] for row in (*STYLES, *PACES)), PLAIN_WORDS])
-    return bool(re.search("[a-z]", plain)) and not re.sub(rf"\b(?:{known})\b|[- /]", "", plain)
+    return bool(re.search("[a-z]", plain)) and not re.sub(
+        rf"\b(?:{FEEL_WORDS}|{PACE_WORDS}|{PLAIN_WORDS})\b|[- /]", "", plain
+    )
 
 
 def _clause(text: str, listed: bool) -> Direction | None:
@@ -82,8 +85,7 @@ def _kind(text: str) -> str | None:
     plain = text.lower()
     if kind := next((kind for kind, words in KINDS.items() if re.fullmatch(words, plain)), None):
         return kind
-    feels = "|".join([MORE_STYLES, *(row[0] for row in STYLES)])
-    return "feel" if is_style(plain) and "blues" not in plain and re.search(feels, plain) else None
+    return "feel" if is_style(plain) and "blues" not in plain and re.search(FEEL_WORDS, plain) else None
 
 
 def names_section(name: str, label: str) -> bool:

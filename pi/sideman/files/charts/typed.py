@@ -52,7 +52,7 @@ def read_typed(text: str, title: str, given: Mapping[str, str] | None = None) ->
         except InputError as error:
             raise InputError(f"{place or name}: {error}") from error
 
-    meter, form = parsed("meter", parse_meter, COMMON_TIME), parsed("form", read_form, [])
+    meter, form = parsed("meter", parse_meter, COMMON_TIME), parsed("form", read_form, list[str]())
     tempo_bpm, key = parsed("tempo", lambda value: parse_tempo(value, meter), 0.0), parsed("key", parse_key, None)
     words = {name: one_line(value) for name, (_, value) in values.items()}
     reader = BarReader(meter)
