@@ -3,11 +3,10 @@
 import io
 import struct
 from bisect import bisect_right
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,10 @@ from mido.midifiles import meta
 
 from sideman.errors import InputError
 from sideman.files.storage import store
+from sideman.listen.midi_parts import Messages, parts_in
 from sideman.music.controls import ControlChange
 from sideman.music.meter import Meter
-from sideman.music.midi_bytes import DRUM_CHANNEL
+from sideman.music.midi_bytes import CONTROL, DRUM_CHANNEL, NOTE_OFF, NOTE_ON, PROGRAM
 from sideman.music.notes import BeatNote, Note
 
 LIMIT_BYTES = 8 * store.MEGABYTE
@@ -27,9 +27,7 @@ TICKS_PER_QUARTER = 1920
 DEFAULT_QUARTER_US = 500_000
 WRAPPER_BYTES = 1024  # RIFF and MacBinary put a header before the standard file.
 UNREAD_METAS = ("key_signature", "time_signature", "smpte_offset", "sequence_number", "channel_prefix", "midi_port")
-STRINGS = 5  # From this many channels of one sound, each a note at a time, they are a guitar's or an MPE controller's.
-OVERLAPPING_SHARE = 0.25
-Spans = list[list[int]]  # [on tick, off tick, pitch, velocity] of each note.
+IDLE = bytes((CONTROL, 119, 0))  # Means nothing. It marks a track's end, to which a key that is never released lasts.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +44,32 @@ class MidiTrack:
     changes: Sequence[ControlChange] = ()  # Of controllers, as it plays. Written, never read.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Midi:
     messages: list[tuple[float, bytes]]  # Every channel message, in time order.
-    tracks: list[MidiTrack]
     tempo_bpm: float  # At the start, in quarter notes.
     seconds: float
     _ticks: "_Ticks" = field(compare=False)
     _ticks_a_quarter: float
+    _by_track: list[tuple[str, Messages, float]]  # Each track's name, messages and end.
+
+    @cached_property
+    def tracks(self) -> list[MidiTrack]:
+        """With the notes that the ears would hear."""
+        programs = {(data[0] & 0x0F) + 1: data[1] for _, data in self.messages[::-1] if data[0] & 0xF0 == PROGRAM}
+        # A channel's pedal or breath may have a track of its own.
+        loose = [sent for _, own, _ in self._by_track if not _has_notes(own) for sent in own]
+        tracks = []
+        for name, own, end_s in self._by_track:
+            channels = {data[0] & 0x0F for _, data in own} if _has_notes(own) else set()
+            heard = sorted((sent for sent in (*loose, *own) if sent[1][0] & 0x0F in channels), key=itemgetter(0))
+            parts = parts_in([*heard, (max(end_s, heard[-1][0]), IDLE)]) if heard else {}
+            for channel, notes in parts.items():
+                others = {other - 1 for other in parts if other != channel}
+                its = [sent for sent in heard if sent[1][0] & 0x0F not in others]
+                written = [self.in_quarters(note) for note in notes]
+                tracks.append(MidiTrack(name, channel, programs.get(channel, 0), notes, written, messages=its))
+        return tracks
 
     def in_quarters(self, note: Note) -> BeatNote:
         on, off = (self._ticks.tick_at(at_s) / self._ticks_a_quarter for at_s in (note.onset_s, note.end_s))
@@ -109,28 +125,21 @@ def read_midi(path: Path) -> Midi:
     else:  # SMPTE time: frames a second, negated, and ticks a frame.
         per_second = -(file.ticks_per_beat >> 8) * (file.ticks_per_beat & 0xFF)
         per_quarter, ticks = per_second * DEFAULT_QUARTER_US / 1e6, _Ticks(1 / per_second)
-    voiced = [
-        (message, (ticks.seconds_at(tick), bytes(message.bytes()))) for tick, message in merged if _voiced(message)
+    by_track = [
+        (
+            _name(track),
+            [(ticks.seconds_at(at), bytes(m.bytes())) for at, m in pairs if not m.is_meta and hasattr(m, "channel")],
+            ticks.seconds_at(pairs[-1][0] if pairs else 0),
+        )
+        for track, pairs in zip(file.tracks, timed, strict=True)
     ]
-    programs = {message.channel: message.program for message, _ in voiced[::-1] if message.type == "program_change"}
-    tracks = []
-    for track, messages in zip(file.tracks, timed, strict=True):
-        by_channel, own = _spans(messages), {id(message) for _, message in messages}
-        for channels in _instruments(by_channel, programs):
-            spans = sorted((span for channel in channels for span in by_channel[channel]), key=itemgetter(0))
-            # An MPE controller's pedal is on a channel that has no notes, and any pedal may have a track of its own.
-            heard = {*channels, *({0, 15} - by_channel.keys() if len(channels) > 1 else ())}
-            notes = [Note(at_s := ticks.seconds_at(on), ticks.seconds_at(off) - at_s, *key) for on, off, *key in spans]
-            beat_notes = [BeatNote(on / per_quarter, (off - on) / per_quarter, *key) for on, off, *key in spans]
-            its = [sent for m, sent in voiced if m.channel in heard and (id(m) in own or m.type[:4] != "note")]
-            first = channels[0]
-            tracks.append(MidiTrack(_name(track), first + 1, programs.get(first, 0), notes, beat_notes, messages=its))
+    messages = sorted((sent for _, own, _ in by_track for sent in own), key=itemgetter(0))
     tempo_bpm, seconds = 60 / ticks.seconds_at(1) / per_quarter, ticks.seconds_at(merged[-1][0] if merged else 0)
-    return Midi([sent for _, sent in voiced], tracks, tempo_bpm, seconds, ticks, per_quarter)
+    return Midi(messages, tempo_bpm, seconds, ticks, per_quarter, list(by_track))
 
 
-def _voiced(message: Any) -> bool:
-    return not message.is_meta and hasattr(message, "channel")
+def _has_notes(messages: Messages) -> bool:
+    return any(data[0] & 0xF0 in (NOTE_ON, NOTE_OFF) for _, data in messages)
 
 
 def _name(track: Any) -> str:
@@ -138,23 +147,6 @@ def _name(track: Any) -> str:
         return store.decode_text(track.name.replace("\0", "").encode("latin-1"), "").strip()
     except InputError:
         return ""
-
-
-def _instruments(spans: dict[int, Spans], programs: dict[int, int]) -> Iterator[list[int]]:
-    """The channels of each instrument in a track."""
-    alike = defaultdict(list)
-    for channel, notes in spans.items():
-        single = channel != DRUM_CHANNEL - 1 and _one_at_a_time(notes)
-        alike[programs.get(channel, 0) if single else -1 - channel].append(channel)
-    for channels in alike.values():
-        if len(channels) >= STRINGS or _one_at_a_time(sorted(span for each in channels for span in spans[each])):
-            yield channels
-        else:
-            yield from ([channel] for channel in channels)
-
-
-def _one_at_a_time(spans: Spans) -> bool:
-    return sum(span[1] > (after[0] + after[1]) / 2 for span, after in pairwise(spans)) <= OVERLAPPING_SHARE * len(spans)
 
 
 def _forgive(name: str) -> None:
@@ -194,19 +186,6 @@ def _known_chunks(data: bytes) -> Iterator[bytes]:
         if kind in (b"MThd", b"MTrk"):
             yield data[at : at + 8 + size]
         at += 8 + size
-
-
-def _spans(messages: list[tuple[int, Any]]) -> dict[int, Spans]:
-    """By channel. A note never released lasts to the track's end."""
-    spans: dict[int, Spans] = defaultdict(list)
-    held: dict[tuple[int, int], deque[list[int]]] = defaultdict(deque)
-    for tick, message in messages:
-        if message.type == "note_on" and message.velocity:
-            spans[message.channel].append([tick, messages[-1][0], message.note, message.velocity])
-            held[message.channel, message.note].append(spans[message.channel][-1])
-        elif message.type in ("note_on", "note_off") and held[message.channel, message.note]:
-            held[message.channel, message.note].popleft()[1] = tick
-    return spans
 
 
 def write_midi(path: Path, tracks: Iterable[MidiTrack], tempi: Iterable[TempoMark] = ()) -> None:

@@ -47,7 +47,7 @@ JOINED = re.compile(r"[^+_]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Sound:
+class TokenSound:
     """A note, a chord or, with no pitches, a rest. `+` joins sounds that start together, `_` those that follow."""
 
     start: float
@@ -59,7 +59,7 @@ class Sound:
 
 
 @lru_cache(4096)
-def parse_token(token: str) -> tuple[Sound, ...]:
+def parse_token(token: str) -> tuple[TokenSound, ...]:
     if len(token) > LONGEST_TOKEN:
         raise InputError(f'"{token[:20]}..." is no JFugue: it is longer than {LONGEST_TOKEN} characters.')
     sounds = []
@@ -71,7 +71,7 @@ def parse_token(token: str) -> tuple[Sound, ...]:
     return tuple(sounds)
 
 
-def _sound(part: str, start: float, token: str) -> Sound:
+def _sound(part: str, start: float, token: str) -> TokenSound:
     found = SOUND.fullmatch(part)
     if not found:
         raise InputError(
@@ -82,7 +82,9 @@ def _sound(part: str, start: float, token: str) -> Sound:
         raise InputError(f'"{token}" is outside MIDI\'s range. Notes run from C0 to G10, and velocities to 127.')
     if not LENGTHS["o"] / 4 <= length <= LONGEST_QUARTERS:
         raise InputError(f'"{token}" lasts {length:g} quarter notes. Write from 1/128 to {LONGEST_QUARTERS} of them.')
-    return Sound(start, length, pitches if velocity else (), velocity, bool(found["tied_back"]), bool(found["tied_on"]))
+    return TokenSound(
+        start, length, pitches if velocity else (), velocity, bool(found["tied_back"]), bool(found["tied_on"])
+    )
 
 
 def _step(letter: str, accidental: str) -> int:

@@ -1,10 +1,12 @@
 """Says with no screen that the instrument is ready, or what is missing: by blinks, and by a short figure."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from sideman.music.notes import Note
 from sideman.perform.messages import Device
 
+ON_A_PI = Path("/etc/rpi-issue")
 # The number of blinks, and of low notes.
 NO_INPUT, NO_SYNTH, NO_BOARD, NO_PEDALS, DAMAGED_FILE = 1, 2, 3, 4, 5
 READY_PITCHES, MISSING_PITCH = (67, 71, 74, 78), 67

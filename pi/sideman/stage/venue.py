@@ -4,7 +4,6 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 
 from sideman.devices.led import Led
 from sideman.files.library.set_lists import SetList
@@ -17,14 +16,13 @@ from sideman.stage.watchdog import Watchdog
 from sideman.stage.web_process import WebProcess
 
 WAKE_EVERY_S = 0.045
-ON_A_PI = Path("/etc/rpi-issue")
 
 
 def run_venue(
     wiring: Wiring, set_list: SetList, listener: socket.socket | None, troubles: list[str], stopping: Callable[[], bool]
 ) -> None:
     troubles = [*troubles, *boot.finish_recordings(), *boot.check(set_list, wiring)]
-    on_a_pi, watchdog = ON_A_PI.exists(), Watchdog()
+    on_a_pi, watchdog = readiness.ON_A_PI.exists(), Watchdog()
     with (
         Live(wiring) as live,
         closing(Led(wiring.settings.led_pin)) as led,

@@ -146,10 +146,13 @@ def tune_files(folder: Path) -> list[Path]:
 
 def find_entry(name: str) -> Path:
     """As `Catalogue.find`, but a tune that is filed under its name is found without reading the whole library."""
-    if os.path.isfile(own := library() / f"{file_stem(name)}.toml"):  # noqa: PTH113  Path's raises if it is closed.
-        if _read_entry(own).title == name:
-            return own
-    elif name == store.slug(name) and (starter := STARTER_TUNES / f"{name}.toml").is_file():
+    stem = file_stem(name)
+    own, second = (library() / f"{each}.toml" for each in (stem, f"{stem}-2"))
+    entry = _read_entry(own) if os.path.isfile(own) else None  # noqa: PTH113  Path's raises if the folder is closed.
+    if entry and entry.title == name:
+        return own
+    unrivalled = not entry or (entry.imported and not second.exists())
+    if unrivalled and name == stem and (starter := STARTER_TUNES / f"{name}.toml").is_file():
         return starter
     return catalogue().find(name).path
 

@@ -15,7 +15,7 @@ from sideman.files.firmware import OLDEST_MICROPYTHON, where_to_download
 from sideman.perform.programme.wiring import BUILT_IN, Wiring
 from sideman.robot.workbench import Workbench
 from sideman.stage.doctor.finding import Finding, quoted
-from sideman.stage.venue import ON_A_PI
+from sideman.stage.readiness import ON_A_PI
 from sideman_mcu import firmware
 from sideman_shared import protocol
 
