@@ -25,6 +25,7 @@ from sideman.players.band.unison import Parts, last_beats
 SHORTEST_COUNT_IN_S = 1.9
 WHOLE_CHORUS = 0.75  # A sequence that gets this far is whole, and any silence after it is a break.
 UNSEQUENCED = (Turn.INTRO, Turn.INTERLUDE, Turn.CODA, Turn.FINAL, Turn.BASS, Turn.PIANO, Turn.DRUMS)
+RETICENCE = {Turn.BASS: 1.0, Turn.PIANO: 0.7}  # Under one of their own solos the chords are few.
 BUSIEST_NOTES_PER_BEAT = 2
 LATEST_BEATS = 0.1  # A note waits this long for its key to come up, and is otherwise left out.
 
@@ -134,6 +135,7 @@ class Band:
             half_bars,
             [BeatNote(note.beat * rate, note.length_beats * rate, note.pitch) for note in lead],
             1.0 if slot.turn == Turn.BASS else busy,
+            reticence=RETICENCE.get(slot.turn, 0.0),
             top=top,
             drawn=drawn,
         )

@@ -62,7 +62,7 @@ class Cue:
     lead: Sequence[BeatNote] = ()  # The front line's notes.
     busy: float = 0.0  # How much of the room the front line takes, from 0 to 1.
     register: tuple[int, int] | None = None  # Where the human is playing.
-    reticence: float = 0.0  # How far the pianist should save their chords for the human's gaps.
+    reticence: float = 0.0  # How far the pianist should keep to the chords that are needed.
     figure: Sequence[float] = ()  # The beats of a figure that the human keeps repeating.
     stopped: bool = False  # The turn is the human's, and they have stopped playing.
     drawn: bool = False  # The human has drawn the band into double time.
