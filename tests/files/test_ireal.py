@@ -1,8 +1,10 @@
 import json
+from contextlib import suppress
 from urllib.parse import quote
 
 import pytest
 
+from sideman.errors import InputError
 from sideman.files.charts.layout import bar_text
 from sideman.files.charts.song import Refusal
 from sideman.files.library.tunes import find_tune, read_charts
@@ -78,6 +80,29 @@ def test_a_bad_song_does_not_take_its_neighbours_with_it(tmp_path):
     one, cut, bad, last = read_charts(tmp_path / "set.html")
     assert (one.title, type(cut), last.title) == ("One", Refusal, "It's & Co")
     assert '"Bad", bar 2:' in bad.error
+
+
+@pytest.mark.parametrize("songs", [1, 3])
+def test_a_link_that_is_cut_anywhere_never_gives_part_of_a_chart(songs):
+    music = "{*AC^7   |D-7 G7 |E-7   |A7  Q ]" * 4 + "Z[QF   |C   Z"
+    whole = link(*(record(music, f"Song {number}", tempo=200) for number in range(songs)), *["Set"] * (songs > 1))
+    charts = read_charts(whole)
+    for end in range(len("irealb://"), len(whole)):
+        with suppress(InputError):
+            assert all(isinstance(read, Refusal) or read in charts for read in read_charts(whole[:end])), end
+
+
+def test_a_playlist_that_was_cut_short_says_so(tmp_path):
+    whole = link(record("[C   Z", "One"), record("[D   |E   |F   Z", "Two"), record("[G   Z", "Three"), "Set")
+    for end, titles in (
+        (whole.index("%3D%3D0", whole.index("Two")) - 5, ["One", "Two"]),
+        (whole.index("Three") + 2, ["One", "Two", "The rest"]),
+    ):
+        (tmp_path / "set.html").write_text(f'<html><a href="{whole[:end]}')
+        read = read_charts(tmp_path / "set.html")
+        assert [song.title[:8] for song in read] == titles and "cut short" in read[-1].error
+    with pytest.raises(InputError, match="cut short"):
+        read_charts("irealbook://One=Doe Jo=Waltz=F=n=[T34F  |C7  |F")
 
 
 def test_the_older_link_is_read():

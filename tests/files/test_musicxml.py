@@ -1,3 +1,4 @@
+import re
 import zipfile
 
 import pytest
@@ -115,6 +116,96 @@ def test_a_score_without_chords_has_a_melody_but_no_chart(tmp_path):
     assert read_melody(tmp_path / "air.xml") == (BeatNote(0, 4, 72),)
     with pytest.raises(InputError, match="no chord symbols"):
         find_tune(str(tmp_path / "air.xml"))
+
+
+def parts(**scores):
+    """Several scores as the parts of one, each under its name."""
+    names = "".join(f'<score-part id="{name}"><part-name>{name}</part-name></score-part>' for name in scores)
+    bodies = (re.search("<part .*</part>", one.decode())[0].replace("P1", name) for name, one in scores.items())
+    return f"<score-partwise><part-list>{names}</part-list>{''.join(bodies)}</score-partwise>".encode()
+
+
+def style(inner):
+    return f"<attributes><measure-style>{inner}</measure-style></attributes>"
+
+
+def test_chords_and_signs_are_taken_from_every_part_and_the_head_from_the_horn():
+    piano = score(note("E") + direction("", 'fine="yes"'), chord("G") + note("E") + direction("", 'dacapo="yes"'))
+    data = parts(Piano=piano, Flute=score(chord("D") + note("A"), note("B")))
+    assert (played(data), [tone.pitch for tone in read_musicxml(data, "").melody]) == ("D|G|D", [81, 83, 81])
+
+
+def test_bar_repeats_repeat_the_chords_and_the_melody():
+    sign = '<harmony><root><root-step>C</root-step></root><kind text="%">none</kind></harmony>'
+    assert played(score(chord("E") + note("C", 2) + chord("A") + note("C", 2), sign + note())) == "E A|E A"
+    start, stop = (style(f'<measure-repeat type="{kind}">2</measure-repeat>') for kind in ("start", "stop"))
+    data = score(chord("E") + note("E"), chord("A") + note("A"), start + note(""), note(""), stop + note("D"))
+    assert (played(data), [tone.pitch for tone in read_musicxml(data, "").melody]) == (
+        "E|A|E|A|A",
+        [76, 81, 76, 81, 74],
+    )
+
+
+def test_each_jump_goes_to_its_own_segno_and_coda():
+    signs = ['segno="x"', 'segno="y" tocoda="p"', 'tocoda="q"', 'dalsegno="x"', 'coda="p" dalsegno="y"', 'coda="q"']
+    bars = [chord(step) + note() + direction("", sound) for step, sound in zip("CDEFGA", signs, strict=True)]
+    bars[4] = chord("G") + direction("", 'coda="p"') + note() + direction("", 'dalsegno="y"')
+    assert played(score(*bars)) == "C|D|E|F|C|D|G|D|E|A"
+
+
+def test_a_repeat_is_taken_after_a_jump_if_it_says_so():
+    again = BACK.replace("/>", ' after-jump="yes"/>')
+    bars = chord("E") + note() + again, chord("F") + note() + direction("", 'fine="yes"')
+    assert played(score(*bars, chord("G") + note() + direction("", 'dacapo="yes"'))) == "E|E|F|G|E|E|F"
+
+
+def test_a_run_of_short_bars_is_not_glued_in_pairs():
+    assert played(score(*(chord(step) + note("C", 2) for step in "DEFG"), meter=(2, 2))) == "D|E|F|G"
+
+
+def test_the_tempo_and_style_are_those_of_the_chorus():
+    intro = direction("<words>Slow ballad</words>", 'tempo="50"') + direction("<words>Intro</words>")
+    chorus = direction("<rehearsal>A</rehearsal><words>Samba</words>", 'tempo="190"')
+    chart = read_musicxml(score(intro + chord("G") + note(), chorus + chord("C") + note()), "")
+    assert (chart.tempo_bpm, chart.style, chart.intro[0].feel) == (190, "Samba", "ballad")
+
+
+def test_the_head_is_on_the_top_staff_even_if_the_left_hand_starts():
+    left = "<backup><duration>8</duration></backup>" + note("D", 4, "<voice>5</voice><staff>2</staff>")
+    chart = read_musicxml(score(chord("C") + note("") + left, note("G") + left), "")
+    assert chart.melody == (BeatNote(4, 4, 79),)
+
+
+def test_rhythm_slashes_are_kicks_and_beat_slashes_are_not():
+    slash, tied = "<notehead>slash</notehead>", '<tie type="stop"/><notehead>slash</notehead>'
+    hits = chord("C") + note("B", 1.5, slash) + note("", 2) + note("B", 0.5, slash)
+    drawn = style('<slash type="start" use-stems="yes"/>') + note("", 1) + note("B", 3)
+    beats = style('<slash type="stop"/>') + note("B", 2, f"<stem>none</stem>{slash}") * 2
+    chart = read_musicxml(score(hits, note("B", 4, tied), drawn, note(""), beats, note("B", 1, slash) * 4), "")
+    assert [bar.kicks for bar in chart.bars] == [(0, 3.5), (), (1,), (), (), ()]
+    assert ([bar.silent for bar in chart.bars], chart.melody) == ([False, True, False, True, False, False], ())
+
+
+def arranged_score():
+    def part(label, step, *more):
+        return direction(f"<rehearsal>{label}</rehearsal>") + chord(step) + "".join(more or [note(step)])
+
+    intro = part("Intro", "G", note("G", 2), note("", 1), note("B", 1))
+    head = part("A", "C", direction("<words>To Coda</words>"), note("C"))
+    return score(intro, head, part("Interlude", "D"), part("Solos", "E"), part("Coda", "F", note("", 1), note("F", 3)))
+
+
+def test_each_part_of_an_arrangement_keeps_its_melody():
+    chart = read_musicxml(arranged_score(), "")
+    assert [bar_text(run[0]) for run in (chart.intro, chart.bars, chart.interlude, chart.solo_bars)] == list("GCDE")
+    assert (chart.intro_melody, chart.melody) == ((BeatNote(0, 2, 79),), (BeatNote(-1, 1, 83), BeatNote(0, 4, 72)))
+    assert (chart.interlude_melody, chart.coda_melody) == ((BeatNote(0, 4, 74),), (BeatNote(1, 3, 77),))
+
+
+@pytest.mark.parametrize(("declared", "saved"), [("UTF-16", "utf-8"), ("UTF-8", "cp1252"), ("UTF-8", "utf-16")])
+def test_a_score_that_is_not_in_the_encoding_it_declares_is_read(declared, saved):
+    text = f'<?xml version="1.0" encoding="{declared}"?>' + score(chord("C") + note()).decode()
+    assert read_musicxml(text.replace("Sheet", "Café").encode(saved), "").title == "Café"
 
 
 def pack(path, data):

@@ -3,7 +3,7 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.charts.layout import bar_text, chart_text, rows
 from sideman.files.charts.typed import read_typed
-from sideman.files.charts.typed_melody import read_typed_melody
+from sideman.files.charts.typed_melody import melody_text, read_typed_melody
 from sideman.music.notes import BeatNote
 
 
@@ -43,6 +43,27 @@ def played(text):
         ("A | C | D |\n  | E | F |\nB | G | G |", "C|D|E|F|G|G"),
         ("A: | C | D |\nBridge: | E |", "C|D|E"),
         ("| C | D |\n| E |\nF | G |", "C|D|E|F|G"),
+        ("|: D |   | G |   :|", "D|D|G|G|D|D|G|G"),
+        ("| D . . . | A7 . . . |.", "D|A7"),
+        ("| D7 | [Em7 A7] | [D7] |", "D7|Em7 A7|D7"),
+        ("| Em7 / A7 | C / D / E / F |", "Em7 A7|C D E F"),
+        ("| EB7 | BB7/AB | Cblues | Bblues Bbblues |", "Eb7|Bb7/Ab|Cblues|Bblues Bbblues"),
+        ("| D7 # 9 | G7 b 13 | F # m7 |\n| D7 # 9", "D7#9|G7b13|F#m7|D7#9"),
+        ("| C | # was | D |\n| E # the third", "C|E"),
+        ("Form: ABAC\n[A] | C |\nBridge\n| D |\n[C] | E |", "C|D|C|E"),
+        ("Form: AABA\n[A] |: C |1. D :|2. E ||\n[B] | F |", "C|D|C|E|F|C|E"),
+        ("Form: AABA (4 bars)\n| C | C | F | C |", "C|C|F|C"),
+        ("Form: 12-bar blues\n| C |", "C"),
+        ("Verse\n| C |\nChorus x2\n| F |\nVerse\nChorus", "C|F|F|C|F"),
+        ("[A] |: C |1. D :|2. E ||\n[Bridge] | F |\n[A]\n[B]", "C|D|C|E|F|C|E|F"),
+        ("[A] x2\n|: C :|", "C|C"),
+        ("1 |: C | D |\n3 | E :| 4", "C|D|E|C|D|E"),
+        ("|: C |\n1. | D :|\n2. | E |", "C|D|C|E"),
+        ("| 1 | 2 |\n|---|---|\n| C | D |", "C|D"),
+        (
+            "| Segno C To Coda | D D.S. al Coda |\n[Coda] | E | Segno F To Coda | G D.S.S. al Coda |\n[Coda] | A |",
+            "C|D|C|E|F|G|F|A",
+        ),
     ],
 )
 def test_signs_are_followed(text, expected):
@@ -79,6 +100,24 @@ def test_a_chart_as_people_type_it_reads_like_the_clean_one(text):
         ("title: One\n| C |\ntitle: Two\n| D |", "line 3: a second title"),
         ("A | C | D |\nB | E | F |", "labels or chords"),
         ("|: B |: C :| x999 D :| x999", "longer than the limit of 5,000 bars"),
+        ("| G07 |", 'bar 1: "G07" is half diminished to some .* Write Gm7b5 or Gdim7'),
+        ("| CM7 | BB7 |", 'bar 1: in capitals, "CM7" may be major or minor'),
+        ("| C | [F] | G |", r"bar 2: \[F\] may be a label or a chord"),
+        ("My Tune\nplay it softly\n| C |", 'line 2: "play it softly" is not understood'),
+        ("Capo 3\n| C |", 'line 1: "Capo 3" is not understood'),
+        ("Mood: sad\n| C |", 'line 1: "Mood: sad" is not understood'),
+        ("Key of H\n| C |", 'line 1: "Key of H" is not understood'),
+        ("title: One\nsomething else\n| C |", 'line 2: "something else"'),
+        ("| C |\nTempo 90\n| D |\nTempo 120\n| E |", "line 4: a second tempo"),
+        ("[A]\n| C |\n[B]", r"\[B\] has no bars"),
+        ("Form: AABC\n[A] | C |\n[B] | D |", r"lacks. Label its bars \[C\]"),
+        ("Form: AB\n[A] | C |\n[B] | D |\n[C] | E |", "leaves out bar 3"),
+        ("Form: as on the record\n| C |", "line 1: .* is not a form"),
+        ("My Tune\n32 bars\n| C | D |", "line 2: the chart says 32 bars"),
+        ("Solos on AB\n| C |", 'line 1: "Solos on AB" names bars that the chart lacks'),
+        ("swing bridge\n| C |", "line 1: .* names bars that the chart lacks"),
+        ("| C (hits 1 5) |", "bar 1: .* does not fit a bar of 4 beats"),
+        ("| C |\n(latin)", '"latin" has no bars after it'),
         ("| C " * 5001, "longer than the limit of 5,000 bars"),
     ],
     ids=lambda value: value[:20],
@@ -86,6 +125,28 @@ def test_a_chart_as_people_type_it_reads_like_the_clean_one(text):
 def test_a_mistake_is_named_with_its_place(text, message):
     with pytest.raises(InputError, match=message):
         read_typed(text, "")
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("Key of Bb", ("file", "Bb", 140, "4/4", "")),
+        ("Tempo 90", ("file", "None", 90, "4/4", "")),
+        ("♩ = 90", ("file", "None", 90, "4/4", "")),
+        ("\U0001d15e = 110, cut time", ("file", "None", 220, "2/2", "")),
+        ("Jazz waltz, 3/4, 150", ("file", "None", 150, "3/4", "Jazz waltz")),
+        ("style: Waltz\ntempo: 99", ("file", "None", 99, "3/4", "Waltz")),
+        ("Soul Samba\nBossa nova at 120\nin D minor", ("Soul Samba", "Dm", 120, "4/4", "Bossa nova")),
+        ("Blues in F", ("Blues in F", "None", 140, "4/4", "")),
+        ("A Ballad", ("A Ballad", "None", 140, "4/4", "")),
+        ("My Waltz 3/4", ("My Waltz", "None", 140, "3/4", "")),
+        ("Song in the Key of Life\nKey: E flat  Tempo: 80", ("Song in the Key of Life", "Eb", 80, "4/4", "")),
+        ("title: Time: The Key\n5/4 | 170 bpm", ("Time: The Key", "None", 170, "5/4", "")),
+    ],
+)
+def test_a_header_in_plain_words_is_used(header, expected):
+    chart = read_typed(f"{header}\n| C |", "file")
+    assert (chart.title, str(chart.key), chart.tempo_bpm, str(chart.bars[0].meter), chart.style) == expected
 
 
 def test_intro_and_coda_stand_apart_and_survive_being_written_out():
@@ -108,6 +169,12 @@ def test_a_typed_melody_has_its_pickup_ties_and_triplets():
         (0.666666667, 76),
     ]
     assert notes[4:] == (BeatNote(2, 3, 78),)
+
+
+def test_a_melody_is_written_as_it_is_typed():
+    text = "G4:0.5 |\n| C5:1/3 D5:1/3 E5:1/3 r:1 Gb5:2~ | Gb5:4~ | Gb5:1 r:3 |"
+    bars = read_typed("| C | D | E | F |", "").bars
+    assert melody_text(read_typed_melody(text, bars), bars) == text
 
 
 def test_a_melody_bar_that_does_not_add_up_is_named():

@@ -88,9 +88,13 @@ def _kind(text: str) -> str | None:
     return "feel" if is_style(plain) and "blues" not in plain and re.search(FEEL_WORDS, plain) else None
 
 
+def plain_label(label: str) -> str:
+    return re.sub(r"^(?:section|part) | section$", "", label.lower())
+
+
 def names_section(name: str, label: str) -> bool:
     """Whether a remark's "A" or "bridge" means the section with this label."""
-    name, label = name.lower(), re.sub(r"^(?:section|part) | section$", "", label.lower())
+    name, label = name.lower(), plain_label(label)
     return name in (label, label.rstrip(" 1234'")) or {name, label.rstrip(" 1234'")} == {"b", "bridge"}
 
 

@@ -17,7 +17,7 @@ from sideman.music.harmony.transpose import parse_key
 
 # After a chord, a # that is followed by a degree or by more bars is a sharp.
 COMMENT = re.compile(r"^(#|//(?![ /|])|// \w|;).*|(?<=[|:\]]) #( .*|$)| #(?! (?:5|9|11|13)\b)( [^|]*$|$)")
-RULE = re.compile(r"(?=.{0,20}(---|===|___|\*\*\*))[-=_*~+|: ]+|`{3}\w*")
+RULE = re.compile(r"(?=.{0,20}(---|===|___|\*\*\*))[-=_*~+|: ]+|\|(?::?-:?\|)+|`{3}\w*")
 SIGN = re.compile(rf"\(?({JUMP.pattern}|fine|to coda|segno|[$𝄋𝄌⊕]|{TIMES}|[0-9]+/[0-9]+)\)?", re.IGNORECASE)
 LABELLED = re.compile(rf"(?:#+ )?[*_(]*(?P<label>{SECTION.pattern})[*_)]*(?P<gap>[-–: ]*)(?P<rest>.*)", re.IGNORECASE)
 BAR_NUMBER = re.compile(
@@ -87,7 +87,7 @@ def _lines(text: str) -> list[tuple[str, str]]:
         if len(raw) > LONGEST_LINE:
             raise InputError(f"{place}: longer than the limit of {LONGEST_LINE:,} characters.")
         line = " ".join(raw.translate(LOOKALIKES).split())
-        line = re.sub(r"^(?:[-*] )?\*\*([\w ]+?)(:?)\*\*", r"\1\2", line)  # Markdown's bold.
+        line = re.sub(r"(?:^[-*] )?\*\*(\w[^*]{0,200})\*\*", r"\1", line)  # Markdown's bold.
         if line.startswith("##") and SECTION.fullmatch(label := line.strip("#[]: ")):
             line = f"[{label}]"
         elif not re.match(r"(?i)(title|name|song|tune) ?[:=]", line):

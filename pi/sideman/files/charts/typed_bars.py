@@ -112,7 +112,7 @@ class BarReader:
             label = margin["label"] or ""
             if label:
                 return f"[{label.strip('[]:')} ({words.strip('()')}){margin['times'] or ''}]"
-            self._direct(words, line_start if left else None)
+            self._direct(words.strip("()"), line_start if left else None)
             return margin["times"] or ""
 
         def take(aside: re.Match[str]) -> str:

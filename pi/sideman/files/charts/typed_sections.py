@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sideman.errors import InputError
-from sideman.files.charts.directions import read_directions
+from sideman.files.charts.directions import plain_label, read_directions
 from sideman.files.charts.written import CODA, WrittenBar, check_length, one_line, part_named
 
 SECTION_WORDS = (
@@ -22,6 +22,7 @@ FORM_NAME = re.compile(
     re.IGNORECASE,
 )
 FORM_LENGTH = re.compile(r"\(?\b[0-9]{1,3}[ -]?(?:bar|measure)s?\b\)?|\bform\b", re.IGNORECASE)
+OTHER_NAMES = {"b": "bridge", "bridge": "b"}
 MOST_NAMES = 200
 
 
@@ -68,11 +69,11 @@ def label_bars(bars: list[WrittenBar], labels: Sequence[SectionLabel]) -> list[W
     known: dict[str, list[WrittenBar]] = {}
     waiting: list[SectionLabel] = []  # Labels over another, as [Solos] over [A].
     for label, after in zip(labels, [*labels[1:], None], strict=False):
-        own, name = bars[label.at : after.at if after else None], label.name.lower()
+        own, name = bars[label.at : after.at if after else None], plain_label(label.name)
         if own:
             known[name] = [replace(bar) for bar in own]
-        elif name in known and not part_named(name):
-            own = [replace(bar, segno=False, jump=None) for bar in known[name]]
+        elif not part_named(name) and (earlier := known.get(name) or known.get(OTHER_NAMES.get(name, ""))):
+            own = _recalled(earlier)
         elif part_named(name) in ("head", "solos") or (after and _groups(label.name, after.name)):
             waiting.append(label)
             continue
@@ -85,6 +86,17 @@ def label_bars(bars: list[WrittenBar], labels: Sequence[SectionLabel]) -> list[W
         own[0].section, waiting = label.name, []
         page += _repeated(own, label.times, len(page))
     return page
+
+
+def _recalled(section: list[WrittenBar]) -> list[WrittenBar]:
+    """A section that repeats as a whole comes back once, with its last ending, as it does after a D.C."""
+    bars = [replace(bar, segno=False, jump=None) for bar in section]
+    endings = [index for index, bar in enumerate(bars) if bar.endings]
+    inner = any(bar.opens for bar in bars[1:]) or (not endings and any(bar.closes for bar in bars[:-1]))
+    if inner or len(endings) == 1:
+        return bars
+    once = [*bars[: endings[0]], *bars[endings[-1] :]] if endings else bars
+    return [replace(bar, opens=False, closes=False, times=0, endings=frozenset()) for bar in once]
 
 
 def _groups(name: str, next_name: str) -> bool:
