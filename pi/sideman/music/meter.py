@@ -24,7 +24,7 @@ class Meter:
 
     @property
     def beats(self) -> int:
-        return round(self.count * 4 / self.unit / self.quarters_per_beat)
+        return self.count if self.unit == 4 else round(self.count * 4 / self.unit / self.quarters_per_beat)
 
     def __str__(self) -> str:
         return f"{self.count}/{self.unit}"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 
 from sideman.music.chart import Chart
 from sideman.music.feel import FEELS, Feel
@@ -38,6 +39,7 @@ def feel_for(style: str, meter: Meter) -> str:
     return (feel.in_three if meter.beats == 3 else feel.in_four) or feel.name
 
 
+@lru_cache(maxsize=256)
 def tempo_for(style: str, meter: Meter) -> float:
     """In the meter's beats. A style may also say it outright, as in "Rock 120 bpm"."""
     named = re.search(r"(?<![0-9])([0-9]{2,3}) ?bpm", style, re.IGNORECASE)
@@ -49,6 +51,7 @@ def tempo_for(style: str, meter: Meter) -> float:
     return float(max(tempo_bpm * 3 // 5, 50) if meter.compound else tempo_bpm)
 
 
+@lru_cache(maxsize=256)
 def _row(style: str) -> tuple[Feel, int]:
     plain = unicodedata.normalize("NFKD", style.lower()).encode("ascii", "ignore").decode()
     return next(((feel, bpm) for words, feel, bpm in STYLES if re.search(words, plain)), (FEELS["swing"], USUAL_BPM))

@@ -112,7 +112,7 @@ def _chart(fields: list[str]) -> Chart:
         raise InputError("bar 1: the link ends before the chords. Copy the whole link from iReal Pro again.")
     if sum(map(len, fields)) > LONGEST_SONG:
         raise InputError(f"bar 1: the song is longer than the limit of {LONGEST_SONG:,} characters.")
-    title, composer, _, style, key, moved_to, music, groove, tempo = [*map(unquote, fields), "", ""][:9]
+    title, composer, _, style, key, moved_to, music, groove, tempo = [*map(_unquote, fields), "", ""][:9]
     if music.startswith(SCRAMBLED):
         music = _unscramble(music.removeprefix(SCRAMBLED))
     stored = re.fullmatch(r"[0-9]{2,3}", tempo.strip())
@@ -124,6 +124,11 @@ def _chart(fields: list[str]) -> Chart:
     # The number is not an interval: it is the key that the player chose, as the pitch class of its relative major.
     written = key_of(chart)
     return transpose_chart(chart, (int(moved_to) - written.tonic - 3 * written.minor + 5) % 12 - 5)
+
+
+def _unquote(text: str) -> str:
+    """Most of a song's escapes are these four, which `unquote` takes long over."""
+    return unquote(text.replace("%20", " ").replace("%7C", "|").replace("%2D", "-").replace("%5E", "^"))
 
 
 @lru_cache(maxsize=64)

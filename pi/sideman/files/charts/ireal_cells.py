@@ -47,7 +47,7 @@ class Cells:
 
     def changes(self, meter: Meter) -> tuple[Change, ...]:
         placed = self.placed
-        if placed[0] is not meter:
+        if placed[0] is not meter and self.chords:
             placed = self.placed = meter, self._place(self.chords, meter)
         return placed[1]
 
@@ -56,8 +56,8 @@ class Cells:
 
     def _place(self, chords: list[tuple[int, Chord]], meter: Meter) -> tuple[Change, ...]:
         """A cell is not a beat: each chord starts on the beat at or after its share of the bar."""
-        count, beats, width = len(chords), meter.beats, max(self.count, 1)
-        grid = next(grid for grid in (beats, beats * (3 if meter.compound else 2), count) if grid >= count)
+        count, beats, width = len(chords), meter.beats, self.count or 1
+        grid = beats if beats >= count else max(beats * (3 if meter.compound else 2), count)
         changes, earliest = [], 0
         for number, (cell, chord) in enumerate(chords):
             # Leading spaces only nudge a chord across the page, unless a slash says that the last one goes on.
@@ -78,7 +78,11 @@ def read_cells(text: str, sounding: Chord | None) -> Cells:
             case "cells":
                 cells.count += len(word)
             case "chord":
-                cells.sounding = _chord(sign, cells.sounding or NO_CHORD)
+                root, quality, free, bass = sign.group("root", "quality", "free", "bass")
+                if root[0] == "W":  # An invisible root: the chord goes on, over a new bass.
+                    cells.sounding = _over_bass(cells.sounding or NO_CHORD, bass or "")
+                else:
+                    cells.sounding = _chord(root, quality, free or "", bass or "")
                 cells.chords.append((cells.count, cells.sounding))
                 cells.count += 1
             case "mark":
@@ -97,17 +101,19 @@ def read_cells(text: str, sounding: Chord | None) -> Cells:
                 cells.endings |= {int(word[1])}
             case "unknown":
                 raise InputError(f"{word!r} is not a chord or a sign of iReal Pro.")
-        if len(cells.chords) + len(cells.alternates) > MOST_SLOTS:
-            raise InputError(f"more than the limit of {MOST_SLOTS} chords in a bar.")
+    if len(cells.chords) + len(cells.alternates) > MOST_SLOTS:
+        raise InputError(f"more than the limit of {MOST_SLOTS} chords in a bar.")
     return cells
 
 
-def _chord(sign: re.Match[str], sounding: Chord) -> Chord:
-    name, bass = sign["root"] + sign["quality"], sign["bass"] or ""
-    if name[0] == "W":  # An invisible root: the chord goes on, over a new bass.
-        parts = SYMBOL.fullmatch(sounding.symbol)
-        return parse_chord(parts[1] + parts[2] + bass) if parts else parse_chord(bass[1:] or NO_CHORD.symbol)
-    name = re.sub(r"^([A-G][b#]?)0", r"\1o", name)  # The app's own sign for half diminished is h.
-    free = re.sub(r"^0", "o", "".join((sign["free"] or "").split()))
-    spelt_out = name + (f"({free})" if free[:1] in ("b", "#") else free) + bass
-    return parse_chord(spelt_out if free and is_chord(spelt_out) else name + bass)  # Or the stars hold a remark.
+@lru_cache(maxsize=4096)
+def _chord(root: str, quality: str, free: str, bass: str) -> Chord:
+    """`free` is the text between stars, which may be a quality or a remark. The app writes h for half diminished."""
+    quality, free = (re.sub(r"^0", "o", "".join(text.split())) for text in (quality, free))
+    spelt_out = root + quality + (f"({free})" if free[:1] in ("b", "#") else free) + bass
+    return parse_chord(spelt_out if free and is_chord(spelt_out) else root + quality + bass)
+
+
+def _over_bass(sounding: Chord, bass: str) -> Chord:
+    parts = SYMBOL.fullmatch(sounding.symbol)
+    return parse_chord(parts[1] + parts[2] + bass) if parts else parse_chord(bass[1:] or NO_CHORD.symbol)

@@ -17,7 +17,7 @@ LONGEST_HIT_BEATS = 2
 
 def implied_kicks(changes: Sequence[Change], meter: Meter) -> tuple[float, ...]:
     """Short chords in a bar that also has N.C. are hits."""
-    if len(changes) < 2 or all(change.chord.root is not None for change in changes):
+    if len(changes) < 2 or None not in [change.chord.root for change in changes]:
         return ()
     ends = [*(change.beat for change in changes[1:]), meter.beats]
     spans = [(change.beat, end) for change, end in zip(changes, ends, strict=True) if change.chord.root is not None]
@@ -58,7 +58,9 @@ class PlayedBars:
                     self._add_notes(bar, -beats)
             else:
                 whole = tuple(changes) if changes and changes[0].beat == 0 else (Change(0, self.sounding), *changes)
-                kicks = () if bar.silent else kicks or (implied_kicks(whole, bar.meter) if implies_kicks else ())
+                if not kicks or bar.silent:
+                    may_stop = implies_kicks and len(whole) > 1 and not bar.silent
+                    kicks = implied_kicks(whole, bar.meter) if may_stop else ()
                 self.bars.append(Bar(whole, bar.meter, bar.section, bar.feel, kicks, bar.silent, bar.double_time))
                 if bar.notes:
                     self._add_notes(bar, self.end_beat)
@@ -73,6 +75,8 @@ class PlayedBars:
         self, order: Sequence[WrittenBar], implies_kicks: bool = True
     ) -> tuple[tuple[Bar, ...], tuple[BeatNote, ...]]:
         """The bars and notes of a run that counts its beats from its own start."""
+        if not order:
+            return (), ()
         start, self.notes, self.end_beat, self.room_beats = len(self.bars), [], 0.0, 0.0
         self.play(order, implies_kicks)
         return tuple(self.bars[start:]), tuple(self.notes)

@@ -30,6 +30,9 @@ class _Repeat:
 
 
 def route(bars: Sequence[WrittenBar]) -> Route:
+    if not any(bar.closes or bar.jump or bar.coda for bar in bars):
+        start = _intro_end(bars)
+        return Route(list(bars[:start]), list(bars[start:]), [])
     walk = _Walk(bars)
     intro_end = _intro_end(bars[: walk.end])
     played = walk.play(0)
@@ -101,7 +104,8 @@ class _Walk:
                 limit = f"the limit of {MOST_BARS:,} bars"
                 raise InputError(f"bar {self.bars[index].number}: the repeats make the chart longer than {limit}.")
             played.append(index)
-            index = self._after(index)
+            bar = self.bars[index]
+            index = self._after(index) if self.jump or bar.closes or bar.jump else index + 1
         return played
 
     def _numbers(self, repeat: _Repeat) -> dict[int, int]:

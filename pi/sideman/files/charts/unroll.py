@@ -107,10 +107,11 @@ def _label(fields: dict[str, Any]) -> None:
     """Give each run the labels with which it reads back as the same run when it is written out."""
 
     def relabel(name: str, first: str, other: Callable[[str], str]) -> None:
-        labels = [bar.section and other(bar.section) for bar in fields[name]]
-        labels[0] = first or labels[0]
-        pairs = zip(fields[name], labels, strict=True)
-        fields[name] = tuple(bar if bar.section == label else replace(bar, section=label) for bar, label in pairs)
+        bars = list(fields[name])
+        for index, bar in enumerate(bars):
+            if (bar.section or not index) and bar.section != (label := (not index and first) or other(bar.section)):
+                bars[index] = replace(bar, section=label)
+        fields[name] = tuple(bars)
 
     opening = fields["bars"][0].section
     if INTRO.fullmatch(opening) or (not opening and fields["intro"]):
