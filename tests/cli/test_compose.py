@@ -1,10 +1,14 @@
 import json
+from pathlib import Path
 
 import mido
 import pytest
+from music21 import converter
 
 from sideman.files.library.phrase_sets import load_phrases
+from sideman.files.library.tunes import find_tune
 from sideman.files.midi import MidiTrack, write_midi
+from sideman.files.recording import read_recording
 from sideman.music.notes import Note
 
 PITCHES = {"C5q": 60, "G5q": 67, "A5q": 69, "G5h": 67, "F5q": 65, "E5q": 64, "D5q": 62, "C5h": 60}
@@ -147,3 +151,29 @@ def test_mistake_gets_one_message_and_nothing_is_made(sideman, tune, monkeypatch
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
     assert list(tune.parent.iterdir()) == [tune]
+
+
+def test_head_is_a_tune_that_the_band_plays_and_a_lead_sheet(sideman, tmp_path):
+    (source := tmp_path / "twinkle.txt").write_text(TWINKLE)
+    (changes := tmp_path / "old.toml").write_text('feel = "bossa"\nchords = "| Dm7 | G7 | C | A7 | Dm7 | G7 | C | C |"')
+    out, score = tmp_path / "new.toml", tmp_path / "new.musicxml"
+    played = sideman("compose", source, "--over", changes, "--out", out, "--play", "--offline", *QUICK)
+    tune = find_tune(str(out))
+    pitches = [note.pitch for note in tune.chart.melody]
+    assert (tune.feel, tune.chart.bars, pitches[-1] % 12) == ("bossa", find_tune(str(changes)).chart.bars, 0)
+    tracks = read_recording(Path(played.stdout.split("Recording: ")[1].strip())).tracks
+    assert tracks["bass"]
+    assert [note.pitch for note in tracks["head"][: len(pitches)]] == pitches
+    sideman("chart", out, "--score", score)
+    written = converter.parse(score, forceSource=True).stripTies().flatten().getElementsByClass("Note")
+    assert [(note.offset, note.pitch.midi) for note in written] == [(n.beat, n.pitch) for n in tune.chart.melody]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [(["--out", "x.toml"], "--over TUNE"), (["--over", "blues", "--crab"], "leave out")]
+)
+def test_options_that_a_head_needs_or_cannot_use_are_named(sideman, tmp_path, options, cause):
+    (source := tmp_path / "twinkle.txt").write_text(TWINKLE)
+    refused = sideman("compose", source, *options)
+    assert refused.exit_code == 2
+    assert cause in refused.stderr

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
 import click
 
-from sideman.errors import choose
+from sideman.errors import InputError, choose
 from sideman.files.charts.layout import chart_text
 from sideman.files.charts.song import Refusal
 from sideman.files.export.analysis_text import analysis_text
@@ -14,6 +16,7 @@ from sideman.music.chart import Bar, Chart
 from sideman.music.harmony.analysis import Meanings, analyse_chart
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.transpose import HORNS, semitones_to, transpose_chart
+from sideman.music.tune import Tune
 
 INSTRUMENTS = {"concert": "C", "trumpet": "Bb", "tenor": "Bb", "soprano": "Bb", "clarinet": "Bb"}
 INSTRUMENTS |= {"alto": "Eb", "baritone": "Eb"}
@@ -25,8 +28,11 @@ INSTRUMENTS |= {"alto": "Eb", "baritone": "Eb"}
 @click.option("--key", metavar="KEY", help="Transpose to this concert key, such as F or Bbm.")
 @click.option("--for", "horn", metavar="HORN", default="C", help="As a horn in Bb, Eb, F, G or A reads it.")
 @click.option("--analyse", "--analyze", is_flag=True, help="Show each chord's key, numeral, scale and guide tones.")
+@click.option("--score", type=Path, metavar="FILE", help="Save the head and changes as a .musicxml lead sheet.")
 @click.option("--json", "as_json", is_flag=True, help="A line of JSON for each chart.")
-def command(tune: str, song: str | None, key: str | None, horn: str, analyse: bool, as_json: bool) -> None:
+def command(
+    tune: str, song: str | None, key: str | None, horn: str, analyse: bool, score: Path | None, as_json: bool
+) -> None:
     """Show a chart as it was understood, with its repeats unrolled.
 
     TUNE is a typed chart, an iReal Pro link or export, a MusicXML file, a ChordPro grid, an Impro-Visor lead
@@ -40,6 +46,9 @@ def command(tune: str, song: str | None, key: str | None, horn: str, analyse: bo
     """
     horn = choose(horn.replace("♭", "b"), [*HORNS, *INSTRUMENTS], "a horn's key")
     horn = INSTRUMENTS.get(horn, horn)
+    if score:
+        _save_score(score, find_tune(tune, song), key, horn)
+        return
     charts = each_chart(locate(tune)) if song is None else [find_tune(tune, song, sequences=False).chart]
     for number, chart in enumerate(charts):
         if isinstance(chart, Refusal):
@@ -52,6 +61,18 @@ def command(tune: str, song: str | None, key: str | None, horn: str, analyse: bo
             click.echo(json.dumps(_fields(shown)))
         else:
             click.echo("\n" * bool(number) + (analysis_text(shown) if analyse else _page(shown, horn)))
+
+
+def _save_score(path: Path, tune: Tune, key: str | None, horn: str) -> None:
+    from sideman.files.export.score.lead_sheet import write_lead_sheet
+    from sideman.files.storage import history
+
+    if path.is_dir() or path.suffix.lower() not in (".musicxml", ".xml"):
+        raise InputError(f"--score {path}: give a file whose name ends in .musicxml.")
+    chart = transpose_chart(tune.chart, semitones_to(tune.chart, key) if key else 0)
+    with history.replacing(path, click.echo):
+        write_lead_sheet(path, replace(tune, chart=chart), horn)
+    click.echo(f"Lead sheet: {path}")
 
 
 def _page(chart: Chart, horn: str) -> str:

@@ -1,6 +1,7 @@
 """A beat, and written lengths, for a line that was played with no band or click."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from math import inf
 from statistics import median
@@ -29,6 +30,8 @@ def written_line(notes: Sequence[Note], tempo_bpm: float) -> list[BeatNote]:
         span = (note.duration_s if after is note else after.onset_s - note.onset_s) * per_s
         breathes = (after.onset_s - note.end_s) * per_s >= BREATH_BEATS
         held = max(_rounded(note.duration_s * per_s), 0.5) if breathes else _rounded(span)
+        if beat % 0.5 and (held > 0.25 or after is note):  # An odd sixteenth would put all the rest off the beat.
+            line[-1], beat = replace(line[-1], length_beats=0.5), beat + 0.25
         line.append(BeatNote(beat, held, note.pitch, note.velocity))
         beat += held + (_rounded(span - held) if breathes else 0)
     return line

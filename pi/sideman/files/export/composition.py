@@ -1,4 +1,4 @@
-"""A composition as a JFugue, text or MIDI file, and its fitness as a picture."""
+"""A composition as a JFugue, text, MIDI or tune file, and its fitness as a picture."""
 
 import io
 from collections.abc import Sequence
@@ -8,11 +8,14 @@ from sideman.files.storage import store
 from sideman.files.suffixes import JFUGUE_ENDINGS, MIDI_ENDINGS
 from sideman.music import jfugue
 from sideman.music.notes import Note
-from sideman.players.ludwig.composer import Generation
+from sideman.music.tune import Tune
 from sideman.players.ludwig.playing import crab_voice
+from sideman.players.ludwig.runs import FitnessRange
 
 MUSIC_ENDINGS = (*JFUGUE_ENDINGS, *MIDI_ENDINGS)
-ENDINGS = (*MUSIC_ENDINGS, ".txt")
+TUNE_ENDING = ".toml"
+TUNE_ENDINGS = (TUNE_ENDING, ".musicxml")
+ENDINGS = (*MUSIC_ENDINGS, ".txt", *TUNE_ENDINGS)
 VOICES = (("melody", 0), ("crab", 11))  # With General MIDI's piano and vibraphone, to be told apart.
 
 
@@ -41,7 +44,19 @@ def write_piece(path: Path, piece: Sequence[str], tempo_bpm: float = jfugue.TEMP
         store.write_bytes(path, f"{as_text(piece, crab)}\n".encode())
 
 
-def plot_fitness(path: Path, generations: Sequence[Generation]) -> None:
+def write_tune(path: Path, tune: Tune) -> None:
+    """As a tune file, or else as a lead sheet."""
+    if path.suffix.lower() == TUNE_ENDING:
+        from sideman.files.library.tune_file import tune_text
+
+        store.write_bytes(path, tune_text(tune.chart, feel=tune.feel).encode())
+    else:
+        from sideman.files.export.score.lead_sheet import write_lead_sheet
+
+        write_lead_sheet(path, tune)
+
+
+def plot_fitness(path: Path, generations: Sequence[FitnessRange]) -> None:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 

@@ -95,7 +95,7 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
         return arranged(replace(tune, own_instruments=(*programs, *chosen)), number)
 
 
-def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
+def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0, feel: str = "") -> str:
     """A new tune file for a chart, with the settings spelt out so that they are easy to change."""
     tune = plain_tune(chart)
     settings: dict[str, Any] = {
@@ -106,7 +106,7 @@ def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0) -> str:
         "key": str(chart.key or ""),
         "tempo": int(chart.tempo_bpm) if chart.tempo_bpm % 1 == 0 else chart.tempo_bpm,
         "meter": str(chart.bars[0].meter),
-        "feel": tune.feel,
+        "feel": feel or tune.feel,
         "choruses": tune.choruses,
         "head_file": head_file,
         "lead_in_beats": lead_in_beats,

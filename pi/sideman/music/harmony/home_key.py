@@ -16,7 +16,6 @@ WEIGHTS = {
     "time": 0.4,  # The share of the tune on its tonic chord.
     "cadences": 0.4,  # How often its V leads to that chord.
     "opening": 2.1,
-    "opening two-five": -0.6,  # The tune starts with its ii and V.
     "last but one": 0.5,  # It is on the downbeat of that bar, where most melodies land.
     "last": 0.3,
     "closing": 0.6,  # It is anywhere in the last four bars.
@@ -70,10 +69,7 @@ def signs(bars: Sequence[Bar]) -> dict[Key, dict[str, float]]:
         rests = not leads and span.quality not in DOMINANTS
         sign["time"] += span.bars / total_bars
         sign["cadences"] += 4 * (reached and rests) / total_bars
-        if span is spans[0]:
-            opens_two = leads and span.quality == Quality.MINOR_SEVENTH
-            sign["opening"] = not opens_two
-            found[Key((span.root - 2) % 12)]["opening two-five"] = opens_two
+        sign["opening"] += span is spans[0] and not (leads and span.quality == Quality.MINOR_SEVENTH)
         if end > starts[max(len(bars) - CLOSING_BARS, 0)]:
             sign["last but one"] += span.beat <= starts[max(len(bars) - 2, 0)] < end
             sign["last"] += span.beat <= starts[-2] < end

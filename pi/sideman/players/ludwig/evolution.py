@@ -23,27 +23,38 @@ class Taste(Protocol):
 
 
 def evolve(
-    pieces: Pieces, taste: Taste, generations: int, random: np.random.Generator
+    pieces: Pieces, taste: Taste, population: int, generations: int, random: np.random.Generator
 ) -> Iterator[tuple[Pieces, Scores]]:
-    """Each generation with its fitnesses, starting with the one that is given."""
+    """Each generation with its fitnesses, starting with the one that is given.
+
+    Each `population` pieces in a row evolve apart from the rest, so that many sections can share the array operations.
+    """
     fitness = taste.judge(pieces)
     yield pieces, fitness
     for number in range(1, generations):
-        best, best_fitness = pieces[:, fitness.argmax()], fitness.max()
-        mothers, fathers = (pieces.take(winners(fitness, taste, random), axis=1) for _ in range(2))
+        bests = fittest(fitness, population)
+        best, best_fitness = pieces[:, bests], fitness[bests]
+        mothers, fathers = (pieces.take(winners(fitness, taste, population, random), axis=1) for _ in range(2))
         pieces = mate(mothers, fathers, taste.mating_chance, random)
         fitness = taste.mutate(pieces, number / (generations - 1), random)
-        if fitness.max() < best_fitness:  # The best piece so far is never lost.
-            worst = fitness.argmin()
-            pieces[:, worst], fitness[worst] = best, best_fitness
+        lost = fitness[fittest(fitness, population)] < best_fitness  # The best piece so far always survives.
+        worsts = fittest(-fitness, population)[lost]
+        pieces[:, worsts], fitness[worsts] = best[:, lost], best_fitness[lost]
         yield pieces, fitness
 
 
-def winners(fitness: Scores, taste: Taste, random: np.random.Generator) -> NDArray[np.int64]:
+def fittest(fitness: Scores, population: int) -> NDArray[np.int64]:
+    """The column of each population's best piece."""
+    columns: NDArray[np.int64] = fitness.reshape(-1, population).argmax(axis=1) + np.arange(0, len(fitness), population)
+    return columns
+
+
+def winners(fitness: Scores, taste: Taste, population: int, random: np.random.Generator) -> NDArray[np.int64]:
     """For each place in the next generation, the fittest of a small random group."""
-    count = len(fitness)
-    nearest, past = (-taste.reach, taste.reach + 1) if taste.reach else (0, count)
-    groups = (np.arange(count) + random.integers(nearest, past, size=(taste.tournament_size, count))) % count
+    columns = np.arange(len(fitness))
+    nearest, past = (-taste.reach, taste.reach + 1) if taste.reach else (0, population)
+    rivals = columns + random.integers(nearest, past, size=(taste.tournament_size, len(fitness)))
+    groups = columns - columns % population + rivals % population
     return np.take_along_axis(groups, fitness[groups].argmax(axis=0)[None], axis=0).ravel()
 
 

@@ -1,4 +1,4 @@
-"""The paper's taste: the dot product with the inspiration's vector, and blind mutation."""
+"""The paper's fitness and mutation: the dot product with the inspiration's vector, and blind changes."""
 
 import numpy as np
 
@@ -17,8 +17,7 @@ class PaperTaste:
         # Several inspirations have the sum of their vectors, whose square holds the product of every two.
         among = (Relations(relations.passages, len(passage)) for passage in relations.passages)
         self._own_dot = sum(
-            each.dots(each.agreements(passage[:, None])).sum()
-            for each, passage in zip(among, relations.passages, strict=True)
+            each.dots(each.agreements(passage)).sum() for each, passage in zip(among, relations.passages, strict=True)
         )
 
     def judge(self, pieces: Pieces) -> Scores:

@@ -55,15 +55,17 @@ class Relations:
     """The inspirations' vectors, ready to meet pieces of one length."""
 
     def __init__(self, passages: Sequence[Pieces], length: int) -> None:
+        """A passage has a column for each piece, or is one for all."""
+        passages = [passage.reshape(len(passage), -1) for passage in passages]
         self.passages, self.length = passages, length
-        gap = np.full(length - 1, GAP, np.int32)
+        gap = np.full((length - 1, passages[0].shape[1]), GAP, np.int32)
         # End to end, and so far apart that no shift of a piece touches two.
         self.line = np.concatenate([gap, *(part for passage in passages for part in (passage, gap))])
         self.shift_counts = [len(passage) + length - 1 for passage in passages]
-        self.norms = np.sqrt([squared_norm(echoes(passage[:, None])) for passage in passages])
+        self.norms = np.sqrt([squared_norm(echoes(passage)) for passage in passages])
 
     def agreements(self, pieces: Pieces) -> Counts:
-        return agreements(pieces, np.broadcast_to(self.line[:, None], (len(self.line), pieces.shape[1])))
+        return agreements(pieces, np.broadcast_to(self.line, (len(self.line), pieces.shape[1])))
 
     def dots(self, agreements: Counts) -> Scores:
         """The dot product of each inspiration (rows) with each piece."""

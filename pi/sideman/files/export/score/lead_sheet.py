@@ -11,7 +11,7 @@ from sideman.music.feel import offbeat_in
 from sideman.music.harmony.chord import NO_CHORD
 from sideman.music.harmony.home_key import key_of
 from sideman.music.quantise import COMPOUND_GRIDS, Pulse, quantise
-from sideman.music.tune import DEFAULT_PARTS, Tune
+from sideman.music.tune import Tune
 
 
 def write_lead_sheet(path: Path, tune: Tune, horn: str = "C") -> None:
@@ -28,5 +28,5 @@ def write_lead_sheet(path: Path, tune: Tune, horn: str = "C") -> None:
     written = quantise(
         line, lambda beat: Pulse(grids=COMPOUND_GRIDS) if beats.bar_of(beat).bar.meter.compound else Pulse()
     )
-    recording = Recording(chart.title, {}, DEFAULT_PARTS | tune.parts, bars, [], key_of(chart))
+    recording = Recording(chart.title, {}, {"head": tune.part("head")}, bars, [], key_of(chart))
     write_sheet(path, recording, "head", in_ticks(written, beats), horn)

@@ -1,0 +1,1 @@
+"""Heads for a tune: melodies in bars, on its changes."""

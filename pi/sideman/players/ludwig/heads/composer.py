@@ -1,0 +1,125 @@
+"""A new head on a tune's changes, which resembles the inspirations."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import accumulate
+
+import numpy as np
+
+from sideman.errors import InputError
+from sideman.music.chart import Bar, Chart
+from sideman.music.harmony.analysis import analyse_chart, meaning_over
+from sideman.music.harmony.cadence import final_chord
+from sideman.music.jfugue import spell
+from sideman.music.notes import BeatNote
+from sideman.players.ludwig.composer import Composition, checked_effort
+from sideman.players.ludwig.evolution import evolve
+from sideman.players.ludwig.heads.melody_rules import MelodyRules
+from sideman.players.ludwig.heads.phrase_plan import plan_phrases, same_chords
+from sideman.players.ludwig.heads.promise import Promise
+from sideman.players.ludwig.heads.rhythm import Form, Placed, choose_rhythm
+from sideman.players.ludwig.heads.source import BEAT, REST, Source, line_of, semitones_to_fit, source_of
+from sideman.players.ludwig.likeness import Likeness
+from sideman.players.ludwig.relations import Relations, echoes, squared_norm
+from sideman.players.ludwig.runs import Report, run_together
+from sideman.players.ludwig.sections import LONGEST_WHOLE
+
+MOST_HEAD_BARS, MOST_HEAD_INSPIRATIONS = 256, 8
+EFFORT = (99, 30)  # Generations and population.
+LEAST_USES = 8  # Repeats of the form use a note several times, however rare it was.
+COMPASS = 17  # Semitones: an octave and a fourth.
+
+
+@dataclass(frozen=True, slots=True)
+class ComposedHead:
+    chart: Chart  # One chorus of the tune's changes, with the new melody.
+    composition: Composition  # The melody as symbols, and how it evolved.
+    semitones: list[int]  # How far each inspiration was transposed.
+    cosine: float  # With the inspirations so transposed: their mean.
+
+
+def compose_head(
+    chart: Chart,
+    *inspirations: Sequence[str],
+    generations: int | None = None,
+    population: int | None = None,
+    seed: int | None = None,
+    report: Report | None = None,
+) -> ComposedHead:
+    """The inspirations are lists of JFugue tokens. The rest is as for `compose`."""
+    if len(chart.bars) > MOST_HEAD_BARS or not 1 <= len(inspirations) <= MOST_HEAD_INSPIRATIONS:
+        raise InputError(f"A head has at most {MOST_HEAD_BARS} bars, and 1 to {MOST_HEAD_INSPIRATIONS} inspirations.")
+    generations, population = checked_effort(generations, population, seed, EFFORT, 16 * len(chart.bars))
+    random, chart = np.random.default_rng(seed), _changes_only(chart)
+    meter, beats = chart.bars[0].meter, sum(bar.meter.beats for bar in chart.bars)
+    meaning_at = cache(meaning_over(chart.bars, analyse_chart(chart).bars))
+    lines = [line_of(tokens[:LONGEST_WHOLE], meter) for tokens in inspirations]
+    semitones = [semitones_to_fit(line, [meaning_at(beat) for beat in range(beats)]) for line in lines]
+    sources = [source_of(line, up, meter) for line, up in zip(lines, semitones, strict=True)]
+    compass, home = _compass(sources), final_chord(chart).root
+    form = Form(chart.bars, plan_phrases(chart.bars), _landing_bar(chart.bars, home))
+    promises = [Promise(source, compass, meaning_at) for source in sources]
+    rhythm = choose_rhythm(form, sources, lambda laid: sum(each(laid) ** 0.5 for each in promises), random)
+
+    usable = [(pitch, each.length) for each in rhythm for pitch in ((REST,) if each.pitch == REST else compass)]
+    symbols = list(dict.fromkeys([*usable, *(symbol for source in sources for symbol in source.symbols)]))
+    numbers = {symbol: number for number, symbol in enumerate(symbols)}
+    relations = Relations([np.array([numbers[s] for s in each.symbols], np.int32) for each in sources], len(rhythm))
+    rules = MelodyRules(rhythm, symbols, compass, _leaders(form, rhythm), meaning_at, home)
+    commonest = max(max(Counter(source.symbols).values()) / len(source.symbols) for source in sources)
+    most_uses = [len(rhythm) if pitch == REST else max(commonest * len(rhythm), LEAST_USES) for pitch, _ in symbols]
+    likeness = Likeness(relations, np.array(most_uses, np.int64)[:, None], rules)
+    run = evolve(rules.any_pieces(population, random), likeness, population, generations, random)
+    best, history = run_together([run], population, generations, report)
+
+    notes = [(placed, symbols[number][0]) for placed, number in zip(rhythm, best, strict=True)]
+    melody = tuple(BeatNote(each.onset / BEAT, each.length / BEAT, pitch) for each, pitch in notes if pitch != REST)
+    piece = [
+        spell(None if pitch == REST else pitch, each.length / BEAT * meter.quarters_per_beat) for each, pitch in notes
+    ]
+    column = np.array(best, np.int32)[:, None]
+    cosines = relations.dots(relations.agreements(column)) / relations.norms / np.sqrt(squared_norm(echoes(column)))
+    made = Composition(piece, history[-1].max, history)
+    return ComposedHead(replace(chart, melody=melody), made, semitones, float(cosines.mean()))
+
+
+def _changes_only(chart: Chart) -> Chart:
+    """Intro, interlude, coda and kicks belong to the old melody."""
+    bars = tuple(replace(bar, kicks=(), silent=False) for bar in chart.bars)
+    return Chart(chart.title, bars, chart.tempo_bpm, chart.key, chart.style, solo_bars=chart.solo_bars)
+
+
+def _compass(sources: Sequence[Source]) -> range:
+    """The range that holds most of the inspirations' notes, and of those the most central."""
+    pitches = np.array([pitch for source in sources for pitch, _ in source.symbols if pitch != REST])
+    central = round(np.median(pitches)) - COMPASS // 2
+    lowest = max(
+        sorted(range(central - 4, central + 5), key=lambda low: abs(low - central)),
+        key=lambda low: np.count_nonzero((low <= pitches) & (pitches <= low + COMPASS)),
+    )
+    return range(lowest, lowest + COMPASS + 1)
+
+
+def _landing_bar(bars: Sequence[Bar], home: int | None) -> int:
+    """The last bar but one, unless only the last is at home."""
+    at_home = [bar.changes[0].chord.root == home for bar in bars[-2:]]
+    return len(bars) - 1 if len(bars) < 4 or at_home == [False, True] else len(bars) - 2
+
+
+def _leaders(form: Form, rhythm: Sequence[Placed]) -> list[int]:
+    """In a repeated phrase, a note is the one that it was before wherever its chords are the same."""
+    starts = [BEAT * beats for beats in accumulate((bar.meter.beats for bar in form.bars), initial=0)]
+    places = {(each.onset, each.length, each.pitch == REST): place for place, each in enumerate(rhythm)}
+    last_note = max(place for place, each in enumerate(rhythm) if each.pitch != REST)
+    leaders = []
+    for place, each in enumerate(rhythm):
+        phrase = form.plan[each.phrase]
+        back = phrase.bars.start - form.plan[phrase.repeats].bars.start
+        over = range(bisect_right(starts, each.onset) - 1, bisect_right(starts, each.onset + each.length - 1))
+        same = place != last_note and all(same_chords(form.bars[bar], form.bars[bar - back]) for bar in over)
+        onset = each.onset - starts[phrase.bars.start] + starts[phrase.bars.start - back]
+        leaders.append(places.get((onset, each.length, each.pitch == REST), place) if same else place)
+    return leaders
