@@ -85,7 +85,8 @@ class KeepingTheBeat:
         first = max(place - self._longest_run, 0)
         near = np.take_along_axis(self._sounds, pieces[first : place + self._longest_run + 1], axis=0)
         off_the_beat = (self._overhangs != self._wanted[place]) * np.float32(FORBIDDEN)
-        return run_costs(near, place - first, self._sounds, self._longest_run) + off_the_beat
+        costs: Counts = run_costs(near, place - first, self._sounds, self._longest_run) + off_the_beat
+        return costs
 
     def excess(self, pieces: Pieces) -> Scores:
         return run_excess(np.take_along_axis(self._sounds, pieces, axis=0), self._longest_run)
