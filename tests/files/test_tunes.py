@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -124,3 +125,21 @@ def test_the_users_tune_comes_before_a_starter_of_its_title():
     library().mkdir(parents=True)
     typed(library(), f'title = "{title}"\nchords = "| F#13 |"', "zzz.toml")
     assert first_chord(title) == "F#13"
+
+
+def test_an_import_by_the_first_release_is_pointed_out_and_brought_up_to_date_from_anywhere(sideman):
+    songs = record("[C |F |G Z"), record("[D Z", "Other")
+    for filed in import_charts(link(*songs)).imported:
+        filed.path.write_text(filed.path.read_text().replace("  # from a link", ""))
+    assert "2 of them came in before" in sideman("tune", "list").output
+    assert len(import_charts(link(record("[C |F |G |C Z"), songs[1])).replaced) == 1
+    assert "came in before" not in sideman("tune", "list").output and len(find_tune("song").chart.bars) == 4
+
+
+def test_a_playlist_that_was_cut_short_replaces_nothing(tmp_path):
+    whole = link(record("[C Z", "Other"), record("[C |F |G |A |D |E Z"))
+    import_charts(typed(tmp_path, whole, "all.txt"))
+    for end in range(len(whole) // 2, len(whole)):
+        with suppress(InputError):
+            import_charts(typed(tmp_path, whole[:end], "all.txt"))
+        assert len(find_tune("song").chart.bars) == 6

@@ -8,8 +8,9 @@ import click
 
 from sideman.errors import InputError
 from sideman.files.charts.formats import LINK
-from sideman.files.library.catalogue import catalogue, library
+from sideman.files.library.catalogue import Entry, catalogue, library
 from sideman.files.library.tunes import CHART_ENDINGS
+from sideman.files.storage import store
 
 NOT_IN_A_FOLDER = (".toml", ".md", ".csv")  # Those are more often notes than charts.
 NAMED_ONE_BY_ONE = 10
@@ -92,9 +93,11 @@ def list_command(words: tuple[str, ...], as_json: bool) -> None:
       sideman tune list bossa
     """
     entries = (tunes := catalogue()).search(" ".join(words))
+    gains = {entry.path: _gain(entry) for entry in entries if entry.imported and not entry.origin}
     title_width = min(max((len(tunes.label(entry)) for entry in entries), default=0), WIDEST_TITLE)
     composer_width = min(max((len(entry.composer) for entry in entries), default=0), WIDEST_COMPOSER)
     for entry in entries:
+        gain = gains.get(entry.path) or ""
         if as_json:
             fields = {
                 "title": entry.title,
@@ -102,9 +105,22 @@ def list_command(words: tuple[str, ...], as_json: bool) -> None:
                 "composer": entry.composer,
                 "style": entry.style,
             }
-            click.echo(json.dumps(fields | {"file": str(entry.path), "starter": entry.starter}))
+            click.echo(json.dumps(fields | {"file": str(entry.path), "starter": entry.starter, "gain": gain}))
         else:
             row = f"{tunes.label(entry):{title_width}}  {entry.composer:{composer_width}}  {entry.style}"
-            click.echo(f"{row} (starter)" if entry.starter else row.rstrip())
+            note = " (starter)" if entry.starter else f" (import again for {gain})" if gain else ""
+            click.echo(row.rstrip() + note)
     if not as_json:
         click.echo(f"{len(entries):,} tune{'s' * (len(entries) != 1)}. Your own are in {library()}")
+        if older := sum(gain is not None for gain in gains.values()):
+            click.echo(
+                f"{older:,} of them came in before remarks about solos were read. Import their playlist again;"
+                " tunes that you edited are kept."
+            )
+
+
+def _gain(entry: Entry) -> str | None:
+    """What an import by Sideman 0.1 would gain from a new one, as far as that shows. None if it has been edited."""
+    from sideman.files.library.released_imports import gains_from_import, is_unedited
+
+    return gains_from_import(store.read_text(entry.path)) if is_unedited(entry.path) else None

@@ -20,6 +20,7 @@ class SealedTune:
     head: Path
     song: str
     source: str
+    origin: str  # Such as "from jazz.html". Sideman 0.1 wrote none.
     text: str  # Without the seal.
     content: str  # The digest of that and the head, as they are.
     edited: bool
@@ -33,7 +34,9 @@ def read_sealed(path: Path) -> SealedTune | None:
     head = head_path(path, spare='.head-b.mid"' in text)
     melody = store.read_bytes(head, LIMIT_BYTES) if "head_file" in text and head.is_file() else b""
     content = short_digest(text.encode() + melody)
-    return SealedTune(path, head, seal["song"], seal["source"], text, content, content != seal["content"])
+    return SealedTune(
+        path, head, seal["song"], seal["source"], seal["origin"] or "", text, content, content != seal["content"]
+    )
 
 
 def sealed(text: str, head: bytes, song: str, source: str, origin: str) -> bytes:

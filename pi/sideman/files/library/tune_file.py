@@ -87,7 +87,7 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
                 melodies["melody"], harmony = read_head(_beside(path, fields.head_file), chart, fields.lead_in_beats)
         if fields.rhythm_file:
             with _at(path, "rhythm_file: "):
-                rhythm, programs = read_rhythm(_beside(path, fields.rhythm_file), chart)
+                rhythm, programs = read_rhythm(_beside(path, fields.rhythm_file), chart, fields.lead_in_beats)
     with _at(path):
         parts = settle_parts(fields.parts, programs)
         tune = replace(plain_tune(replace(chart, **melodies)), harmony=harmony, rhythm=rhythm, parts=parts)

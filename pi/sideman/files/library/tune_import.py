@@ -47,9 +47,9 @@ def import_charts(source: str | Path, upload: str = "") -> Import:
     """Every chart of a file or link. `upload` is the user's name for the file, if `source` is only a copy."""
     if str(source).lower().endswith(".toml") and not LINK.match(str(source)):
         raise InputError(f"{upload or source}: this is a tune already. Copy it, with its MIDI files, into {library()}.")
-    charts = each_chart(source)
+    charts = each_chart(source, upload or None)
     with store.locked(library() / "import"):
-        filing = _Filing(source, upload)
+        filing = _Filing(source, upload, playlist=not isinstance(charts, list))
         for chart in charts:
             if isinstance(chart, Refusal):
                 filing.done.refused.append(chart)
@@ -61,7 +61,8 @@ def import_charts(source: str | Path, upload: str = "") -> Import:
 class _Filing:
     """One import: decides where each chart goes, and then saves them all as one step."""
 
-    def __init__(self, source: str | Path, upload: str) -> None:
+    def __init__(self, source: str | Path, upload: str, playlist: bool) -> None:
+        self._playlist = playlist
         self.done, self._folder = Import(), library()
         self._link, self._upload = bool(LINK.match(str(source))), bool(upload)
         self._name = "a link" if self._link else one_line(Path(upload or source).name)
@@ -85,6 +86,8 @@ class _Filing:
 
         for held in versions:
             if not held.edited and held.content == short_digest(text_for(held.head).encode() + head):
+                if not held.origin:  # Sideman 0.1 wrote it, and it is now known to lack nothing.
+                    self._contents[held.path] = sealed(held.text, head, song, held.source, f"from {self._name}")
                 return self._tell(chart, held.path, self.done.imported)
         # Another source's chart of the same song is another version. Charts with no title have nothing in common.
         untitled = chart.title == self._untitled
@@ -138,11 +141,13 @@ class _Filing:
 
     def _is_update(self, held: SealedTune, text: str, untitled: bool) -> bool:
         """A file that has a place and a title is its tune's source. Phones and browsers reuse names."""
-        if held.source != self._source or self._link or (untitled and self._upload):
+        # Sideman 0.1's reading of a playlist is brought up to date from wherever that playlist is today.
+        ours = held.source == self._source and not self._link and not (untitled and self._upload)
+        if not ours and (held.origin or held.edited or not self._playlist):
             return False
         old, new = (set(re.findall(r"\b[A-G][^\s|]*", each.partition("\nchords")[2])) for each in (held.text, text))
         alike = len(old) < FEWEST_CHORDS or len(old & new) >= SHARED_CHORDS * max(len(old), len(new))
-        return alike or not (untitled or self._upload)
+        return alike or (ours and not (untitled or self._upload))
 
 
 def _stems(first: str) -> Iterator[str]:

@@ -39,11 +39,11 @@ def read_charts(path: str | Path) -> list[Chart | Refusal]:
     return list(each_chart(path))
 
 
-def each_chart(path: str | Path) -> Iterable[Chart | Refusal]:
-    """As `read_charts`, holding one chart at a time."""
+def each_chart(path: str | Path, name: str | None = None) -> Iterable[Chart | Refusal]:
+    """As `read_charts`, holding one chart at a time. Messages call the file `name`."""
     if _is_tune_file(path):
         return [find_tune(str(path), sequences=False).chart]
-    book = open_book(path)
+    book = open_book(path, name)
     return book.read_all() if len(book.songs) > 1 else [book.read(book.songs[0])]
 
 

@@ -60,8 +60,7 @@ def digest(content: Path | bytes | None) -> str:
 
 def name_of(path: Path) -> str:
     """As a step holds it. `store.home() / name` is the path again."""
-    path, home = (Path(os.path.abspath(each)) for each in (path, store.home()))  # noqa: PTH100  It resolves no link.
-    return str(path.relative_to(home) if path.is_relative_to(home) else path)
+    return os.path.abspath(path).removeprefix(os.path.abspath(store.home()) + os.sep)  # noqa: PTH100  No link is resolved.
 
 
 def noted_steps() -> list[Step]:
@@ -111,9 +110,10 @@ def _read(path: Path) -> Step | None:
 
 def _stays_in_place(file: Replaced) -> bool:
     """A note may come from somebody's backup. Outside the user's folder it can only swap a file with its own copy."""
-    path, kept = Path(file.path), Path(file.kept)
-    if ".." in path.parts + kept.parts or "\0" in file.path + file.kept or not path.name:
+    names = f"/{file.path}/{file.kept}/"
+    if "/../" in names or "\0" in names or not file.path.strip("./"):
         return False
-    if path.is_absolute():
+    if file.path.startswith("/"):
+        path, kept = Path(file.path), Path(file.kept)
         return kept.parent == path.parent and kept.name.startswith(f"{path.stem}.")
-    return not kept.is_absolute()
+    return not file.kept.startswith("/")
