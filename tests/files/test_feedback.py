@@ -31,6 +31,7 @@ def read(tmp_path):
         "0'01.5 g\n1’02 b",
         "0:00:01.5,g\n1m02s,b",
         '"1,5",g\n1\'02" b',
+        "```\n1.5E+00,g,nice line\n62;b;too busy\n```",
         "g 1.5\nb 62",
         "1.5 +1\n62 -1",
     ],
@@ -43,7 +44,9 @@ def test_an_empty_file_has_no_presses(read):
     assert read("\n# nothing yet\n") == []
 
 
-@pytest.mark.parametrize("line", ["3 x", "3", "-3 g", "nan g", "3 g 4 b", "1.2.3 g", "l2.5 g", "g", "3 gb", "31"])
+@pytest.mark.parametrize(
+    "line", ["3 x", "3", "-3 g", "nan g", "3 g 4 b", "1.2.3 g", "l2.5 g", "g", "3 gb", "31", "n/a,g", "#DIV/0!,g"]
+)
 @pytest.mark.parametrize("above", ["1 g", "My presses"])
 def test_a_line_that_is_no_press_is_named(read, above, line):
     with pytest.raises(InputError, match=r"presses\.txt, line 2: .* is not a press"):

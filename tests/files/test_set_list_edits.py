@@ -165,7 +165,7 @@ def test_lists_are_kept_by_name_and_a_replaced_one_comes_back(tmp_path):
         "Second Shift\nLate Ferry - Gm - 120\nJam\n",
         "Friday at the Crown\n\nSet 1:\n1. second shift\n2) Late Ferry (Gm, 120 bpm)\n\nEncore\n3. Jam",
         "- Second Shift  # short\r\n• Late Ferry in Gm @ 120\r\n* jam\r\n",
-        "No.;Title;Key;BPM;Notes\n1;Second Shift;;;short\n2;Late Ferry;Gm;120;\n3;Jam;;;\n;;;;\n",
+        "sep=;\nGig;;A\nNo.;Title;Key;BPM;Notes\n1;Second Shift;;;short\n2;Late Ferry;Gm;120;\n3;Jam;;;\n;;;;\n",
         '"Second Shift",,\n"Late Ferry","Gm","120"\nJam,,\n',
         "1\tSecond\xa0Shift\n2\tLate Ferry\tGm\t120\n3\tJam\n",
     ],

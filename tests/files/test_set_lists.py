@@ -53,6 +53,12 @@ def test_a_set_list_as_people_type_it(tmp_path):
     assert typed(tmp_path, 'numbers = ["blues", "waltz"]').number == (Number(tune="blues"), Number(tune="waltz"))
 
 
+def test_a_set_list_as_a_phone_types_it(tmp_path):
+    text = "```toml\ntitle\xa0= ‘Bird’s’\n[[number]]\ntune = “blues”\nchoruses = [“solo”, “head”]\n```"
+    assert typed(tmp_path, text).number == (Number(tune="blues", choruses=("solo", "head")),)
+    assert typed(tmp_path, text).title == "Bird’s"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -188,7 +188,7 @@ def entry_of(path: Path, text: str, starter: bool = False) -> Entry:
 
 def _read_entry(path: Path, starter: bool = False) -> Entry:
     try:
-        return entry_of(path, store.read_text(path), starter)
+        return entry_of(path, store.read_typed_text(path), starter)
     except InputError:
         return entry_of(path, "", starter)
 

@@ -21,10 +21,10 @@ from sideman.requests.number import KINDS, SETTINGS, Number, typed_number
 
 OTHER_TEXT = re.compile(r"^\s*(?:\[\[|<|[\w-]+\s*=\s*[\"'\[\d])|\|.*\||://", re.MULTILINE)
 BULLET = re.compile(r"^(?:[-*•–◦☐✓]|\[[ x]\]|\d{1,4}[.):]?(?: [-–])?(?=\s)|\d{1,4}[.):,;])\s*")
-REMARK = re.compile(r"#.*|//.*|[\W_]*|.*:|\W*(?:set \w+|\w+ set|break|interval|encores?)\W*", re.IGNORECASE)
+REMARK = re.compile(r"#.*|sep=.?|//.*|[\W_]*|.*:|\W*(?:set \w+|\w+ set|break|interval|encores?)\W*", re.IGNORECASE)
 BETWEEN = re.compile(r"\s*[\t;,(]\s*|\s+(?:[-–—#@]|in)\s+|\s{2,}")
 COLUMNS = {"title": "tune", "song": "tune", "name": "tune", "bpm": "tempo"}
-LONGEST_LINE = 300
+LONGEST_LINE, HEADING_WITHIN = 300, 8
 
 
 def read_plain_list(text: str, name: str) -> tuple[SetListText, float]:
@@ -57,11 +57,14 @@ def read_plain_list(text: str, name: str) -> tuple[SetListText, float]:
 def _rows(lines: list[str], tunes: Catalogue) -> Iterator[tuple[dict[str, str], str]]:
     """For each line, a number's settings if it is one, and what is left over as a remark."""
     columns: list[str] = []
-    for line in lines:
-        if not columns and "tune" in (heading := _heading(line)) and not tunes.get(line):
-            columns, delimiter = heading, next((sign for sign in "\t;" if sign in line), ",")
+    headings = (n for n, line in enumerate(lines[:HEADING_WITHIN]) if "tune" in _heading(line) and not tunes.get(line))
+    heading = next(headings, -1)
+    for number, line in enumerate(lines):
+        bare = line.strip(',;"\t ')
+        if number == heading:
+            columns, delimiter = _heading(line), next((sign for sign in "\t;" if sign in line), ",")
             yield {}, ""
-        elif REMARK.fullmatch(bare := line.strip(',;"\t ')):
+        elif REMARK.fullmatch(bare) or (number < heading and not tunes.get(bare)):
             yield {}, bare
         elif len(columns) > 1:
             cells = [*zip([*columns, *[""] * len(line)], map(str.strip, _cells(line, delimiter)), strict=False)]

@@ -34,10 +34,12 @@ def read_given_list(source: str, upload: str = "") -> tuple[SetListText, Import 
         if source.lower().endswith(".toml"):
             return _checked(load_text(Path(source), name), name, title, None if upload else Path(source)), None
         with suppress(InputError):
-            plain, known = read_plain_list(store.read_text(Path(source)), name)
+            plain, known = read_plain_list(store.read_typed_text(Path(source)), name)
     try:
         done = import_charts(source, upload) if known <= SURELY_A_LIST else None
-    except InputError:
+    except InputError as error:
+        if not known and len(plain.numbers) > 1:
+            raise InputError(f"{error} If it is a list of titles, import their charts first.") from error
         if not known:
             raise
         done = None

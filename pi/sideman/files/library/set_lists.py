@@ -51,7 +51,7 @@ def load_text(path: Path | None = None, name: str = "") -> SetListText:
     """`name` is the file's in messages."""
     if path is None and not os.path.lexists(current_set_list_file()):
         return as_text(starter_set_list())
-    text = store.read_text(path := path or current_set_list_file())
+    text = store.read_typed_text(path := path or current_set_list_file())
     try:
         return read_set_list_text(text, name or str(path))
     except InputError:

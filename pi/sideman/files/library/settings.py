@@ -89,7 +89,7 @@ def change_settings(change: Callable[[Settings], Settings]) -> Settings:
             raise InputError(clash)
         old, new = (to_builtins(each, str_keys=True) for each in (before, after))
         if changes := {name: value for name, value in new.items() if value != old[name]}:
-            text = store.read_text(path) if path.exists() else store.encode(path, before, VERSION).decode()
+            text = store.read_typed_text(path) if path.exists() else store.encode(path, before, VERSION).decode()
             what = f"Changed the settings: {', '.join(changes)}"
             history.change(what, {path: with_changes(text, changes).encode()}, minor=True)
     return after

@@ -100,6 +100,17 @@ def decode_text(data: bytes, name: str) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
+def read_typed_text(path: Path, limit_bytes: int = MEGABYTE) -> str:
+    """Without what phones and chat programs add: a code fence, and curly quotes or no-break spaces in the syntax."""
+    text = read_text(path, limit_bytes)
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text
+    if text.isascii():
+        return text
+    text = re.sub(r'"[^"\n]*"|\xa0', lambda found: " " if found[0] == "\xa0" else found[0], text)
+    text = re.sub(r"(?m)^([\w -]+= *)‘([^\"\n]*)’(?= *(#|$))", r'\1"\2"', text)
+    return re.sub(r"(?m)^(?:[\w -]+=)?[ \[]*[“”„].*", lambda line: re.sub("[“”„]", '"', line[0]), text)
+
+
 def write_bytes(path: Path, data: bytes, private: bool = False) -> None:
     with saving(path, private) as file:
         file.write(data)
@@ -269,7 +280,7 @@ def load(
     tidy: Callable[[dict[str, Any]], dict[str, Any]] = dict,
 ) -> Stored:
     """Read what `save` wrote or a user typed. `tidy` may respell the fields before they are checked."""
-    text = read_text(path, limit_bytes)
+    text = (read_typed_text if path.suffix.lower() == ".toml" else read_text)(path, limit_bytes)
     with faults_in(path, text):
         fields = (msgspec.toml.decode if path.suffix.lower() == ".toml" else msgspec.json.decode)(text, type=dict)
         check_version(fields.get("version", version), version)  # First, as a later version has settings of its own.
