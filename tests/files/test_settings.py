@@ -4,12 +4,11 @@ from sideman.errors import InputError
 from sideman.files.library.settings import load_settings
 
 
-@pytest.mark.parametrize(
-    ("typed", "cause"),
-    [('synth =\u00a0"UM-ONE"', "no-break space"), ("\nsynth = “UM-ONE”", "left double quotation mark")],
-)
-def test_a_character_that_an_editor_slipped_in_is_named(home, typed, cause):
+@pytest.mark.parametrize("typed", ['synth =\xa0"UM-ONE"', "\nsynth = “UM-ONE”", "synth = ‘UM-ONE’  # Mine"])
+def test_a_phones_quotes_and_spaces_are_read_and_other_strays_are_named(home, typed):
     home.mkdir()
     (home / "settings.toml").write_text(typed)
-    with pytest.raises(InputError, match=cause):
+    assert load_settings().synth == "UM-ONE"
+    (home / "settings.toml").write_text("synth = «UM-ONE»")
+    with pytest.raises(InputError, match="left-pointing double angle quotation mark"):
         load_settings()

@@ -17,7 +17,6 @@ SEAL = re.compile(
 @dataclass(frozen=True, slots=True)
 class SealedTune:
     path: Path
-    head: Path
     song: str
     source: str
     origin: str  # Such as "from jazz.html". Sideman 0.1 wrote none.
@@ -25,14 +24,18 @@ class SealedTune:
     content: str  # The digest of that and the head, as they are.
     edited: bool
 
+    @property
+    def head(self) -> Path:
+        return _head_of(self.path, self.text)
+
 
 def read_sealed(path: Path) -> SealedTune | None:
     text = store.read_bytes(path, LIMIT_BYTES).decode(errors="replace").replace("\r\n", "\n")
     if not (seal := SEAL.search(text)):
         return None
     text = text[: seal.start()] + text[seal.end() :]
-    head = head_path(path, spare='.head-b.mid"' in text)
-    melody = store.read_bytes(head, LIMIT_BYTES) if "head_file" in text and head.is_file() else b""
+    has_head = "\nhead_file" in text and _head_of(path, text).is_file()
+    melody = store.read_bytes(_head_of(path, text), LIMIT_BYTES) if has_head else b""
     content = short_digest(text.encode() + melody)
     return SealedTune(
         path, head, seal["song"], seal["source"], seal["origin"] or "", text, content, content != seal["content"]
@@ -46,6 +49,10 @@ def sealed(text: str, head: bytes, song: str, source: str, origin: str) -> bytes
 
 def head_path(path: Path, spare: bool = False) -> Path:
     return path.with_suffix(".head-b.mid" if spare else ".head.mid")
+
+
+def _head_of(path: Path, text: str) -> Path:
+    return head_path(path, spare='.head-b.mid"' in text)
 
 
 def short_digest(data: bytes) -> str:

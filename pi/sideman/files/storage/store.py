@@ -20,6 +20,7 @@ STARTER = Path(__file__).parents[2] / "starter"
 MEGABYTE = 1_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LONGEST_SLUG_BYTES = 200  # A file system takes 255, and a letter may take four.
+SMALL_BYTES = 8192
 MANY_FILES = 20
 RESTORING, BEFORE_RESTORE = ".restoring", "before-restore"
 UNLEARNT = ".unlearnt"  # Notes of trainings whose presses are still to be saved.
@@ -73,7 +74,8 @@ def slug(name: str) -> str:
 def read_bytes(path: Path, limit_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limit_bytes + 1)
+            data = file.read(min(SMALL_BYTES, limit_bytes + 1))  # Making room for the limit costs more than reading.
+            data += file.read(limit_bytes + 1 - len(data)) if len(data) == SMALL_BYTES else b""
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
     except ValueError as error:
@@ -302,7 +304,7 @@ def faults_in(path: Path | str, text: str) -> Iterator[None]:
 
 
 def _culprit(text: str, message: str) -> str:
-    """Names the character that TOML stopped at, when an editor put it there: a curly quote, a no-break space."""
+    """Names the character that TOML stopped at, when an editor put it there: a guillemet, a zero-width space."""
     place = re.search(r"at line (\d+), column (\d+)", message)
     sign = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
     return "" if sign.isascii() else f". That is a {unicodedata.name(sign, 'stray character').lower()}: retype it."

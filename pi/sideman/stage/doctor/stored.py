@@ -23,6 +23,7 @@ from sideman.stage.doctor.finding import Finding
 from sideman.stage.secret import secret_file, stage_secret
 
 EDIT = "Mend the file in a text editor"
+KNOWN_VERSIONS = tuple(f"version = {number + 1}\n" for number in range(VERSION))
 Named = TypeVar("Named")
 
 
@@ -52,7 +53,7 @@ def check_stored(wiring: Wiring) -> Iterator[Finding]:
 def _open_tune(path: Path) -> None:
     """An import that is just as this Sideman or an earlier one wrote it need not be read again."""
     held = read_sealed(path)
-    if not held or held.edited or not held.text.startswith(tuple(f"version = {n + 1}\n" for n in range(VERSION))):
+    if not held or held.edited or not held.text.startswith(KNOWN_VERSIONS):
         read_tune(path)
 
 
