@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import msgspec
 
 from sideman.errors import InputError
-from sideman.files.midi import MidiTrack, TempoMark, write_midi
 from sideman.files.storage import store
 from sideman.music.chart import Bar
 from sideman.music.controls import ControlChange
@@ -132,6 +131,8 @@ def derive_midi(folder: Path, path: Path) -> None:
 
 
 def _write_tracks(recording: Recording, path: Path) -> None:
+    from sideman.files.midi import MidiTrack, TempoMark, write_midi  # mido is slow to load.
+
     changes: dict[str, list[ControlChange]] = defaultdict(list)
     for event in recording.events:
         if event["kind"] == "control":
@@ -141,14 +142,14 @@ def _write_tracks(recording: Recording, path: Path) -> None:
         for name, part in recording.parts.items()
         if name in recording.tracks
     ]
-    write_midi(path, tracks, _tempi(recording.bars))
+    write_midi(path, tracks, (TempoMark(*mark) for mark in _tempi(recording.bars)))
 
 
-def _tempi(bars: list[RecordedBar]) -> Iterator[TempoMark]:
+def _tempi(bars: list[RecordedBar]) -> Iterator[tuple[float, float, Meter | None]]:
     tempo, meter = 0.0, Meter(0)
     for bar in bars:
         written = bar.bar.meter
         now = 60 * written.beats * written.quarters_per_beat / bar.duration_s
         if abs(now - tempo) > 0.01 or written != meter:
-            yield TempoMark(bar.start_s if tempo else 0.0, now, written if written != meter else None)
+            yield bar.start_s if tempo else 0.0, now, written if written != meter else None
             tempo, meter = now, written

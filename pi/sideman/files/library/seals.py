@@ -38,7 +38,7 @@ def read_sealed(path: Path) -> SealedTune | None:
     melody = store.read_bytes(_head_of(path, text), LIMIT_BYTES) if has_head else b""
     content = short_digest(text.encode() + melody)
     return SealedTune(
-        path, head, seal["song"], seal["source"], seal["origin"] or "", text, content, content != seal["content"]
+        path, seal["song"], seal["source"], seal["origin"] or "", text, content, content != seal["content"]
     )
 
 
