@@ -21,6 +21,7 @@ COMMENTS = ("c", "ci", "cb", "comment", "comment_italic", "comment_box", "highli
 PICTURES = ("tab", "abc", "ly", "svg", "strum", "textblock")  # Their lines are not the song's chords.
 BARLINE = re.compile(r"(?<!\S)(:?\|+[:.]?(?:[1-9]>?)?)(?!\S)")
 SIGN = re.compile(rf"\(?(?:{TIMES}|{JUMP.pattern}|fine|to coda|segno)\)?", re.IGNORECASE)
+LONGEST_LINE = 2000
 METERS = {3: "3/4", 5: "5/4", 6: "6/8", 7: "7/4", 12: "12/8"}  # By the cells in a bar, where the song gives none.
 
 
@@ -38,6 +39,8 @@ def _read(text: str, lines_before: int, title: str) -> Chart:
     song = _Respelling()
     for number, line in enumerate(text.split("\n")[: MOST_LINES + 1], lines_before + 1):
         try:
+            if len(line) > LONGEST_LINE:
+                raise InputError(f"longer than the limit of {LONGEST_LINE:,} characters.")
             song.lines.append(song.respell(" ".join(line.split())))
         except InputError as error:
             raise InputError(f"line {number}: {error}") from error

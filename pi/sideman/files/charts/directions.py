@@ -11,6 +11,7 @@ from sideman.music.style import PACES, STYLES, feel_for
 
 SIDES = ("head", "solos")
 USUAL_FEEL = "usual feel"
+MOST_REMARKS = 50
 LONGEST_BREAK = 2  # In bars, unless a label gives it a section of its own.
 BEAT_PARTS = {"": 0.0, "e": 0.25, "&": 0.5, "+": 0.5, "a": 0.75}
 BEAT = r"([1-9][0-9]?(?:\.[0-9]{1,6})?) ?([e&+a]?)"
@@ -19,9 +20,10 @@ PLACE = re.compile(
     r"(?i:(?P<lead>\b(?:on|for|in|during) )?(?:the )?)\b(?:(?P<head>(?i:heads?|melody))|(?P<solos>(?i:solos?))"
     r"|(?P<word>(?i:bridge|intro|coda|verse|chorus|interlude))|(?P<letter>[A-H]))\b(?P<tail>'?s\b|(?i: sections?)|:)?"
 )
-PLAIN_WORDS = (
-    r"feel|groove|style|play|only|medium|med|moderate(?:ly)?|easy|light|hard|very|slowly|tempo|nova|cha|jazz|beat"
-    r"|(?:8|16|eigh|sixteen)ths?"
+PLAIN_WORDS = r"feel|groove|style|play|only|easy|light|hard|very|tempo|nova|cha|beat|(?:8|16|eigh|sixteen)ths?"
+EXPRESSION = (
+    r"medium|med|moderate(?:ly)?|slowly|brightly|lively|gently|softly|freely|with feeling|rubato|ad lib"
+    r"|largo|lento|adagio|andante|moderato|allegr(?:ett)?o|vivace|presto"
 )
 MORE_STYLES = r"in (?:four|4)|(?:four|4)[- ]feel|walk(?:ing)?|bebop|dixieland|traditional|cuban|brazilian"
 FEEL_WORDS = "|".join([MORE_STYLES, *(row[0] for row in STYLES)])
@@ -65,9 +67,8 @@ def read_directions(words: str) -> tuple[Direction, ...]:
 def is_style(words: str) -> bool:
     """Whether some words name a style or pace, and say nothing else."""
     plain = unicodedata.normalize("NFKD", words.lower()).encode("ascii", "ignore").decode()
-    return bool(re.search("[a-z]", plain)) and not re.sub(
-        rf"\b(?:{FEEL_WORDS}|{PACE_WORDS}|{PLAIN_WORDS})\b|[- /]", "", plain
-    )
+    rest, found = re.subn(rf"\b(?:{FEEL_WORDS}|{PACE_WORDS}|{EXPRESSION})\b", "", plain)
+    return found > 0 and not re.sub(rf"\b(?:{PLAIN_WORDS})\b|[- /]", "", rest)
 
 
 def _clause(text: str, listed: bool) -> Direction | None:
@@ -104,6 +105,7 @@ def mark_bars(bars: Sequence[WrittenBar], remarks: Sequence[str], side: str) -> 
     began: dict[str, _Running] = {}  # A section that comes again is played as it was before.
     general = [direction for words in remarks for direction in read_directions(words)]
     general += [one for bar in bars for words in bar.words for one in read_directions(words) if _is_section(one)]
+    general = list(dict.fromkeys(general))[:MOST_REMARKS]
     label, before_solos, in_solos = "", running, False
     for index, bar in enumerate(bars):
         if bar.part in ("solos", "interlude") or (bar.section and INTRO.fullmatch(label)):
@@ -163,10 +165,10 @@ def _kick(direction: Direction, bars: Sequence[WrittenBar], index: int) -> None:
             _stop(bar)
         case "break":
             _stop(bar)
-            end = index + 1
-            while end < len(bars) and not (bars[end - 1].double_bar or bars[end].section or bars[end].coda):
+            labelled, end = "break" in bar.section.lower(), index + 1
+            last = len(bars) if labelled else min(index + LONGEST_BREAK + 1, len(bars))
+            while end < last and not (bars[end - 1].double_bar or bars[end].section or bars[end].coda):
                 end += 1
-            labelled = "break" in bar.section.lower()
             for later in bars[index + 1 : end] if labelled or end - index <= LONGEST_BREAK else ():
                 later.silent = not later.kicks
         case "time" | "feel" | "usual":

@@ -108,8 +108,8 @@ def read_cells(text: str, sounding: Chord | None) -> Cells:
 
 @lru_cache(maxsize=4096)
 def _chord(root: str, quality: str, free: str, bass: str) -> Chord:
-    """`free` is the text between stars, which may be a quality or a remark. The app writes h for half diminished."""
-    quality, free = (re.sub(r"^0", "o", "".join(text.split())) for text in (quality, free))
+    """`free` is the text between stars, which may be a quality or a remark."""
+    free = "".join(free.split())
     spelt_out = root + quality + (f"({free})" if free[:1] in ("b", "#") else free) + bass
     return parse_chord(spelt_out if free and is_chord(spelt_out) else root + quality + bass)
 

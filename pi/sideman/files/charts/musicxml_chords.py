@@ -69,7 +69,6 @@ def read_harmony(harmony: Element) -> Chord | None:
             "", harmony.findall("degree")
         )
     bass = f"/{_note(harmony, 'bass')}" if harmony.find("bass") is not None else ""
-    quality = re.sub(r"^0", "o", quality)  # Its kind would have said so, were it half diminished.
     return parse_chord(_note(harmony, "root") + (f"({quality})" if quality[:1] in ("b", "#") else quality) + bass)
 
 

@@ -85,7 +85,8 @@ class PlayedBars:
         last = self.bars[-1]
         offset = last.meter.beats - self.room_beats
         later = (Change(offset + change.beat, change.chord) for change in bar.changes)
-        self.bars[-1] = replace(last, changes=(*last.changes, *later))
+        changes = (*last.changes, *later)
+        self.bars[-1] = replace(last, changes=changes, kicks=last.kicks or implied_kicks(changes, last.meter))
         self._add_notes(bar, self.end_beat - self.room_beats)
         self.room_beats -= beats
 

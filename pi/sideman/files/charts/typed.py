@@ -16,7 +16,7 @@ from sideman.music.chart import Chart
 from sideman.music.harmony.transpose import parse_key
 
 # After a chord, a # that is followed by a degree or by more bars is a sharp.
-COMMENT = re.compile(r"^(#|//(?![ /|])|// \w|;).*|(?<=[|:\]]) #( .*|$)| #(?! (?:5|9|11|13)\b)( [^|]*$|$)")
+COMMENT = re.compile(r"^(#|//(?![ /|])|// \w|;).*|(?<=[|:\]]) #( .*|$)| #(?! (?:5|9|11|13)\b)( [^|]{0,500}$|$)")
 RULE = re.compile(r"(?=.{0,20}(---|===|___|\*\*\*))[-=_*~+|: ]+|\|(?::?-:?\|)+|`{3}\w*")
 SIGN = re.compile(rf"\(?({JUMP.pattern}|fine|to coda|segno|[$𝄋𝄌⊕]|{TIMES}|[0-9]+/[0-9]+)\)?", re.IGNORECASE)
 LABELLED = re.compile(rf"(?:#+ )?[*_(]*(?P<label>{SECTION.pattern})[*_)]*(?P<gap>[-–: ]*)(?P<rest>.*)", re.IGNORECASE)
@@ -25,6 +25,7 @@ BAR_NUMBER = re.compile(
     r"(?: ?[-–] ?[0-9]{1,4})?(?:[.)\]]|:(?! ?\|+$))? ?(?=[|‖{\[]|(?<= )[A-GN])",
     re.IGNORECASE,
 )
+ABOUT_SECTION = re.compile(r"(?i)(?<=.) \((?:[0-9]{1,3} (?:bar|measure)s|open|same as (?:above|before))\)")
 LAST_NUMBER = re.compile(r"(?<=\|) \(?[0-9]{1,4}\)?$")
 LOOKALIKES = {0x200B: None, 0xFEFF: None, 0x2502: "|", 0xFF5C: "|", 0xA6: "|", 0x2019: "'", 0x2026: "..."}
 HIGHEST_ENDING = 4
@@ -136,6 +137,8 @@ def _sort_lines(lines: list[tuple[str, str]]) -> tuple[Header, list[str]]:
 
 def _as_label(line: str, begun: bool, following: str) -> str | None:
     """A line such as "Bridge (swing)" or "A x2", with its label in square brackets."""
+    line = ABOUT_SECTION.sub("", line)
+    line = line[7:] if begun and line.lower().startswith("repeat ") and SECTION.match(line[7:]) else line
     if re.match(r"\[[^\]]+\]", line):
         return line
     if SECTION.fullmatch(label := line.strip("()*_: ")) or ((named := HEADER.fullmatch(line)) and not named[2]):

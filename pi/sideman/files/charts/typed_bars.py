@@ -41,7 +41,7 @@ SIGNS = {
 }
 SIGN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in SIGNS.items()), re.IGNORECASE)
 MUSIC = ("chord", "silence", "hold", "hit", "one_bar", "two_bars")
-ASIDE = re.compile(r"\(([^()]{4,100})\)|\b(?i:(stop[- ]time|stop|(?<!solo )break))\b(?![^\[]*\]|:)")
+ASIDE = re.compile(r"\(([^()]{4,100})\)|\b(?i:(stop[- ]time|stop|(?<!solo )break))\b(?![^\[]{0,200}\]|:)")
 MARGIN = re.compile(rf"(?P<label>\[[^\]]+\]|(?i:{SECTION_WORDS})\b:?)? ?(?P<words>.*?)(?P<times> ?\(?(?i:{TIMES})\)?)?")
 
 

@@ -3,7 +3,7 @@
 import re
 
 from sideman.errors import InputError, did_you_mean
-from sideman.files.charts.directions import is_style, read_directions
+from sideman.files.charts.directions import MOST_REMARKS, is_style, read_directions
 from sideman.files.charts.solo_remarks import read_remark
 from sideman.files.charts.written import one_line
 
@@ -13,6 +13,7 @@ HEADERS = {
     **dict.fromkeys(("by", "author", "artist", "music"), "composer"),
     **dict.fromkeys(("metre", "time", "time signature", "time sig"), "meter"),
     **dict.fromkeys(("groove", "rhythm"), "style"),
+    **dict.fromkeys(("key signature", "concert key"), "key"),
     "bpm": "tempo",
     "structure": "form",
 }
@@ -22,14 +23,14 @@ NEXT_HEADER = re.compile(rf"(?i)(?<=[^\s:=])[ ,;|/·•–-]{{0,4}}[ ,;|](?=(?:{
 # A note that is saved in Windows-1252 becomes a question mark.
 NOTE_VALUE = r"[♩♪?\U0001d157-\U0001d165]{1,2}\.?|\b(?:q|quarter|half|eighth)(?: note)?\.?"
 BPM = r"[0-9]{2,3}(?:[.,][0-9]{1,3}(?![0-9/]))?"
-KEY = r"(?-i:[A-G])(?:[b#♭♯]|[ -]?(?:flat|sharp))?(?: ?(?:major|minor|maj|min)|m|-(?= |$))?(?![\w#])"
+KEY = r"[A-G](?:[b#♭♯]|[ -]?(?:flat|sharp))?(?: ?(?:major|minor|maj|min)|m|-(?= |$))?(?![\w#])"
 FACTS = {
     "tempo": rf"(?:(?:\b(?:tempo|bpm|m\.?m\.?)|{NOTE_VALUE})[ =:≈~-]*(?:of |is )?)+(?:ca?\.? ?|about )?{BPM}(?: ?bpm)?"
     rf"|(?:\bat |@ ?)?\b{BPM} ?bpm|(?:\bat |@ ?){BPM}\b",
-    "meter": r"(?:\b(?:in|time signature|time|meter|metre) )?\b(?P<count>[0-9]{1,2} ?/ ?[0-9]{1,2})\b(?: time)?"
+    "meter": r"(?:\b(?:in|time signature|time|meter|metre)(?: -)? )?\b(?P<count>[0-9]{1,2} ?/ ?[0-9]{1,2})\b(?: time)?"
     r"|(?:\bin )?\b(?P<named>cut|common) time",
-    "key": rf"(?:\bin )?(?:\bthe )?\bkey(?: of| is| -)? (?P<said>{KEY})",
-    "weak_key": rf"(?:\bin |\b(?=\S+(?: flat| sharp)? m(?:aj|in)or))(?P<hinted>{KEY})",
+    "key": rf"(?:\bin )?(?:\bthe )?\bkey(?: of| is| -)? (?P<said>{KEY})(?: \(?concert\)?)?",
+    "weak_key": rf"(?:\bin |\b(?=\S+(?: flat| sharp)? m(?:aj|in)or))(?=(?-i:[A-G]))(?P<hinted>{KEY})",
     "form": r"\bform (?P<letters>(?-i:[A-H](?: ?[A-H]'?)+))\b|\b(?P<known>(?-i:AAB[AC]?|ABA[BC]?|ABCD?))\b(?: form)?",
     "bars": r"\b(?P<length>[0-9]{1,3})[ -](?:bar|measure)s?\b",
     "composer": r"(?:^(?:words and )?(?:music |composed |written )?)by (?P<who>.+)",
@@ -37,8 +38,9 @@ FACTS = {
 FACT = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in FACTS.items()), re.IGNORECASE)
 SEPARATOR = re.compile(r"[,;()\[\]|·•–—]| - |\.(?: |$)")
 INSTRUCTION = re.compile(
-    r"\b(?:capo|bpm|twice|tempo [0-9]|key of [A-H]\b|[0-9]+ (?:times|choruses)|x ?[0-9]\b|[0-9] ?x\b)"
-    r"|^(?:repeat|transpose|tuning|solos?|tempo) |^[a-z]+ ?[:=] ?\S|^\[",
+    r"\b(?:capo|bpm|(?:play|repeat) .{0,20}twice|tempo [0-9]|key of [A-H]\b"
+    r"|[0-9]+ (?:times|choruses)|x ?[0-9]\b|[0-9] ?x\b)"
+    r"|^(?:repeat|transpose|tuning|solos? (?:on|over)) |^[a-z]+ ?[:=] ?\S|^\[",
     re.IGNORECASE,
 )
 PEOPLE = re.compile(
@@ -73,7 +75,7 @@ class Header:
             self._set(name, facts.pop("style", "") or value, place)
             self._hint(facts, place)
         elif name in ("key", "tempo", "meter") and name in (facts := _facts(f"{name} {value}") or {}):
-            self._use(facts, place)
+            self._use(facts | {"style": facts.get("style", "").removeprefix("tempo ")}, place)
         elif value:
             self._set(name, value, place)
 
@@ -81,6 +83,8 @@ class Header:
         """Read a line such as "Jazz waltz, 3/4" or "Solos on AABA". Returns whether all of it is understood."""
         if read_remark(line) or any(direction.place for direction in read_directions(line)):
             self.remarks.append((place, line))
+            if len(self.remarks) > MOST_REMARKS:
+                raise InputError(f"{place}: more than the limit of {MOST_REMARKS} remarks about feels and solos.")
             return True
         facts = _facts(line)
         untitled = not self.prose and not self.values
@@ -120,7 +124,7 @@ class Header:
 
     def _use(self, facts: dict[str, str], place: str) -> None:
         for name, value in facts.items():
-            if name == "style" and name in self.values:
+            if name == "style" and value and name in self.values:
                 self.values[name] = place, f"{self.values[name][1]} {value}"
             else:
                 self._set(name.removeprefix("weak_"), value, place)
@@ -142,7 +146,7 @@ def _is_title(facts: dict[str, str], line: str) -> bool:
     """Whether a first line is a title such as "Blues" or "Waltz in A minor", for all that it could be facts."""
     if {"tempo", "meter", "key"} & set(facts) or SEPARATOR.search(line):
         return False
-    return "style" in facts and (len(facts) > 1 or "blues" in line.lower())
+    return line.startswith("By ") or ("style" in facts and (len(facts) > 1 or "blues" in line.lower()))
 
 
 def _facts(text: str) -> dict[str, str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sideman.errors import InputError
-from sideman.files.charts.directions import plain_label, read_directions
+from sideman.files.charts.directions import names_section, plain_label, read_directions
 from sideman.files.charts.written import CODA, WrittenBar, check_length, one_line, part_named
 
 SECTION_WORDS = (
@@ -22,7 +22,6 @@ FORM_NAME = re.compile(
     re.IGNORECASE,
 )
 FORM_LENGTH = re.compile(r"\(?\b[0-9]{1,3}[ -]?(?:bar|measure)s?\b\)?|\bform\b", re.IGNORECASE)
-OTHER_NAMES = {"b": "bridge", "bridge": "b"}
 MOST_NAMES = 200
 
 
@@ -72,7 +71,7 @@ def label_bars(bars: list[WrittenBar], labels: Sequence[SectionLabel]) -> list[W
         own, name = bars[label.at : after.at if after else None], plain_label(label.name)
         if own:
             known[name] = [replace(bar) for bar in own]
-        elif not part_named(name) and (earlier := known.get(name) or known.get(OTHER_NAMES.get(name, ""))):
+        elif not part_named(name) and (earlier := _earlier(name, known)):
             own = _recalled(earlier)
         elif part_named(name) in ("head", "solos") or (after and _groups(label.name, after.name)):
             waiting.append(label)
@@ -86,6 +85,12 @@ def label_bars(bars: list[WrittenBar], labels: Sequence[SectionLabel]) -> list[W
         own[0].section, waiting = label.name, []
         page += _repeated(own, label.times, len(page))
     return page
+
+
+def _earlier(name: str, known: dict[str, list[WrittenBar]]) -> list[WrittenBar] | None:
+    """The section of that label or, for "Verse 2" or "Bridge", the last that is called "Verse 1" or "B"."""
+    alike = (known[label] for label in reversed(known) if names_section(name.rstrip(" 1234"), label))
+    return known.get(name) or next(alike, None)
 
 
 def _recalled(section: list[WrittenBar]) -> list[WrittenBar]:

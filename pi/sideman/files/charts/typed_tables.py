@@ -6,6 +6,7 @@ import re
 from sideman.errors import InputError
 from sideman.music.harmony.chord_symbols import is_chord
 
+COLUMN_NAME = r"(?i)(?:bars?|measures?|section)? ?[0-9]*"
 HEADER_CELL = r"(?i)(?:title|name|composer|style|feel|key|tempo|bpm|meter|time|form):?"
 
 
@@ -29,6 +30,8 @@ def _line(cells: list[str], has_bar_lines: bool) -> str:
     while cells and not cells[-1]:
         cells.pop()
     filled = [cell for cell in cells if cell]
+    if len(filled) > 1 and all(re.fullmatch(COLUMN_NAME, cell) for cell in filled):
+        return ""
     if has_bar_lines or not any(is_chord(cell.split()[0]) or cell == "%" for cell in filled):
         return _words(filled, ", " if not has_bar_lines or "|" not in "".join(cells) else " ")
     is_prose = len(cells) == 1 and not all(map(is_chord, cells[0].split()))

@@ -103,6 +103,10 @@ def _head_start(notes: Sequence[BeatNote], start_beat: float, meter: Meter) -> i
     return first
 
 
+def _chorus_label(label: str) -> str:
+    return "Tag" if CODA.fullmatch(label) else "A" if label == "Solos" else label
+
+
 def _label(fields: dict[str, Any]) -> None:
     """Give each run the labels with which it reads back as the same run when it is written out."""
 
@@ -114,11 +118,11 @@ def _label(fields: dict[str, Any]) -> None:
         fields[name] = tuple(bars)
 
     opening = fields["bars"][0].section
-    if INTRO.fullmatch(opening) or (not opening and fields["intro"]):
+    if INTRO.fullmatch(opening) or part_named(opening) == "solos" or (not opening and fields["intro"]):
         opening = "A"
     elif not opening and fields["solo_bars"]:
         opening = "Head"
-    relabel("bars", opening, lambda label: "Tag" if CODA.fullmatch(label) else label)
+    relabel("bars", opening, _chorus_label)
     if fields["solo_bars"]:
         first = "" if fields["solo_bars"][0].section else "Solos"
         relabel("solo_bars", first, lambda label: "Solos" if part_named(label) or CODA.fullmatch(label) else label)

@@ -121,7 +121,9 @@ def parse_tempo(text: str, meter: Meter = COMMON_TIME) -> float:
     tempo_bpm = round(tempo_bpm * quarters / meter.quarters_per_beat, 2) if quarters else tempo_bpm
     if SLOWEST_BPM <= tempo_bpm <= FASTEST_BPM:
         return tempo_bpm
-    raise InputError(f'"{text[:40]}" is not a tempo. Write the beats a minute, from {SLOWEST_BPM} to {FASTEST_BPM}.')
+    raise InputError(
+        f'"{text[:40]}" is not a tempo. Write the beats a minute, from {SLOWEST_BPM:g} to {FASTEST_BPM:g}.'
+    )
 
 
 def one_line(text: str) -> str:

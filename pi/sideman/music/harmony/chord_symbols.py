@@ -48,12 +48,15 @@ def parse_chord(text: str) -> Chord:
     parts = SYMBOL.fullmatch(symbol) if len(symbol) <= LONGEST_SYMBOL else None
     quality = _quality(parts[2]) if parts else None
     if not parts or not quality:
-        raise InputError(f'"{text.strip()[:LONGEST_SYMBOL]}" is not a chord.{_suggestion(symbol[:LONGEST_SYMBOL])}')
+        shown = "".join(filter(str.isprintable, text.strip()[:LONGEST_SYMBOL]))
+        raise InputError(f'"{shown}" is not a chord.{_suggestion(shown)}')
     family, tones = quality
     root, bass = pitch_class(parts[1]), pitch_class(parts[3]) if parts[3] else None
     held = set(tones)
     if bass is not None and (bass - root) % 12 in (10, 11) and held <= {0, 2, 3, 4, 7}:
         held.add((bass - root) % 12)  # C/Bb is a seventh chord.
+    if parts[2].startswith("0"):  # Written out again with its zero, it would be ambiguous.
+        symbol = symbol.replace("0", "o", 1)
     return Chord(symbol[0].upper() + symbol[1:], root, _closest_scale(family, frozenset(held)), tones, bass)
 
 
@@ -179,6 +182,8 @@ def _closest_scale(family: str, tones: frozenset[int]) -> str:
 def _suggestion(symbol: str) -> str:
     if re.match(r"[A-G]B", symbol):
         return f' Did you mean "{symbol[0]}b{symbol[2:]}"?'
+    if "/" in symbol and all(map(is_chord, symbol.split("/"))):
+        return f' Did you mean "{symbol.replace("/", " ")}", which is two chords?'
     if german := GERMAN_ROOT.match(symbol):
         root = symbol[0].upper().replace("H", "B") + ("#" if german["sharp"] else "b")
         return f' Did you mean "{root}{symbol[german.end() :]}"?'
