@@ -15,7 +15,7 @@ from sideman.files.charts.formats import open_book
 from sideman.files.midi import MidiTrack, TempoMark, write_midi
 from sideman.files.sources.inspiration import read_inspiration
 from sideman.music.harmony.analysis import HELD_BEATS, analyse, meaning_over
-from sideman.music.jfugue import beat_notes
+from sideman.music.jfugue import beat_notes, parse_token, spell
 from sideman.players.ludwig.heads.composer import compose_head
 from sideman.players.ludwig.transcription import from_played
 from tests.benchmarks.bench_ludwig import MEASURED
@@ -41,11 +41,9 @@ def run():
         fitting += [note.pitch % 12 in fits for note, fits in held if fits]
         moves += [abs(after.pitch - note.pitch) for note, after in pairwise(melody)]
         free = compose(inspiration, length=len(head.composition.piece), seed=1).piece
-        ratios.append(head.cosine / cosine(free, inspiration))
-        heard = pitches(inspiration)
-        pitch_ratios.append(
-            cosine(pitches(head.composition.piece, -head.semitones[0]), heard) / cosine(pitches(free), heard)
-        )
+        back = [spell(*note) for note in untransposed(head)]
+        ratios.append(cosine(back, inspiration) / cosine(free, inspiration))
+        pitch_ratios.append(head.cosine / compose(pitches(inspiration), length=len(melody), seed=1).fitness)
     yield Figure("Long notes that fit their chord", f"{fmean(fitting):.1%}", "", "95%", fmean(fitting) >= 0.95)
     for what, each in (("pitches with lengths", ratios), ("pitches alone", pitch_ratios)):
         what = f"Cosine against a free piece's of the same length, {what}, median"
@@ -55,8 +53,13 @@ def run():
     yield Figure("`sideman compose` on two hours of solos", f"{two_hours_s():.1f} s")
 
 
-def pitches(piece, semitones=0):
-    return [str(note.pitch + semitones) for note in beat_notes(piece)]
+def pitches(piece):
+    return [str(note.pitch) for note in beat_notes(piece)]
+
+
+def untransposed(head):
+    for (sound,) in map(parse_token, head.composition.piece):
+        yield sound.pitches[0] - head.semitones[0] if sound.pitches else None, sound.length
 
 
 def two_hours_s():

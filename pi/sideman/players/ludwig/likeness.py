@@ -54,7 +54,7 @@ class Likeness:
     def _fitness(self, pieces: Pieces, agreements: Counts, echoes: Counts) -> Scores:
         within = np.minimum(agreements, self._most_agreements)
         excess = (agreements - within).sum(axis=0) + np.maximum(self._tally(pieces) - self._most_uses, 0).sum(axis=0)
-        cosine: Scores = self._roots(within).mean(axis=0) ** 2 / np.sqrt(squared_norm(echoes))
+        cosine: Scores = self._roots(within).mean(axis=0) ** 2 / np.sqrt(np.maximum(squared_norm(echoes), 1))
         # Under six symbols the limits allow no shared relation at all, and only they rank the pieces.
         fitness: Scores = np.maximum(cosine, 1e-12) / (1 + excess + (self._rules.excess(pieces) if self._rules else 0))
         return fitness
@@ -119,7 +119,7 @@ class Likeness:
         roots, norms = self._roots(agreements) + 0.1, self._relations.norms
         blend = roots.mean(axis=0)
         worth = np.repeat(blend / roots * norms.mean(axis=0) / norms, self._relations.shift_counts, axis=0)
-        return worth.astype(np.float32), blend**2 * norms.sum(axis=0) / squared_norm(echoes)
+        return worth.astype(np.float32), blend**2 * norms.sum(axis=0) / np.maximum(squared_norm(echoes), 1)
 
     def _gains(self, pieces: Pieces, place: int, agreements: Counts, worth: Counts) -> Counts:
         """For each symbol (rows) and piece, what it would gain at this empty place."""

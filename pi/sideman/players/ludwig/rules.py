@@ -1,6 +1,5 @@
 """What a piece must keep to, whatever it would gain in resemblance."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -32,6 +31,8 @@ def run_costs(sounds: Pieces, place: int, symbol_sounds: Pieces, longest: int) -
 
 
 def run_excess(sounds: Pieces, longest: int) -> Scores:
-    same: Sequence[Pieces] = [sounds[back : len(sounds) - longest + back] for back in range(longest + 1)]
-    excess: Scores = np.all([each == same[0] for each in same], axis=0).sum(axis=0) if len(sounds) > longest else 0.0
+    """How many places continue a run that is already `longest` long."""
+    ends = max(len(sounds) - longest, 0)
+    same = [sounds[back : ends + back] == sounds[:ends] for back in range(1, longest + 1)]
+    excess: Scores = np.all(same, axis=0).sum(axis=0, dtype=np.float64)
     return excess

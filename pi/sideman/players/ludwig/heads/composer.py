@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
+from math import ceil
 
 import numpy as np
 
@@ -29,7 +30,7 @@ from sideman.players.ludwig.sections import LONGEST_WHOLE
 
 MOST_HEAD_BARS, MOST_HEAD_INSPIRATIONS = 256, 8
 EFFORT = (99, 30)  # Generations and population.
-LEAST_USES = 8  # Repeats of the form use a note several times, however rare it was.
+COMMONEST_SHARE = 0.2  # No pitch may be commoner than this, or than the inspirations' commonest.
 COMPASS = 17  # Semitones: an octave and a fourth.
 
 
@@ -38,7 +39,7 @@ class ComposedHead:
     chart: Chart  # One chorus of the tune's changes, with the new melody.
     composition: Composition  # The melody as symbols, and how it evolved.
     semitones: list[int]  # How far each inspiration was transposed.
-    cosine: float  # With the inspirations so transposed: their mean.
+    cosine: float  # Of its pitches with theirs, so transposed: the mean.
 
 
 def compose_head(
@@ -64,26 +65,29 @@ def compose_head(
     promises = [Promise(source, compass, meaning_at) for source in sources]
     rhythm = choose_rhythm(form, sources, lambda laid: sum(each(laid) ** 0.5 for each in promises), random)
 
-    usable = [(pitch, each.length) for each in rhythm for pitch in ((REST,) if each.pitch == REST else compass)]
-    symbols = list(dict.fromkeys([*usable, *(symbol for source in sources for symbol in source.symbols)]))
-    numbers = {symbol: number for number, symbol in enumerate(symbols)}
-    relations = Relations([np.array([numbers[s] for s in each.symbols], np.int32) for each in sources], len(rhythm))
-    rules = MelodyRules(rhythm, symbols, compass, _leaders(form, rhythm), meaning_at, home)
-    commonest = max(max(Counter(source.symbols).values()) / len(source.symbols) for source in sources)
-    most_uses = [len(rhythm) if pitch == REST else max(commonest * len(rhythm), LEAST_USES) for pitch, _ in symbols]
-    likeness = Likeness(relations, np.array(most_uses, np.int64)[:, None], rules)
-    run = evolve(rules.any_pieces(population, random), likeness, population, generations, random)
+    notes = [placed for placed in rhythm if placed.pitch != REST]
+    sung = [[pitch for pitch, _ in source.symbols if pitch != REST] for source in sources]
+    pitches = sorted(set(compass).union(*sung))
+    relations = Relations([np.searchsorted(pitches, line).astype(np.int32) for line in sung], len(notes))
+    heard = {symbol for source in sources for symbol in source.symbols}
+    rules = MelodyRules(notes, pitches, compass, heard, _leaders(form, notes), meaning_at, home)
+    commonest = max(max(Counter(line).values()) / len(line) for line in sung)
+    most_uses = np.full((len(pitches), 1), ceil(max(commonest, COMMONEST_SHARE) * len(notes)) + 1)
+    first = rules.any_pieces(population, random)
+    run = evolve(first, Likeness(relations, most_uses, rules), population, generations, random)
     best, history = run_together([run], population, generations, report)
 
-    notes = [(placed, symbols[number][0]) for placed, number in zip(rhythm, best, strict=True)]
-    melody = tuple(BeatNote(each.onset / BEAT, each.length / BEAT, pitch) for each, pitch in notes if pitch != REST)
-    piece = [
-        spell(None if pitch == REST else pitch, each.length / BEAT * meter.quarters_per_beat) for each, pitch in notes
-    ]
-    column = np.array(best, np.int32)[:, None]
-    cosines = relations.dots(relations.agreements(column)) / relations.norms / np.sqrt(squared_norm(echoes(column)))
+    chosen = {note: pitches[number] for note, number in zip(notes, best, strict=True)}
+    melody = tuple(BeatNote(note.onset / BEAT, note.length / BEAT, pitch) for note, pitch in chosen.items())
+    piece = [spell(chosen.get(each), each.length / BEAT * meter.quarters_per_beat) for each in rhythm]
     made = Composition(piece, history[-1].max, history)
-    return ComposedHead(replace(chart, melody=melody), made, semitones, float(cosines.mean()))
+    return ComposedHead(replace(chart, melody=melody), made, semitones, _cosine(relations, best))
+
+
+def _cosine(relations: Relations, piece: list[int]) -> float:
+    column = np.array(piece, np.int32)[:, None]
+    own_norm = max(np.sqrt(squared_norm(echoes(column))).item(), 1.0)
+    return float((relations.dots(relations.agreements(column)) / relations.norms).mean() / own_norm)
 
 
 def _changes_only(chart: Chart) -> Chart:
@@ -109,17 +113,16 @@ def _landing_bar(bars: Sequence[Bar], home: int | None) -> int:
     return len(bars) - 1 if len(bars) < 4 or at_home == [False, True] else len(bars) - 2
 
 
-def _leaders(form: Form, rhythm: Sequence[Placed]) -> list[int]:
+def _leaders(form: Form, notes: Sequence[Placed]) -> list[int]:
     """In a repeated phrase, a note is the one that it was before wherever its chords are the same."""
     starts = [BEAT * beats for beats in accumulate((bar.meter.beats for bar in form.bars), initial=0)]
-    places = {(each.onset, each.length, each.pitch == REST): place for place, each in enumerate(rhythm)}
-    last_note = max(place for place, each in enumerate(rhythm) if each.pitch != REST)
+    places = {(each.onset, each.length): place for place, each in enumerate(notes)}
     leaders = []
-    for place, each in enumerate(rhythm):
+    for place, each in enumerate(notes):
         phrase = form.plan[each.phrase]
         back = phrase.bars.start - form.plan[phrase.repeats].bars.start
         over = range(bisect_right(starts, each.onset) - 1, bisect_right(starts, each.onset + each.length - 1))
-        same = place != last_note and all(same_chords(form.bars[bar], form.bars[bar - back]) for bar in over)
+        same = each is not notes[-1] and all(same_chords(form.bars[bar], form.bars[bar - back]) for bar in over)
         onset = each.onset - starts[phrase.bars.start] + starts[phrase.bars.start - back]
-        leaders.append(places.get((onset, each.length, each.pitch == REST), place) if same else place)
+        leaders.append(places.get((onset, each.length), place) if same else place)
     return leaders

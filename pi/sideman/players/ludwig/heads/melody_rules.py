@@ -1,15 +1,15 @@
 """What a head's pitches must keep to: the chords, a singable line, the form's repeats and an ending."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sideman.music.harmony.analysis import HELD_BEATS
 from sideman.music.harmony.meaning import Meaning
 from sideman.players.ludwig.heads.rhythm import Placed
-from sideman.players.ludwig.heads.source import BEAT, REST, Symbol
+from sideman.players.ludwig.heads.source import BEAT, Symbol
 from sideman.players.ludwig.relations import Counts, Pieces, Scores
 from sideman.players.ludwig.rules import BREAKS_A_LIMIT, FORBIDDEN, run_costs, run_excess
 
@@ -22,6 +22,7 @@ LEAPS = np.array([0.12, 0.0, 0.0, 0.03, 0.05, 0.12, 0.8, 0.3, 0.6, 0.6, 1.5, 3.0
 QUICK_LEAP, LEAP_AFTER_BREATH = 1.5, 0.4  # Times as costly.
 UNRESOLVED, TWO_LEAPS, SEESAW, WIDEST_SKIP = 3.0, 0.4, 0.7, 4
 LONGEST_RUN = 3
+NEW_SYMBOL = 0.15  # For a pitch that the inspirations never have at this length.
 
 
 def harmony_costs(note: Placed, meaning_at: MeaningAt) -> Counts:
@@ -47,72 +48,63 @@ def _costs(meaning: Meaning, held: bool, closes: bool, strong: bool = False) -> 
     return costs
 
 
+def _leap_weight(note: Placed, after: Placed) -> float:
+    return LEAP_AFTER_BREATH if after.onset > note.onset + note.length else QUICK_LEAP if note.length < BEAT // 2 else 1
+
+
 class MelodyRules:
-    """A symbol is a number in `symbols`. Each place takes only those of its own length."""
+    """A piece has a place for each of the head's notes, and its symbols are numbers in `pitches`."""
 
     def __init__(
         self,
-        rhythm: Sequence[Placed],
-        symbols: Sequence[Symbol],
+        notes: Sequence[Placed],
+        pitches: Sequence[int],
         compass: range,
+        heard: Container[Symbol],
         leaders: Sequence[int],
         meaning_at: MeaningAt,
         home: int | None,
     ) -> None:
-        self.leaders = np.array(leaders, np.int32)
-        self._pitches, lengths = np.array(symbols, np.int32).T
-        classes, sung = self._pitches % 12, np.isin(self._pitches, compass)
-        self._notes = [place for place, placed in enumerate(rhythm) if placed.pitch != REST]
-        self._alone = np.zeros((len(rhythm), len(symbols)), np.float32)  # What each symbol costs at each place.
-        self._passing = np.zeros(self._alone.shape, bool)  # Whether it must move on by a step.
-        for place, placed in enumerate(rhythm):
-            usable = (lengths == placed.length) & (self._pitches == REST if placed.pitch == REST else sung)
-            self._alone[place] = FORBIDDEN * ~usable
-            if placed.pitch != REST:
-                self._alone[place] += harmony_costs(placed, meaning_at)[classes]
-                meaning = meaning_at(placed.onset / BEAT)
-                quick = placed.length < BEAT and bool(meaning.fits)
-                self._passing[place] = quick & ~np.isin(classes, (*meaning.chord_tones, *meaning.tensions))
-        self._alone[self._notes[-1]] += NOT_HOME * (classes != home)
-        self._order = {place: number for number, place in enumerate(self._notes)}
-        self._weights = np.array(
-            [
-                LEAP_AFTER_BREATH if after > place + 1 else QUICK_LEAP if rhythm[place].length < BEAT // 2 else 1.0
-                for place, after in zip(self._notes, self._notes[1:], strict=False)
-            ],
-            np.float32,
-        )
+        self.leaders, self._pitches = np.array(leaders, np.int32), np.array(pitches, np.int32)
+        classes = self._pitches % 12
+        # What each pitch costs at each place, and whether it must move on by a step.
+        self._alone = np.array([harmony_costs(note, meaning_at)[classes] for note in notes])
+        self._passing = np.zeros(self._alone.shape, bool)
+        for place, note in enumerate(notes):
+            self._alone[place] += [NEW_SYMBOL * ((pitch, note.length) not in heard) for pitch in pitches]
+            if note.length < BEAT and (meaning := meaning_at(note.onset / BEAT)).fits:
+                self._passing[place] = ~np.isin(classes, (*meaning.chord_tones, *meaning.tensions))
+        self._alone += FORBIDDEN * ~np.isin(self._pitches, compass)
+        self._alone[-1] += NOT_HOME * (classes != home)
+        self._weights = np.array([_leap_weight(*pair) for pair in pairwise(notes)], np.float32)
 
     def any_pieces(self, count: int, random: np.random.Generator) -> Pieces:
-        drawn = [(costs[:, None] + random.random((len(costs), count))).argmin(axis=0) for costs in self._alone]
-        return np.array(drawn, np.int32)[self.leaders]
+        drawn = (self._alone[:, :, None] + random.random((*self._alone.shape, count))).argmin(axis=1)
+        pieces: Pieces = drawn.astype(np.int32)[self.leaders]
+        return pieces
 
     def costs(self, pieces: Pieces, place: int) -> Counts:
-        costs = np.repeat(self._alone[place][:, None], pieces.shape[1], axis=1)
-        if (number := self._order.get(place)) is None:
-            return costs
-        usable = np.flatnonzero(self._alone[place] < FORBIDDEN)
-        first = max(number - LONGEST_RUN, 0)
-        near = self._notes[first : number + LONGEST_RUN + 1]
-        tried = np.repeat(pieces[near][:, None], len(usable), axis=1)
-        tried[number - first] = usable[:, None]
-        runs = run_costs(self._pitches[pieces[near]], number - first, self._pitches[usable, None], LONGEST_RUN)
-        costs[usable] += runs + self._line_costs(tried.reshape(len(near), -1), first).reshape(len(usable), -1)
+        first = max(place - LONGEST_RUN, 0)
+        near = pieces[first : place + LONGEST_RUN + 1]
+        tried = np.repeat(near[:, None], len(self._pitches), axis=1)
+        tried[place - first] = np.arange(len(self._pitches))[:, None]
+        line = self._line_costs(tried.reshape(len(near), -1), first).reshape(len(self._pitches), -1)
+        runs = run_costs(self._pitches[near], place - first, self._pitches[:, None], LONGEST_RUN)
+        costs: Counts = self._alone[place, :, None] + line + runs
         return costs
 
     def excess(self, pieces: Pieces) -> Scores:
         """A cost of one at every place halves the fitness."""
         alone = np.take_along_axis(self._alone, pieces, axis=1).sum(axis=0)
-        notes = pieces[self._notes]
-        runs = BREAKS_A_LIMIT * run_excess(self._pitches[notes], LONGEST_RUN)
-        excess: Scores = (alone + runs + self._line_costs(notes, 0)) / len(pieces)
+        runs = BREAKS_A_LIMIT * run_excess(pieces, LONGEST_RUN)
+        excess: Scores = (alone + runs + self._line_costs(pieces, 0)) / len(pieces)
         return excess
 
-    def _line_costs(self, notes: Pieces, first: int) -> NDArray[np.float32]:
-        """Of the moves between these notes, which start with the head's note number `first`."""
+    def _line_costs(self, notes: Pieces, first: int) -> Counts:
+        """Of the moves between these notes, which start at place `first`."""
         moves = np.diff(self._pitches[notes], axis=0)
         sizes, weights = np.abs(moves), self._weights[first : first + len(moves), None]
-        passing = np.take_along_axis(self._passing[self._notes[first : first + len(moves)]], notes[:-1], axis=1)
+        passing = np.take_along_axis(self._passing[first : first + len(moves)], notes[:-1], axis=1)
         unresolved = passing & ((sizes > 2) | (sizes == 0))
         # After a leap a singer turns back, or at least does not leap again.
         twice = (sizes[:-1] > WIDEST_SKIP) & ((sizes[1:] > WIDEST_SKIP) | (moves[:-1] * moves[1:] > 0))
