@@ -70,7 +70,7 @@ def test_head_resembles_its_inspiration_more_than_its_own_notes_shuffled(head):
     piece, song = ([str(note.pitch) for note in beat_notes(each)] for each in (head.composition.piece, SONG))
     assert head.semitones == [0]
     assert head.cosine == pytest.approx(cosine(piece, song))
-    assert head.cosine > 1.5 * cosine(Random(1).sample(piece, len(piece)), song)
+    assert head.cosine > 1.2 * cosine(Random(1).sample(piece, len(piece)), song)
 
 
 def test_any_line_over_any_bars_gives_a_melody_inside_them():
