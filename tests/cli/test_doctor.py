@@ -75,7 +75,7 @@ def test_a_weak_supply_a_missing_drive_and_a_dead_service_are_faults(faults, hom
 
 
 @pytest.mark.parametrize(
-    ("own_rig", "button", "said"), [(True, False, "firmware 1"), (False, False, "another rig"), (True, True, "button")]
+    ("own_rig", "button", "said"), [(True, False, "MicroPython"), (False, False, "another rig"), (True, True, "button")]
 )
 def test_the_board_is_questioned_and_no_arm_moves(own_rig, button, said, monkeypatch):
     monkeypatch.setattr(devices, "OLDEST_MICROPYTHON", (0,))

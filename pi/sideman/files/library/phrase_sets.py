@@ -1,17 +1,17 @@
-"""The robot's vocabulary: named sets of phrases. A set only grows, and a removed one can be brought back."""
+"""Loads and saves the robot's named sets of phrases. A set only grows, and a removed one can be brought back."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate, pairwise
 from pathlib import Path
 
 from sideman.errors import InputError, did_you_mean
 from sideman.files.storage import history, store
 from sideman.files.storage.steps import Step
-from sideman.music.feel import FEELS, swung
-from sideman.music.notes import parse_pitch
+from sideman.music.feel import FEELS
+from sideman.music.notes import BeatNote, parse_pitch
 from sideman.music.phrase import Phrase
+from sideman.music.swing import swing_line
 
 VERSION = 1
 STARTER = "starter"
@@ -36,15 +36,14 @@ class WrittenPhrase:
     feel: str = "straight"
 
     def played(self) -> Phrase:
-        pitches, lengths, length = [], [], Fraction(1)
+        line, beat, length = [], Fraction(0), Fraction(1)
         for name, _, beats in (word.partition(":") for word in self.notes.split()):
             length = Fraction(beats) if beats else length
-            pitches.append(parse_pitch(name))
-            lengths.append(length)
-        offbeat = FEELS[self.feel].offbeat(self.tempo)
-        # Only eighths swing; triplets and sixteenths stay where they are.
-        places = [swung(float(at), offbeat) if at.denominator == 2 else float(at) for at in accumulate(lengths)]
-        durations_s = [round((end - start) * 60 / self.tempo, 4) for start, end in pairwise([0.0, *places])]
+            line.append(BeatNote(float(beat), float(length), parse_pitch(name)))
+            beat += length
+        played = swing_line(line, FEELS[self.feel].offbeat(self.tempo))
+        pitches = [note.pitch for note in played]
+        durations_s = [round(note.length_beats * 60 / self.tempo, 4) for note in played]
         return Phrase.from_notes(pitches, durations_s, title=self.title, origin=self.origin)
 
 

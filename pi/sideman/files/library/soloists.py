@@ -1,4 +1,4 @@
-"""The stable: named soloists, the user's own before the shipped ones, with undo and redo."""
+"""Loads and saves named soloists, the user's own before the shipped ones, with undo and redo."""
 
 import random
 from collections.abc import Callable, Iterator

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from cmath import exp, pi
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -13,6 +12,7 @@ from sideman.files.midi import read_midi
 from sideman.files.recording import EVENTS, MIDI, RecordedBar, read_recording
 from sideman.files.sources.melody_track import melody_phrases, melody_track, pitched_tracks
 from sideman.listen.ears import phrases_in
+from sideman.music.free_time import find_tempo, written_line
 from sideman.music.notes import BeatNote, Note
 from sideman.music.quantise import EARLY_BEATS
 from sideman.players.genjam.genes.genome import PHRASE_BARS
@@ -60,18 +60,9 @@ def _offbeat(line: Sequence[BeatNote]) -> float:
 
 def _in_free_time(phrases: Sequence[Sequence[Note]]) -> Iterator[SoloPassage]:
     """With no beat to go by, the usual note is an eighth and each phrase starts a bar."""
-    # Pairs, so that the long and the short of swing add up to a beat.
-    pairs_s = [
-        third.onset_s - first.onset_s for notes in phrases for first, third in zip(notes, notes[2:], strict=False)
-    ]
-    beat_s = median(pairs_s or [0.5])
+    tempo_bpm = find_tempo(phrases)
     for notes in phrases:
-        beat, line = 0.0, []
-        for note, following in pairwise([*notes, notes[-1]]):
-            line.append(BeatNote(beat, note.duration_s / beat_s, note.pitch))
-            gap = (following.onset_s - note.onset_s) / beat_s
-            beat += 0.25 if gap < 0.3 else round(2 * gap) / 2
-        yield from passages_of(line)
+        yield from passages_of(written_line(notes, tempo_bpm))
 
 
 def _over_bars(phrases: Sequence[Sequence[Note]], bars: Sequence[RecordedBar]) -> Iterator[SoloPassage]:
