@@ -31,11 +31,11 @@ def packed(path, members, version=1):
 def test_everything_moves_to_another_card(sideman, home, tmp_path):
     for save in (new_bird, add_lick(60), plan("blues"), record("Näima"), stage_secret):
         save()
-    before = files()
+    before, notes = files(), len(list(home.glob("history/*.json")))
     assert sideman("backup", tmp_path).exit_code == 0
     (backup,) = tmp_path.glob("sideman-*.zip")
     shutil.rmtree(home)
-    assert f"Restored {len(before)} files" in sideman("restore", backup).output
+    assert f"Restored {len(before) + notes} files" in sideman("restore", backup).output
     assert files() == before
     assert [path.stat().st_mode & 0o077 for path in (backup, home / "stage-secret.json")] == [0, 0]
 
@@ -64,7 +64,8 @@ def test_a_backup_replaces_only_a_backup_and_packs_neither_itself_nor_links(side
     assert sideman("backup", tmp_path / "notes.txt").exit_code == 2 and (tmp_path / "notes.txt").read_text() == "mine"
     for _ in range(2):
         assert "Left out" in sideman("backup", home / "a.zip").stderr
-    assert ZipFile(home / "a.zip").namelist() == ["data/settings.toml", "sideman-backup.json"]
+    names = [name for name in ZipFile(home / "a.zip").namelist() if not name.startswith("data/history/")]
+    assert names == ["data/settings.toml", "sideman-backup.json"]
 
 
 @pytest.mark.parametrize(
