@@ -35,7 +35,9 @@ class Plan:
     vamps: int = 0  # More times round the coda's last bars.
 
 
-class _Stretch(NamedTuple):
+class Stretch(NamedTuple):
+    """One chorus, intro, interlude or coda."""
+
     kind: ChorusKind
     chorus: int
     form: str  # The chart's field that holds its bars.
@@ -67,14 +69,14 @@ def slots_of(plan: Plan, chorus: int = 0, number: int = 0, start_beat: float = 0
         number, start_beat = number + 1, start_beat + slot.bar.meter.beats
 
 
-def _stretches(plan: Plan) -> list[_Stretch]:
-    stretches: list[_Stretch] = []
+def stretches_of(plan: Plan) -> list[Stretch]:
+    stretches: list[Stretch] = []
 
     def add(kind: ChorusKind, number: int) -> None:
         chart = plan.choruses[number].chart
         bars = getattr(chart, form := form_of(chart, kind.turn))
         if bars and not (plan.loop and kind.turn in ASIDES):
-            stretches.append(_Stretch(kind, number, form, plan.loop or range(len(bars))))
+            stretches.append(Stretch(kind, number, form, plan.loop or range(len(bars))))
 
     kinds = [CHORUSES[kind_of(chorus.name)] for chorus in plan.choruses]
     solos_from = next((number for number, kind in enumerate(kinds) if kind.turn != Turn.HEAD), 0)
@@ -97,12 +99,12 @@ def _stretches(plan: Plan) -> list[_Stretch]:
 def _unnumbered(plan: Plan, from_chorus: int) -> Iterator[Slot]:
     """Choruses of one kind in a row are one turn, or one run of trades. The last chord follows itself."""
     trades = 0  # Since the trading began.
-    for kind, grouped in groupby(_stretches(plan), key=lambda stretch: stretch.kind):
+    for kind, grouped in groupby(stretches_of(plan), key=lambda stretch: stretch.kind):
         run = list(grouped)
         *firsts, bars = accumulate((len(stretch.played) for stretch in run), initial=0)
         size = kind.trade_bars or bars
         for first, stretch in zip(firsts, run, strict=True):
-            for place, slot in enumerate(_bars(plan, stretch) if stretch.chorus >= from_chorus else (), first):
+            for place, slot in enumerate(slots_in(plan, stretch) if stretch.chorus >= from_chorus else (), first):
                 turn = _trading(kind.turn, trades + place // size, plan.first) if kind.trade_bars else kind.turn
                 turn_bar, turn_bars = place % size, min(size, bars - place // size * size)
                 energy = _energy(turn, turn_bar, turn_bars)
@@ -116,7 +118,8 @@ def _unnumbered(plan: Plan, from_chorus: int) -> Iterator[Slot]:
     )]  # fmt: skip
 
 
-def _bars(plan: Plan, stretch: _Stretch) -> Iterator[Slot]:
+def slots_in(plan: Plan, stretch: Stretch) -> Iterator[Slot]:
+    """Its bars as they are played, not yet numbered or divided into turns."""
     chorus, turn = plan.choruses[stretch.chorus], stretch.kind.turn
     bars: Sequence[Bar] = getattr(chorus.chart, stretch.form)
     meanings = getattr(analyse_chart(chorus.chart), stretch.form)
