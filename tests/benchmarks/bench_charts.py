@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from fitting.corpus import corpus_folder, table
 from sideman.cli import main
 from sideman.errors import InputError
 from sideman.files.charts.formats import open_book
+from sideman.files.charts.ireal import MUSIC_FIELD, SCRAMBLED, _unscramble
 from sideman.files.charts.song import Refusal
 from sideman.files.library.tunes import find_tune, read_charts
 from sideman.music.chart import Chart
@@ -39,6 +41,7 @@ def run():
         if int(row["harmonies"])
     ]
     yield from _ireal(folder, books)
+    yield from _solo_remarks(folder / "ireal/jazz1460.txt", books["jazz1460"])
     yield _share("MusicXML sheets with chords that open", sum(map(_opens, sheets)), len(sheets), 1)
     yield _symbols()
     yield from _playing(exports, sheets)
@@ -81,6 +84,18 @@ def _ireal(folder, books):
     yield _share("Strict iReal charts whose roots match, intro and chorus", sum(matches), len(matches), 0.98)
     jazz = books["jazz1460"]
     yield _share("Keys told from the chords alone", sum(estimate_key(c.bars) == c.key for c in jazz), len(jazz))
+
+
+def _solo_remarks(playlist, charts):
+    remarked = [
+        chart
+        for song, chart in zip(open_book(playlist).songs, charts, strict=True)
+        if re.search(r"(?i)<[^>]*solo", _unscramble(unquote(song.read.args[0][MUSIC_FIELD]).removeprefix(SCRAMBLED)))
+    ]
+    missed = [f"{chart.title}: {'; '.join(chart.unfollowed)}" for chart in remarked if chart.unfollowed]
+    yield _share("Jazz charts whose remarks about solos are followed", len(remarked) - len(missed), len(remarked), 1)
+    yield _share("Of those, with a solo form of their own", sum(bool(c.solo_bars) for c in remarked), len(remarked))
+    yield Figure("Remarks about solos that are not followed", ", ".join(missed) or "none", "", "", None)
 
 
 def _symbols():

@@ -1,13 +1,21 @@
 """What an import of version 1 gains as it is read, and what it could gain only from its chart."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 
-from sideman.files.charts.ireal_habits import coda_as_interlude, intro_as_head, is_ireal_spelling
+from sideman.files.charts.ireal_habits import (
+    SHORTEST_HEAD_AS_INTRO,
+    coda_as_interlude,
+    intro_as_head,
+    is_ireal_spelling,
+)
 from sideman.files.charts.typed_chords import ZERO
 from sideman.files.library.seals import SEAL, read_sealed
 from sideman.music.chart import Chart
 
+BAR = re.compile(r"\| (?:[0-9]+/[0-9]+ )?([^|\n]*?) *(?=\|)")
+SOLO_FORM_BARS = (4, 8, 12, 16, 24)
 LONG_INTRO_BARS = 12
 STOP_TIME_BARS = 6
 
@@ -31,16 +39,19 @@ def gains_from_import(text: str) -> str:
     """What a tune file's text lacks for having been imported before remarks were kept, as far as it shows."""
     if not (seal := SEAL.search(text)) or seal["origin"] or not text.startswith("version = 1"):
         return ""
-    _, *labelled = re.split(r"(?m)^\[(.+)\]$", text.partition("\nchords")[2])
-    labels = labelled[::2]
-    lengths = [section.count(" |") for section in labelled[1::2]]
+    chords = text.partition("\nchords")[2]
+    sections = [(label, BAR.findall(bars)) for label, bars in re.findall(r"(?:\[(.+)\]\n)?((?:\|.*\n)+)", chords)]
     if "\nhead_file" in text:
-        return "the melody of its intro or coda" if {"Intro", "Coda"} & set(labels) else ""
-    intro_bars = sum(length for label, length in zip(labels, lengths, strict=True) if label == "Intro")
-    form = "".join(label for label in labels if len(label) == 1)
+        return "the melody of its intro or coda" if any(label in ("Intro", "Coda") for label, _ in sections) else ""
+    intro = [bar for _, bars in takewhile(lambda section: section[0] == "Intro", sections) for bar in bars]
+    chorus = [bar for label, bars in sections if label != "Coda" for bar in bars][len(intro) :]
+    if len(intro) >= max(len(chorus), SHORTEST_HEAD_AS_INTRO) and intro[0][:1] == "".join(chorus)[:1]:
+        return ""  # It gains its solo form as it is read.
+    ends_repeated = any(chorus[-2 * n : -n] == chorus[-n:] != chorus[:n] for n in SOLO_FORM_BARS)
     shows_signs = (
-        intro_bars >= LONG_INTRO_BARS
-        or text.count("N.C.") >= STOP_TIME_BARS
-        or re.fullmatch(r"AABA[C-D]+|A+B+|.*[B-C]D+", form)
+        ends_repeated
+        or len(intro) >= LONG_INTRO_BARS
+        or sum("N.C." in bar for bar in chorus) >= STOP_TIME_BARS
+        or re.fullmatch(r"AABA[CD]+", "".join(label for label, _ in sections if len(label) == 1))
     )
-    return "perhaps a solo form of its own" if shows_signs and is_ireal_spelling(text.partition("\nchords")[2]) else ""
+    return "any solo form that its chart marks" if shows_signs and is_ireal_spelling(chords) else ""
