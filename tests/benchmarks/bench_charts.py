@@ -66,6 +66,11 @@ def _roots(bars):
     return [[change.chord.root for change in bar.changes] for bar in bars]
 
 
+def _pages(chart):
+    """The other parsers play an interlude and written solo changes straight after the head."""
+    return chart.intro + chart.bars, chart.intro + chart.bars + chart.interlude + chart.solo_bars
+
+
 def _ireal(folder, books):
     charts = [chart for book in books.values() for chart in book]
     opened = [chart for chart in charts if not isinstance(chart, Refusal)]
@@ -80,8 +85,8 @@ def _ireal(folder, books):
                 [None if name == "N" else chord_symbols.pitch_class(name) for name in bar] for bar in song["roots"]
             ]
             if not song["caution"]:
-                matches.append(isinstance(chart, Chart) and _roots((*chart.intro, *chart.bars)) == roots)
-    yield _share("Strict iReal charts whose roots match, intro and chorus", sum(matches), len(matches), 0.98)
+                matches.append(isinstance(chart, Chart) and roots in map(_roots, _pages(chart)))
+    yield _share("Strict iReal charts whose roots match in the order of the page", sum(matches), len(matches), 0.98)
     jazz = books["jazz1460"]
     yield _share("Keys told from the chords alone", sum(estimate_key(c.bars) == c.key for c in jazz), len(jazz))
 
