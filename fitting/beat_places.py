@@ -13,21 +13,22 @@ CREDIT = (
     "Fitted to the Jazz Trio Database (Cheston, Schlichting, Cross and Harrison, MIT), the Weimar Jazz Database"
     " (Jazzomat Research Project, ODbL 1.0) and the Groove MIDI Dataset (Google Magenta, CC BY 4.0)."
 )
-REPEATS = {"piano": 8, "bass": 4, "drums": 3, "kit": 1, "solo": 1}  # Each time at a slightly different tempo.
+REPEATS = {"piano": 25, "bass": 8, "drums": 5, "kit": 1, "solo": 1}  # Each time at a slightly different tempo.
 TEMPO_SPREAD, MISJUDGED_TEMPO, JITTER_S = 0.1, 0.015, 0.005
-CLICK_LEAD_S = 0.012  # Drummers sit ahead of a click. A band that chased that would rush.
+KIT_BEATS = 128
 SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # Marked beats are less even than the pulse.
 
 
 def examples(take, rng):
-    beats_s = np.convolve(take.beats_s, SMOOTHING, "valid") - CLICK_LEAD_S * (take.kind == "kit")
+    beats_s = np.convolve(take.beats_s[: KIT_BEATS if take.kind == "kit" else None], SMOOTHING, "valid")
     onsets_s = np.sort([at_s + rng.normal(0, JITTER_S) for at_s, *_ in take.strokes if beats_s[0] < at_s < beats_s[-1]])
     beats = np.interp(onsets_s, beats_s, np.arange(len(beats_s)))
     tempo_bpm = 60 / np.median(np.diff(beats_s)) * np.exp(rng.normal(0, TEMPO_SPREAD * (take.kind != "solo")))
+    drum = take.kind == "kit" or (take.kind == "drums" and rng.random() < 0.6)  # Pads may send on any channel.
     rhythm, last_s, last_beat = Rhythm(), -inf, beats[0] - 8
     for onset_s, beat in zip(onsets_s.tolist(), beats.tolist(), strict=True):
         if onset_s - last_s > TOGETHER_S:
-            yield rhythm.clues((beat - last_beat) * rng.normal(1, MISJUDGED_TEMPO), tempo_bpm), beat
+            yield rhythm.clues((beat - last_beat) * rng.normal(1, MISJUDGED_TEMPO), tempo_bpm, drum), beat
             last_s, last_beat = onset_s, beat
 
 

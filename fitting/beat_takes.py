@@ -12,7 +12,8 @@ from sideman.files.midi import read_midi
 from sideman.music.midi_bytes import is_note_on
 
 FITTED_TRIOS = ("barronk", "flanagant", "jamala", "mancej", "tynerm")
-FITTED_DRUMMER = "drummer1"
+HELD_OUT_DRUMMERS = ("drummer3", "drummer4", "drummer7", "drummer10")
+SHORTEST_GROOVE_S, MOST_BEATS = 40, 384
 UNMARKED_VELOCITY, UNMARKED_PITCH = 80, 60
 UNEVEN_BEAT = 0.35
 
@@ -53,9 +54,10 @@ def solo_lines():
             yield BeatTake("solo", is_fitted(solo), beats_s, strokes)
 
 
-def kits():
-    for row in table("piano/groove-drums/index.csv"):
-        messages = read_midi(corpus_folder() / "piano/groove-drums" / row["file"]).messages
-        strokes = [(at_s, data[2], data[1]) for at_s, data in messages if is_note_on(data)]
-        beats_s = np.arange(0, strokes[-1][0], 60 / float(row["bpm"]))
-        yield BeatTake("kit", row["drummer"] == FITTED_DRUMMER, beats_s, strokes)
+def kits(folder="drums"):
+    for row in table(f"{folder}/index.csv"):
+        if float(row["seconds"]) >= SHORTEST_GROOVE_S:
+            messages = read_midi(corpus_folder() / folder / row["file"]).messages
+            strokes = [(at_s, data[2], data[1]) for at_s, data in messages if is_note_on(data)]
+            beats_s = np.arange(0, strokes[-1][0], 60 / float(row["bpm"]))[:MOST_BEATS]
+            yield BeatTake("kit", row["drummer"] not in HELD_OUT_DRUMMERS, beats_s, strokes)

@@ -103,12 +103,12 @@ def recordings():
         yield row["file"].removesuffix(".flac"), row["instrument"], sound, truth
 
 
-def followed(follower, strokes, tempo_bpm, beats):
+def followed(follower, strokes, tempo_bpm, beats, drums=True):
     """The band's tempo map after following strokes of (seconds, velocity, pitch), steered 0.2 s before each beat."""
     tempo, waiting = TempoMap(tempo_bpm), sorted(strokes, reverse=True)
     for beat in range(1, beats):
         while waiting and waiting[-1][0] <= tempo.seconds_at(beat) - 0.2:
-            follower.hear(*waiting.pop(), tempo)
+            follower.hear(*waiting.pop(), tempo, drums)
         if steered_bpm := follower.steer(tempo, beat):
             tempo.change(beat, steered_bpm)
     return tempo

@@ -1,10 +1,7 @@
 """Real solos with Sideman's band on their chords, as notes in seconds."""
 
-from dataclasses import replace
 from random import Random
-from statistics import mean
 
-from sideman.listen.ears import as_messages
 from sideman.music.chart import Chart
 from sideman.music.form import Chorus, lay_out
 from sideman.music.notes import Note
@@ -35,15 +32,3 @@ def sound_of(parts):
     return synthesized(
         (DEFAULT_PARTS[part].channel, DEFAULT_PARTS[part].program, notes) for part, notes in parts.items()
     )
-
-
-def two_hands(take, rng):
-    """A jazz pianist, simulated: a real solo in the right hand, and the band's comping moved under it in the left."""
-    parts, solo = band_and_solo(take, 40)
-    lift = 12 * round((72 - mean(note.pitch for note in solo)) / 12)
-    right = [replace(note, pitch=note.pitch + lift, velocity=round(rng.gauss(75, 10))) for note in solo]
-    left = [
-        Note(note.onset_s + rng.uniform(0, 0.02), note.duration_s, 48 + note.pitch % 12, round(rng.gauss(65, 10)))
-        for note in parts.get("piano", ())
-    ]
-    return as_messages(right + left), right

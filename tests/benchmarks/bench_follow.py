@@ -1,20 +1,23 @@
-"""The band behind real drummers whose tempo is bent."""
+"""The band behind real players who are held out of every fit: keeping their beat, and finding their bar."""
 
-from random import Random
+from collections import defaultdict
+from itertools import cycle
+from statistics import median
 from time import process_time
 
 import numpy as np
 
-from fitting.corpus import corpus_folder, table
-from sideman.files.midi import read_midi
+from fitting.bar_finder import lines
+from fitting.beat_takes import kits, solo_lines, trios
+from sideman.listen.bar_finder import BarFinder
 from sideman.listen.follow import Follower
-from tests.benchmarks.bandstand import LEAD_IN_S, two_hands
+from sideman.music.notes import Note
 from tests.benchmarks.figure import Figure
-from tests.benchmarks.solo_lines import human_takes
 from tests.listening import followed
 
-BEND_BARS = 32
-# The tempo against the click's, by how many times 32 bars have passed.
+BEATS, BEND_BEATS, COUNTED_BEATS = 96 * 4, 32 * 4, 8
+MOST_LOST = {"drums": 0.05, "bass": 0.12, "piano": 0.4}
+# The tempo against the true one, by how many times 32 bars have passed.
 BENDS = {
     "steady": lambda done: 1 + 0 * done,
     "10% faster": lambda done: 1 + 0.1 * np.minimum(done, 1),
@@ -23,47 +26,67 @@ BENDS = {
 }
 
 
-def drummers():
-    for row in table("piano/groove-drums/index.csv"):
-        midi = read_midi(corpus_folder() / "piano/groove-drums" / row["file"])
-        strokes = sorted((note.onset_s, note.velocity, note.pitch) for track in midi.tracks for note in track.notes)
-        yield float(row["bpm"]), int(row["meter"].split("/")[0]), strokes
+def errors(take, bend=BENDS["steady"]):
+    """How far each of the band's beats is from the true one, in seconds; and whether ever by half a beat."""
+    beats_s = take.beats_s[:BEATS]
+    lengths_s = np.diff(beats_s) / bend(np.arange(len(beats_s) - 1) / BEND_BEATS)
+    true_s, tempo_bpm = np.r_[0, np.cumsum(lengths_s)], 60 / lengths_s[:COUNTED_BEATS].mean()
+    strokes = [stroke for stroke in take.strokes if beats_s[0] - 0.05 <= stroke[0] <= beats_s[-1]]
+    bent = [(float(np.interp(at_s, beats_s, true_s)), *key) for at_s, *key in strokes]
+    tempo = followed(Follower(tempo_bpm), bent, tempo_bpm, len(true_s), take.kind in ("drums", "kit"))
+    off_s = np.abs([tempo.seconds_at(beat) for beat in range(len(true_s))] - true_s)
+    return off_s, bool((off_s >= 0.5 * np.interp(true_s, true_s[1:], lengths_s)).any())
 
 
-def pianists():
-    for number, take in enumerate(human_takes()[::10]):
-        messages, _ = two_hands(take, Random(number))
-        yield take.tempo_bpm, 4, [(max(at_s - LEAD_IN_S, 0), data[2], data[1]) for at_s, data in messages if data[2]]
+def summary(takes, bend=BENDS["steady"]):
+    """The share that lost the beat, the median error in ms, and both in words."""
+    off_s, lost = zip(*(errors(take, bend) for take in takes), strict=True)
+    median_ms = 1000 * median(map(np.median, off_s))
+    return sum(lost) / len(lost), median_ms, f"{sum(lost)} of {len(lost)}; {median_ms:.0f} ms"
 
 
-def errors(click_bpm, beats_per_bar, strokes, bend, bars=None):
-    """How far each of the band's beats is from the bent click's: in seconds, in beats, and for a band that is deaf."""
-    beats = np.arange(min(int(strokes[-1][0] * click_bpm / 60), (bars or np.inf) * beats_per_bar))
-    beat_s = 60 / click_bpm / bend(beats / beats_per_bar / BEND_BARS)
-    true_s, click_s = np.cumsum(beat_s) - beat_s, beats * 60 / click_bpm
-    bent = [(float(np.interp(at_s, click_s, true_s)), *key) for at_s, *key in strokes if at_s <= click_s[-1]]
-    tempo = followed(Follower(click_bpm), bent, click_bpm, len(beats))
-    off_s = np.abs([tempo.seconds_at(beat) for beat in beats] - true_s)
-    return off_s, off_s / beat_s, np.abs(click_s - true_s)
+def keeping_the_beat():
+    takes = defaultdict(list)
+    for take in (*trios(), *solo_lines(), *kits("piano/groove-drums")):
+        takes[take.kind, take.fitted].append(take)
+    for kind, most in MOST_LOST.items():
+        share, _, words = summary(takes[kind, False])
+        others = f"those fitted to: {summary(takes[kind, True])[2]}"
+        yield Figure(f"Following a trio's {kind}: beat lost; median error", words, others, f"{most:.0%}", share <= most)
+    yield Figure("Following a soloist alone", summary(takes["solo", False])[2])
+    started_s = process_time()
+    for name, bend in BENDS.items():
+        share, median_ms, words = summary(takes["kit", False], bend)
+        others, met = f"a drummer fitted to: {summary(takes['kit', True], bend)[2]}", median_ms <= 30 and not share
+        yield Figure(f"Following drummers, {name}", words, others, "none; 30 ms", bool(met))
+    music_s = len(BENDS) * sum(take.beats_s[:BEATS][-1] for take in takes["kit", False] + takes["kit", True])
+    yield Figure("Following: CPU for a second of music", f"{1000 * (process_time() - started_s) / music_s:.1f} ms")
+
+
+def found(line, ahead):
+    """The first offset that is proved when the player is this many beats ahead, and after how many beats."""
+    finder = BarFinder(line.meaning_at)
+    notes = [(pitch, beat) for pitch, beat in line.notes if 8 < beat < BEATS]
+    for pitch, beat in notes:
+        if offset := finder.hear(Note(beat, 0, pitch), beat - ahead):
+            return offset, beat - notes[0][1]
+    return 0, 0
+
+
+def finding_the_bar():
+    unseen = [line for line in lines() if not line.fitted]
+    for kind in ("bass", "solo"):
+        own = [line for line in unseen if line.kind == kind]
+        tries = [(ahead, *found(line, ahead)) for line, ahead in zip(own, cycle((1, -1, 2, -2, 4, -4)))]
+        waits = [beats for ahead, offset, beats in tries if offset == ahead]
+        wrong = sum(offset not in (0, ahead) for ahead, offset, _ in tries)
+        moved = sum(found(line, 0)[0] != 0 for line in own)
+        yield Figure(
+            f"A {kind} line 1, 2 or 4 beats out: found, and after how many beats; misplaced; moved when in place",
+            f"{len(waits)} of {len(own)}, {median(waits or [0]):.0f}; {wrong}; {moved}",
+        )
 
 
 def run():
-    played, started_s, music_s = list(drummers()), process_time(), 0
-    for name, bend in BENDS.items():
-        off_s, off_beats, deaf_s = zip(*(errors(*one, bend) for one in played), strict=True)
-        music_s += sum(strokes[-1][0] for *_, strokes in played)
-        median_ms, lost = 1000 * np.median(np.concatenate(off_s)), sum(off.max() >= 0.5 for off in off_beats)
-        yield Figure(
-            f"Following drummers, {name}: median error; worst drummer's; performances with a beat lost",
-            f"{median_ms:.0f} ms; {1000 * max(map(np.median, off_s)):.0f} ms; {lost} of {len(played)}",
-            f"not following: {1000 * np.median(np.concatenate(deaf_s)):.0f} ms",
-            "30 ms; none lost",
-            bool(median_ms <= 30 and not lost),
-        )
-    yield Figure("Following: CPU for a second of music", f"{1000 * (process_time() - started_s) / music_s:.1f} ms")
-    off_s, off_beats, _ = zip(*(errors(*one, BENDS["10% faster"]) for one in pianists()), strict=True)
-    lost = sum(off.max() >= 0.5 for off in off_beats)
-    yield Figure(
-        "Following a simulated pianist, 10% faster: median error; performances with a beat lost",
-        f"{1000 * np.median(np.concatenate(off_s)):.0f} ms; {lost} of {len(off_s)}",
-    )
+    yield from keeping_the_beat()
+    yield from finding_the_bar()

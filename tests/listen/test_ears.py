@@ -120,7 +120,7 @@ def test_unplugging_ends_the_note_of_a_port_and_of_a_microphone():
 def with_our_notes(ours, incoming):
     """The pitches heard, and those struck, while we send `ours`."""
     struck, events = [], []
-    ears = Ears(lambda _onset_s, _velocity, pitch: struck.append(pitch))
+    ears = Ears(lambda _onset_s, _velocity, pitch, _drum: struck.append(pitch))
     for at_s, comes_in, data in sorted([(s, 0, d) for s, d in ours] + [(s, 1, d) for s, d in incoming]):
         events += ears.midi("piano", data, at_s) if comes_in else ears.sent(data, at_s) or []
     events += ears.tick(100)

@@ -29,7 +29,7 @@ def view(keys: dict[str, tuple[Verb, str]]) -> Iterator[Callable[[Performer], No
     def show(performer: Performer) -> None:
         stand = performer.stand
         heading, robot = _heading(stand, performer.now_s) if stand else performer.programme.title, _robot(performer)
-        said = performer.said
+        said = (stand and stand.time.following and stand.time.following.said) or performer.said
         state = [heading, robot, said, stand and console.is_terminal and stand.current.number]
         if state == shown:
             return

@@ -1,7 +1,6 @@
 """Notices when a note is tongued, bowed or plucked again at the same pitch: its tone dips, and comes back."""
 
 from collections import deque
-from itertools import islice
 from math import inf
 
 from sideman.listen.pitch import Frame
@@ -21,11 +20,13 @@ TREMOLO_DB_PER_FRAME = 1.0
 class Attacks:
     def __init__(self) -> None:
         self._tones: deque[tuple[float, float]] = deque(maxlen=RISE_FRAMES + DIP_FRAMES)  # (dB, seconds)
+        self._latest: deque[tuple[float, float]] = deque(maxlen=RISE_FRAMES)
         self._level_db = -inf
         self._tremolo_db = 0.0  # How much the tone moves from frame to frame anyway, as it does with vibrato.
 
     def hear(self, frame: Frame) -> None:
-        self._tones.append((frame.tone_db, frame.at_s))
+        self._tones.append(tone := (frame.tone_db, frame.at_s))
+        self._latest.append(tone)
         self._level_db = frame.level_db
 
     def struck_again(self, onset_s: float, peak_db: float) -> float | None:
@@ -35,7 +36,7 @@ class Attacks:
         self._tremolo_db += TREMOLO_WEIGHT * (min(abs(step_db), TREMOLO_DB_PER_FRAME) - self._tremolo_db)
         if step_db > RISEN_DB_PER_FRAME or self._level_db < peak_db - UNDER_PEAK_DB:
             return None
-        dip_db, dip_s = min(islice(reversed(self._tones), RISE_FRAMES))
+        dip_db, dip_s = min(self._latest)
         margin_db = TREMOLO_MARGIN * self._tremolo_db
         if tone_db - dip_db < RISE_DB + margin_db or dip_s - onset_s < SHORTEST_REPEAT_S:
             return None

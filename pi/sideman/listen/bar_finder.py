@@ -1,11 +1,13 @@
 """Finds by how many beats a player is ahead of the band, from how well their notes fit the changes."""
 
+from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 from math import floor
 
 from sideman.music.harmony.meaning import Meaning
+from sideman.music.notes import Note
 
 OFFSETS = tuple(range(-8, 9))  # In beats.
 ANTICIPATION_BEATS = 0.45  # An offbeat belongs to the next beat's chord.
@@ -14,13 +16,15 @@ HIGHEST_BASS_PITCH = 50
 # another note of the scale, any other. Fitted to the solos and bass lines of the Weimar Jazz Database (Jazzomat
 # Research Project, ODbL 1.0) by `python -m fitting.bar_finder`.
 WEIGHTS = {
-    "line": (0, 0, 0, 0),
-    "line on a change": (0, 0, 0, 0),
-    "bass": (0, 0, 0, 0),
-    "bass on a change": (0, 0, 0, 0),
+    "line": (0.09, 0.11, -0.07, -0.17),
+    "line on a change": (0.13, 0.16, -0.02, -0.11),
+    "bass": (0.38, 0.01, -0.24, -0.2),
+    "bass on a change": (1.05, 0.0, -0.51, -0.3),
 }
-DOUBT = 0.03  # Taken off the evidence with each note, so that chance does not add up over a long solo.
-PROOF, LEAD = 9.0, 1.5  # The evidence that an offset needs, and by how much it must beat every other.
+CHORD_WEIGHTS = (0.4, 0.5, -0.2, -1.2)  # Not fitted: comping keeps much closer to the chord than a line does.
+TOGETHER_S = 0.04
+DOUBT = 0.01  # Taken off the evidence with each note, so that chance does not add up over a long solo.
+PROOF, LEAD = 8.0, 1.5  # The evidence that an offset needs, and by how much it must beat every other.
 
 MeaningAt = Callable[[float], Meaning]
 
@@ -52,10 +56,14 @@ class BarFinder:
     def __init__(self, meaning_at: MeaningAt) -> None:
         self._meaning_at = meaning_at
         self._evidence = [0.0] * len(OFFSETS)
+        self._onsets_s: deque[float] = deque(maxlen=4)
 
-    def hear(self, pitch: int, beat: float) -> int:
+    def hear(self, note: Note, beat: float) -> int:
         """The beats by which the player is ahead, at the note that proves it; otherwise 0."""
-        fits = [WEIGHTS[found[0]][found[1]] if found else 0.0 for found in clues(pitch, beat, self._meaning_at)]
+        in_chord = any(abs(note.onset_s - onset_s) < TOGETHER_S for onset_s in self._onsets_s)
+        self._onsets_s.append(note.onset_s)
+        weights = dict.fromkeys(WEIGHTS, CHORD_WEIGHTS) if in_chord and note.pitch > HIGHEST_BASS_PITCH else WEIGHTS
+        fits = [weights[found[0]][found[1]] if found else 0.0 for found in clues(note.pitch, beat, self._meaning_at)]
         ours = fits[OFFSETS.index(0)] + DOUBT
         self._evidence = [max(so_far + fit - ours, 0) for so_far, fit in zip(self._evidence, fits, strict=True)]
         second, best = sorted(self._evidence)[-2:]

@@ -23,7 +23,7 @@ class Rhythm:
         self._style = [0.0] * len(USUAL_GAPS_BEATS)
         self._strokes = 0
 
-    def clues(self, gap_beats: float, tempo_bpm: float) -> list[float]:
+    def clues(self, gap_beats: float, tempo_bpm: float, drum: bool) -> list[float]:
         """Take in a stroke that comes this long after the last."""
         self._gaps = [min(gap_beats, LONGEST_GAP_BEATS), *self._gaps[:-1]]
         self._strokes += 1
@@ -37,13 +37,13 @@ class Rhythm:
             span += gap
             exact = max(1 - span / EXACT_BEATS, 0)
             clues += log(2 * gap), exact * cos(tau * span), exact * sin(tau * span)
-        return clues
+        return [*clues, drum]
 
 
 class BeatPlaces:
     """A network, fitted to real players, that gives the harmonics of the chance of each place."""
 
-    def __init__(self, places: NDArray[np.float32]) -> None:
+    def __init__(self, places: NDArray[np.float64]) -> None:
         layers = [np.array(layer, np.float32) for layer in load_layers("beat_places")]
         self._layers = [(layer[:, :-1], layer[:, -1]) for layer in layers]
         angles = tau * np.outer(places, HARMONICS)

@@ -21,7 +21,7 @@ from sideman.music.midi_bytes import (
 )
 from sideman.music.notes import Note
 
-OnStrike = Callable[[float, int, int], object]
+OnStrike = Callable[[float, int, int, bool], object]
 OnNote = Callable[[Note], object]
 
 
@@ -48,7 +48,7 @@ class _Player:
             heard += melody.tick(gesture.at_s)
             if isinstance(gesture, KeyDown):
                 key = gesture.key
-                self._on_strike(key.onset_s, key.velocity, key.pitch)
+                self._on_strike(key.onset_s, key.velocity, key.pitch, key.drum)
                 if not key.drum:
                     melody.press(key)
             elif isinstance(gesture, KeyUp):
@@ -83,7 +83,7 @@ def _ignore(*_: object) -> None:
 class Ears:
     """The callbacks are told of all that a human plays, melody or not.
 
-    `on_strike(onset_s, velocity, pitch)` hears each note or drum begin, and `on_note(note)` each pitched note end.
+    `on_strike(onset_s, velocity, pitch, is_drum)` hears each note begin, and `on_note(note)` each pitched note end.
     """
 
     def __init__(self, on_strike: OnStrike = _ignore, on_note: OnNote = _ignore) -> None:
@@ -107,7 +107,7 @@ class Ears:
         player, heard = self._player(event.source), []
         if isinstance(event, NoteStart):
             player.by_microphone, heard = event, player.tick(min(event.onset_s, now_s))
-            self._on_strike(event.onset_s, event.velocity, event.pitch)
+            self._on_strike(event.onset_s, event.velocity, event.pitch, False)
         else:
             player.by_microphone = None
             self._on_note(event.note)

@@ -1,102 +1,99 @@
-"""Follows a live drummer or pianist.
+"""Follows the beat of a live drummer, bassist or pianist.
 
 Every pair of a tempo and a place in the beat has a probability. Time turns and blurs them, and each stroke favours
-those that put it where players put strokes.
+those that put it where players put such a stroke.
 """
 
+from cmath import polar
 from collections import defaultdict
-from math import tau
+from math import inf, tau
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sideman.music.feel import FEELS
+from sideman.listen.beat_places import BeatPlaces, Rhythm
 from sideman.music.tempo import TempoMap
-
-Chances = NDArray[np.float64]
 
 WIDEST_TEMPO_RATIO = 1.25  # Against the tempo that was counted off, either way.
 LARGEST_STEP = 0.04  # Of the tempo, from one beat to the next.
-CATCH_UP = 0.6  # Of the distance to the human's beat, in one beat.
+CATCH_UP = 0.8  # Of the distance to the human's beat, in one beat.
+CAUTION = 2  # The band moves by its certainty to this power, so when unsure it holds steady.
 STOPPED_BEATS = 6.0
 RESTART_BEATS = 16.0
 
-ANTICIPATION_S = 0.012  # Players sit ahead of the beat that they mean. A band that chased that would rush.
-TEMPO_DRIFT = 0.008  # In a beat, as a share of the tempo.
-PLACE_DRIFT_S = 0.002  # In a beat.
-START_TEMPO_SPREAD = 0.03
-START_PLACE_SPREAD = 0.1
-STROKE_SPREAD_S = 0.02
-STRAY_STROKES = 0.15
-TOGETHER_S, TOGETHER_TRUST = 0.04, 0.5
-USUAL_VELOCITY, LOUD = 80, 100
-TRUST = 0.6  # Strokes err together, so each counts for less than a whole witness.
-HABIT_WEIGHT = 0.02  # Each drum or key has its own usual places in the beat, learnt as it is played.
-HABIT_SHARE = 0.7
-SUBDIVISIONS = {0.0: 1.0, 1 / 4: 0.06, 1 / 3: 0.08, 1 / 2: 0.35, 2 / 3: 0.1, 3 / 4: 0.1}
-SWUNG_OFFBEAT = 0.25
+TEMPO_DRIFT = 0.0045  # In a beat, as a share of the tempo.
+PLACE_DRIFT = 0.02  # In a beat. Players lean back and forth far more than they change tempo.
+START_TEMPO_SPREAD = 0.023
+START_PLACE_SPREAD = 0.11
+STRAY_STROKES = 0.12
+TOGETHER_S = 0.04
+TRUST = 0.45  # Strokes err together, so each counts for less than a whole witness.
+HABIT_WEIGHT, UNUSUAL = 0.02, 0.2  # The player's usual places are learnt as they play, and each drum's or key's.
+HABIT_TRUST, KEY_TRUST = 0.17, 0.4
+ACCENT, VELOCITY_WEIGHT = 1.5, 0.05  # A stroke counts by its velocity against the usual, up to this ratio.
 
-PLACES = np.arange(48) / 48
+PLACES = np.arange(32) / 32
 LOG_RATIOS = np.linspace(-1, 1, 61) * np.log(WIDEST_TEMPO_RATIO)
 WAVES = np.arange(len(PLACES) // 2 + 1)
+SMEAR = sum(np.roll(np.eye(len(PLACES)), step, 0) for step in (-1, 0, 0, 1)) * len(PLACES) / 4
 AROUND = np.exp(1j * tau * PLACES)
-
-
-def _bump(place: float, spread: float) -> Chances:
-    bump = np.exp(-0.5 * (((PLACES - place + 0.5) % 1 - 0.5) / spread) ** 2)
-    return bump / float(bump.mean())
 
 
 class Follower:
     def __init__(self, tempo_bpm: float) -> None:
+        self.certainty = 0.0  # Of the place in the beat, from 0 to 1.
         self._beats_per_s = tempo_bpm / 60 * np.exp(LOG_RATIOS)
-        self._spread = max(STROKE_SPREAD_S * tempo_bpm / 60, 1.5 / len(PLACES))
-        shares = [*SUBDIVISIONS.items(), (FEELS["swing"].offbeat(tempo_bpm), SWUNG_OFFBEAT)]
-        usual = np.sum([share * _bump(place, self._spread) for place, share in shares], axis=0)
-        self._usual: Chances = usual / usual.mean()
-        self._habits: dict[int, Chances] = defaultdict(self._usual.copy)
+        self._rhythm, self._beat_places = Rhythm(), BeatPlaces(PLACES)
         self._chances = np.zeros((len(LOG_RATIOS), len(PLACES)))
-        self._heard_s = -np.inf
-        self._place, self._tempo_bpm = 0.0, tempo_bpm
+        self._habits: dict[int | None, NDArray[np.float64]] = defaultdict(lambda: np.ones(len(PLACES)))
+        self._heard_s, self._velocity = -inf, 0.0
+        self._place, self._tempo_bpm, self._steady_bpm = 0.0, tempo_bpm, tempo_bpm
 
-    def hear(self, onset_s: float, velocity: int, pitch: int, tempo: TempoMap) -> None:
-        onset_s += ANTICIPATION_S
-        since_s = max(onset_s - self._heard_s, 0)
-        if since_s * self._tempo_bpm / 60 > RESTART_BEATS:
-            self._come_in(tempo, onset_s)
-        else:
-            self._let_pass(since_s)
-        self._heard_s = max(onset_s, self._heard_s)
-        habit = self._habits[pitch]
-        trust = TRUST * min(velocity, LOUD) / USUAL_VELOCITY * (1 if since_s > TOGETHER_S else TOGETHER_TRUST)
-        self._chances *= (STRAY_STROKES + HABIT_SHARE * habit + (1 - HABIT_SHARE) * self._usual) ** trust
+    def hear(self, onset_s: float, velocity: int, pitch: int, tempo: TempoMap, drum: bool = False) -> None:
+        since_s = onset_s - self._heard_s
+        if (beats := since_s * self._tempo_bpm / 60) > RESTART_BEATS:
+            self._come_in(tempo, onset_s, velocity)
+        elif since_s > TOGETHER_S:
+            self._let_pass(since_s, beats)
+        self._velocity += VELOCITY_WEIGHT * (velocity - self._velocity)
+        accent, own, all_keys = min(velocity / self._velocity, ACCENT), self._habits[pitch], self._habits[None]
+        likely = ((own + UNUSUAL) / (all_keys + UNUSUAL)) ** (KEY_TRUST * accent) * (all_keys + UNUSUAL) ** HABIT_TRUST
+        if since_s > TOGETHER_S:
+            self._heard_s, clues = onset_s, self._rhythm.clues(beats, self._tempo_bpm, drum)
+            likely *= (STRAY_STROKES + self._beat_places.chances(clues)) ** (TRUST * accent)
+        self._chances *= likely
         self._chances /= self._chances.sum()
-        self._place = float(np.angle(self._chances.sum(axis=0) @ AROUND)) / tau
-        self._tempo_bpm = 60 * float(self._chances.sum(axis=1) @ self._beats_per_s)
-        habit += HABIT_WEIGHT * (_bump(self._place, self._spread) - habit)
+        places = self._chances.sum(axis=0)
+        for habit in (own, all_keys):
+            habit += HABIT_WEIGHT * (places @ SMEAR - habit)
+        self.certainty, angle = polar(places @ AROUND)
+        self._place, self._tempo_bpm = angle / tau, 60 * float(self._chances.sum(axis=1) @ self._beats_per_s)
+
+    def silent_beats(self, at_s: float) -> float:
+        return (at_s - self._heard_s) * self._tempo_bpm / 60
 
     def steer(self, tempo: TempoMap, beat: float) -> float | None:
         """The tempo to take from `beat` on, or None to keep it."""
-        if self._heard_s == -np.inf:
-            return None
-        silent_beats = (tempo.seconds_at(beat) - self._heard_s) * self._tempo_bpm / 60
-        if silent_beats > RESTART_BEATS:
+        if (silent_beats := self.silent_beats(tempo.seconds_at(beat))) > RESTART_BEATS:
             return None
         lag_beats = 0.0 if silent_beats > STOPPED_BEATS else (self._place + silent_beats - beat + 0.5) % 1 - 0.5
-        now_bpm = tempo.bpm_at(beat)
-        wanted_bpm = np.clip(self._tempo_bpm * (1 + CATCH_UP * lag_beats), *(60 * self._beats_per_s[[0, -1]]))
+        boldness, now_bpm = self.certainty**CAUTION, tempo.bpm_at(beat)
+        if silent_beats <= STOPPED_BEATS:
+            self._steady_bpm += boldness * (self._tempo_bpm - self._steady_bpm)
+        wanted_bpm = np.clip(self._steady_bpm * (1 + CATCH_UP * boldness * lag_beats), *60 * self._beats_per_s[[0, -1]])
         return float(np.clip(wanted_bpm, now_bpm * (1 - LARGEST_STEP), now_bpm * (1 + LARGEST_STEP)))
 
-    def _come_in(self, tempo: TempoMap, at_s: float) -> None:
+    def _come_in(self, tempo: TempoMap, at_s: float, velocity: int) -> None:
         """A player who comes in has been listening to the band."""
-        beat = tempo.beat_at(at_s)
-        off = np.log(self._beats_per_s * 60 / tempo.bpm_at(beat)) / START_TEMPO_SPREAD
-        self._chances = np.outer((1 + off**2 / 4) ** -2, _bump(beat, START_PLACE_SPREAD))
+        beat, self._velocity = tempo.beat_at(at_s), velocity
+        self._tempo_bpm = self._steady_bpm = tempo.bpm_at(beat)
+        off_tempo = np.log(self._beats_per_s * 60 / self._tempo_bpm) / START_TEMPO_SPREAD
+        off_place = ((PLACES - beat % 1 + 0.5) % 1 - 0.5) / START_PLACE_SPREAD
+        self._chances = np.outer((1 + off_tempo**2 / 4) ** -2, np.exp(-(off_place**2) / 2))
 
-    def _let_pass(self, passed_s: float) -> None:
+    def _let_pass(self, passed_s: float, beats: float) -> None:
         """Turn each tempo's row by the beats that it would have counted, and blur both ways."""
-        beats = passed_s * self._tempo_bpm / 60
-        blur = np.exp(-beats * (tau * WAVES * PLACE_DRIFT_S * self._tempo_bpm / 60) ** 2 / 2)
+        blur = np.exp(-beats * (tau * WAVES * PLACE_DRIFT) ** 2 / 2)
         turn = np.vander(np.exp(-1j * tau * passed_s * self._beats_per_s), len(WAVES), increasing=True) * blur
         chances = np.maximum(np.fft.irfft(np.fft.rfft(self._chances) * turn), 0)
         drift = beats * (TEMPO_DRIFT / (LOG_RATIOS[1] - LOG_RATIOS[0])) ** 2 / 2

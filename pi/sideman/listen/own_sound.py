@@ -22,10 +22,9 @@ LIKELY_SHARE = 0.85  # Of the most that could be ours.
 KEPT_SHARE = 0.12  # A human's harmonic may lie under one of ours.
 
 BEGINS, ARRIVED, ENDS = range(3)  # The steps of one note: its spectrum is learnt once it must have arrived.
-
-
-def _fall(db_per_s: float) -> float:
-    return float(10 ** (-db_per_s * HOP_S / 20))
+# In one frame. NumPy multiplies by an array of one number sooner than by a Python float.
+RING_FALL, LATELY_FALL = (np.array(10 ** (-db * HOP_S / 20), np.float32) for db in (RING_DB_PER_S, LATELY_DB_PER_S))
+ROOM_FALL = 10 ** (-ROOM_DB_PER_S * HOP_S / 20)
 
 
 class OwnSound:
@@ -54,24 +53,28 @@ class OwnSound:
         if times_s[0] > self._quiet_from_s and not (self._agenda and self._agenda[0][0] <= times_s[-1]):
             self._history.extend(spectra[-(self._history.maxlen or 0) :])
             return spectra, None
-        ceilings, peaks = np.zeros_like(spectra), spectra.max(axis=1)
-        silent = np.zeros((len(spectra), 1), bool)
-        ring, lately, room = _fall(RING_DB_PER_S), _fall(LATELY_DB_PER_S), _fall(ROOM_DB_PER_S)
-        for row, (at_s, spectrum) in enumerate(zip(times_s, spectra, strict=True)):
+        ceilings, lately, peaks, silent = np.zeros_like(spectra), HEADROOM * spectra, spectra.max(axis=1).tolist(), []
+        for row, (at_s, spectrum, ceiling, most) in enumerate(zip(times_s, spectra, ceilings, lately, strict=True)):
             self._history.append(spectrum)
             if self._agenda and self._agenda[0][0] <= at_s:
                 self._follow_notes(at_s)
             if at_s > self._quiet_from_s:
                 self._ringing = self._lately = self._silence
-                self._room_peak, silent[row] = 0.0, True
+                self._room_peak = 0.0
+                silent.append(row)
                 continue
-            self._lately = np.maximum(self._lately * lately, HEADROOM * spectrum)
-            self._ringing = np.minimum(np.maximum(self._ringing * ring, self._held), self._lately)
-            ceilings[row] = np.minimum(np.maximum(self._ringing, self._sounding), self._lately)
-            self._room_peak = peaks[row] = max(self._room_peak * room, float(peaks[row]))
-        ours = ceilings**2 / (spectra + TINY)
-        human = np.maximum(spectra - LIKELY_SHARE**2 * ours, KEPT_SHARE * spectra)
-        return human, np.maximum((spectra - ours) / (peaks[:, None] + TINY), silent)
+            self._lately = np.maximum(self._lately * LATELY_FALL, most, out=most)
+            self._room_peak = peaks[row] = max(self._room_peak * ROOM_FALL, peaks[row])
+            if self._heard_powers or self._guessed_powers:
+                self._ringing = np.minimum(np.maximum(self._ringing * RING_FALL, self._held), most)
+                np.minimum(np.maximum(self._ringing, self._sounding), most, out=ceiling)
+            else:  # The same, in fewer steps.
+                self._ringing = np.minimum(self._ringing * RING_FALL, most, out=ceiling)
+        ours = np.square(ceilings) / (spectra + TINY)
+        foreign = (spectra - ours) * (1 / (np.array(peaks, np.float32)[:, None] + TINY))
+        if silent:
+            foreign[silent] = 1
+        return np.maximum(spectra - LIKELY_SHARE**2 * ours, KEPT_SHARE * spectra), foreign
 
     def _follow_notes(self, at_s: float) -> None:
         added = None

@@ -46,9 +46,8 @@ class PitchFinder:
         self._weights = ((bins_hz > RUMBLE_HZ) / (1 + bins_hz / KNEE_HZ)).astype(np.float32)
         comb /= np.sqrt(np.maximum(comb, 0) ** 2 @ self._weights)[:, None]
         # High bins are summed in bands, since no comb has fine teeth there.
-        self._bands = np.flatnonzero(
-            np.diff(np.floor(np.cumsum(1 / np.maximum(np.arange(bins) * BAND_WIDTH, 1))), prepend=0)
-        )
+        bands = np.floor(np.cumsum(1 / np.maximum(np.arange(bins) * BAND_WIDTH, 1)))
+        self._bands = np.unique(bands, return_index=True)[1]
         banded = np.add.reduceat(comb * self._weights, self._bands, axis=1) / np.diff(self._bands, append=bins)
         self._comb = np.ascontiguousarray(banded.T, np.float32)
         self._level_weights = self._weights * np.float32(bin_hz / WINDOW_BANDWIDTH_HZ / 2)
@@ -61,24 +60,27 @@ class PitchFinder:
         """`room` is each spectrum as it was heard. `OwnSound.remove` gives the other two."""
         loudness = human**COMPRESSION
         fits = np.add.reduceat(loudness, self._bands, axis=1).dot(self._comb)
-        bests = fits[:, 1:-1].argmax(axis=1).tolist()
-        norms, powers = np.square(loudness).dot(self._weights), np.square(human).dot(self._level_weights)
-        frames = []
-        # A live block has only a frame or two, for which plain Python is quicker than NumPy.
-        for row, (at_s, best, norm, power) in enumerate(
-            zip(times_s, bests, norms.tolist(), powers.tolist(), strict=True)
-        ):
-            best += 1
-            harmonics = self._harmonics[best](room[row].data)
+        bests = (fits[:, 1:-1].argmax(axis=1) + 1).tolist()
+        norms = np.square(loudness).dot(self._weights).tolist()
+        powers = np.square(human).dot(self._level_weights).tolist()
+        # A live block has only a frame or two, for which plain Python on flat memory is quicker than NumPy.
+        bins, steps, frames = room.shape[1], fits.shape[1], []
+        heard, fitting, not_ours = (
+            room.ravel().data,
+            fits.ravel().data,
+            None if foreign is None else foreign.ravel().data,
+        )
+        for row, best in enumerate(bests):
+            harmonics = self._harmonics[best](heard[row * bins :])
             # The noise of an attack can favour the comb an octave down, whose odd teeth are then empty.
-            if max(harmonics[::2]) < HOLLOW * max(harmonics[1::2]) and best + OCTAVE_STEPS < len(self._harmonics) - 1:
+            if max(harmonics[::2]) < HOLLOW * max(harmonics[1::2]) and best + OCTAVE_STEPS < steps - 1:
                 best += OCTAVE_STEPS
-            below, fit, above = fits[row, best - 1 : best + 2].tolist()
+            below, fit, above = fitting[(place := row * steps + best) - 1 : place + 2]
             steps_off = (above - below) / max(2 * (2 * fit - below - above), abs(above - below) + TINY)
-            fit = max(fit, TINY)
-            third, second = (1.0, 1.0) if foreign is None else sorted(self._harmonics[best](foreign[row].data))[-3:-1]
-            pitch, clarity = LOWEST_PITCH + STEP * (best + steps_off), self._handicaps[best] * fit / sqrt(norm + TINY)
-            frames.append(
-                Frame(at_s, pitch, clarity, 10 * log10(power + TINY), 20 / COMPRESSION * log10(fit), second, third)
-            )
+            fit = fit if fit > TINY else TINY
+            third, second = sorted(self._harmonics[best](not_ours[row * bins :]))[-3:-1] if not_ours else (1.0, 1.0)
+            pitch = LOWEST_PITCH + STEP * (best + steps_off)
+            clarity = self._handicaps[best] * fit / sqrt(norms[row] + TINY)
+            level_db, tone_db = 10 * log10(powers[row] + TINY), 20 / COMPRESSION * log10(fit)
+            frames.append(Frame(times_s[row], pitch, clarity, level_db, tone_db, second, third))
         return frames

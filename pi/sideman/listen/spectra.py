@@ -11,7 +11,7 @@ HOP_S = 0.01
 WINDOW_S = 0.064  # The shortest that parts the harmonics of a double bass's low notes.
 FALL_S = 0.016  # The window peaks this near its end, so that it tells of newer sound than an even one.
 HIGHEST_HZ, THINNED_HZ = 5000.0, 11_000
-FILTER_STEPS = 5
+FILTER_STEPS, AT_ONCE = 5, 10  # A product of matrices gives many thinned samples for the price of one.
 WIDEST_BIN_HZ = 12.0
 TINY = 1e-14  # Keeps digital silence out of divisions and logarithms.
 
@@ -32,7 +32,9 @@ class Spectra:
         self._step = max(rate_hz // THINNED_HZ, 1)
         self._rate_hz = rate_hz / self._step
         taps = np.arange(-FILTER_STEPS * self._step, FILTER_STEPS * self._step + 1)
-        self._filter = (np.sinc(taps / self._step) * np.kaiser(len(taps), 5) / self._step).astype(np.float32)
+        low_pass = np.sinc(taps / self._step) * np.kaiser(len(taps), 5) / self._step
+        shifted = [np.pad(low_pass, (n * self._step, (AT_ONCE - 1 - n) * self._step)) for n in range(AT_ONCE)]
+        self._filter = np.stack(shifted, axis=1, dtype=np.float32)
         self._unfiltered = np.zeros(len(taps) - 1, np.float32)
         self._hop = round(HOP_S * self._rate_hz)
         self._size = 1 << int(np.ceil(np.log2(self._rate_hz / WIDEST_BIN_HZ)))
@@ -53,8 +55,8 @@ class Spectra:
         early = len(self._waiting) + len(self._unfiltered) / self._step - FILTER_STEPS
         first_s = start_s + (self._middle - early) / self._rate_hz
         sound = np.concatenate((self._unfiltered, samples), dtype=np.float32)
-        stretches, self._unfiltered = _rows(sound, len(self._filter), self._step)
-        sound = np.concatenate((self._waiting, stretches.dot(self._filter)))
+        stretches, self._unfiltered = _rows(sound, len(self._filter), AT_ONCE * self._step)
+        sound = np.concatenate((self._waiting, stretches.copy().dot(self._filter).ravel()))
         frames, self._waiting = _rows(sound, len(self._window), self._hop)
         # With this scaling NumPy stays in single precision, which is about twice as fast.
         spectra = np.fft.rfft(frames * self._window, self._size, norm="forward")[:, : self.bins]

@@ -60,6 +60,7 @@ def _bar(stand: Bandstand, now_s: float) -> dict[str, Any]:
         "then": then,
         "chorus": slot.chorus,
         "choruses": [] if stand.arrangement.endless else [each.name for each in stand.arrangement.choruses],
+        "follow": stand.time.following and stand.time.following.said,
         "tempo": round(stand.tempo.bpm_at(max(beat, 0))),
     }
 

@@ -1,20 +1,18 @@
-"""Gives the human's MIDI and microphone notes to the ears, and every note that they play to the recording."""
+"""Gives the human's MIDI and microphone notes to the ears, and remembers their latest melody."""
 
 from collections import deque
-from functools import partial
 
-from sideman.listen.ears import Ears, OnStrike
+from sideman.listen.ears import Ears, OnNote, OnStrike
 from sideman.music.heard_events import Heard
 from sideman.music.notes import Note
 from sideman.perform.messages import AudioEnd, AudioStart, MidiIn
-from sideman.perform.performer.recorder import Recorder
 
 REMEMBERED_NOTES = 400
 
 
 class HumanInput:
-    def __init__(self, recorder: Recorder, struck: OnStrike) -> None:
-        self.ears = Ears(struck, partial(recorder.note, "human"))
+    def __init__(self, struck: OnStrike, played: OnNote) -> None:
+        self.ears = Ears(struck, played)
         self.sources: list[str] = []
         self.melody: deque[Note] = deque(maxlen=REMEMBERED_NOTES)
 

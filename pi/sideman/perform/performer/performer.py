@@ -41,7 +41,7 @@ class Performer:
         self._winding_down_s = self._out_by_s = inf
         self._limit_s = programme.start_s + (programme.number.seconds or inf)
         self.recorder = Recorder(folder, programme)
-        self.human = HumanInput(self.recorder, self._struck)
+        self.human = HumanInput(self._struck, self._played)
         tempo = TempoMap(60, programme.start_s)  # In free play a beat is a second.
         self.outputs = Outputs(programme, tempo, self.recorder, self._sent)
         self.stand = self.robot = None
@@ -195,9 +195,14 @@ class Performer:
             if self.robot:
                 self.robot.hear(event, now_s)
 
-    def _struck(self, onset_s: float, velocity: int, pitch: int) -> None:
-        if self.stand:
-            self.stand.time.struck(onset_s, velocity, pitch)
+    def _struck(self, onset_s: float, velocity: int, pitch: int, drum: bool) -> None:
+        if self.stand and self.stand.time.following:
+            self.stand.time.following.struck(onset_s, velocity, pitch, drum)
+
+    def _played(self, note: Note) -> None:
+        self.recorder.note("human", note)
+        if self.stand and self.stand.time.following:
+            self.stand.time.following.played(note)
 
     def _sent(self, part: str, note: Note, through_synth: bool) -> None:
         if through_synth:

@@ -76,7 +76,7 @@ watch(["bar", "night", "chart", "robot"], () => {
   const solos = Boolean(chart) && kind !== "jam";
   const key = chart && engraved(chart.written) + (chart.written === chart.key ? "" : ` (concert ${engraved(chart.key)})`);
   $("#title").textContent = night.title ?? chart?.title ?? (night.number ? night.number.tune ?? choices.kinds[kind] : "No set list");
-  $("#facts").textContent = [kind !== "tune" && choices.kinds[kind], key, tempo && `${tempo} bpm`].filter(Boolean).join(" · ");
+  $("#facts").textContent = [kind !== "tune" && choices.kinds[kind], key, tempo && `${tempo} bpm`, bar?.follow].filter(Boolean).join(" · ");
   $("#play").className = mood;
   $("#whose").textContent = whose;
   $("#then").textContent = bar?.then && bar.index !== null && bar.choruses.length ? `${choices.turns[bar.then]} in ${bar.left}` : "";

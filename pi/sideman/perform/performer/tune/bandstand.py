@@ -41,7 +41,7 @@ class Bandstand:
         self.presses: list[tuple[float, int]] = []
         self._backing = Backing(programme, tune, tempo, self.agenda, outputs, recorder)
         self._begin(programme)
-        self.time = TimeKeeper(programme, tempo, self.arrangement, self.agenda, outputs)
+        self.time = TimeKeeper(programme, tempo, self.arrangement, self.agenda, outputs, recorder)
         self.front_line = None
         if programme.soloist:
             part, body = (ROBOT, outputs.body) if programme.xylophone and not programme.jam else ("soloist", None)

@@ -1,9 +1,8 @@
-"""Sets the tempo beat by beat: as asked, as tapped, after a drummer, or by a MIDI clock, which it can also send."""
+"""Sets the tempo beat by beat: as asked, as tapped, after the human, or by a MIDI clock, which it can also send."""
 
 from functools import partial
 
 from sideman.errors import InputError
-from sideman.listen.follow import Follower
 from sideman.listen.midi_clock import TICKS_A_QUARTER, MidiClock
 from sideman.listen.tap import Taps
 from sideman.music.midi_bytes import START, STOP, TICK
@@ -11,8 +10,10 @@ from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
 from sideman.perform.messages import Pulse
 from sideman.perform.performer.outputs import ROBOT, Outputs
+from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.agenda import Agenda
 from sideman.perform.performer.tune.arrangement import Arrangement
+from sideman.perform.performer.tune.following import Following
 from sideman.perform.programme.programme import Programme
 
 STEER_LEAD_S = 0.13  # Just before the beat's notes are committed to the synth.
@@ -22,14 +23,21 @@ RITARD_BARS, RITARD_TO = 2, 0.62  # To this share of the tempo.
 
 class TimeKeeper:
     def __init__(
-        self, programme: Programme, tempo: TempoMap, arrangement: Arrangement, agenda: Agenda, outputs: Outputs
+        self,
+        programme: Programme,
+        tempo: TempoMap,
+        arrangement: Arrangement,
+        agenda: Agenda,
+        outputs: Outputs,
+        recorder: Recorder,
     ) -> None:
         self._programme, self._tempo, self._arrangement = programme, tempo, arrangement
         self._agenda, self._outputs = agenda, outputs
         self._lead_s = max(STEER_LEAD_S + programme.synth_delay_s, outputs.notice_s(ROBOT) * programme.xylophone)
         self._taps = Taps()
         self._wanted_bpm: float | None = None
-        self._follower = Follower(tempo.bpm_at(0)) if programme.number.follow else None
+        self._follow = partial(Following, tempo=tempo, meaning_at=arrangement.meaning_at, recorder=recorder)
+        self.following = self._follow(tempo.bpm_at(0)) if programme.number.follow else None
         self._clock = MidiClock(arrangement.slots[0].bar.meter.quarters_per_beat) if programme.clock_in else None
         self._held_back = 1.0  # The share of the tempo that a ritard has left.
         self._started = False  # By the other machine, whose next tick is then beat 0.
@@ -45,10 +53,6 @@ class TimeKeeper:
     def tap(self, at_s: float) -> None:
         if tempo_bpm := self._taps.tap(at_s):
             self.ask(tempo_bpm)
-
-    def struck(self, onset_s: float, velocity: int, pitch: int) -> None:
-        if self._follower:
-            self._follower.hear(onset_s, velocity, pitch, self._tempo)
 
     def pulse(self, status: int, at_s: float) -> None:
         if not self._clock:
@@ -73,9 +77,9 @@ class TimeKeeper:
             and self._arrangement.slots[slot.number - 1].chorus != slot.chorus
         ):
             self._wanted_bpm = self._tempo.bpm_at(beat) + step_bpm
-        if self._wanted_bpm and self._follower:
-            self._follower = Follower(self._wanted_bpm)
-        leader = self._clock or self._follower
+        if self._wanted_bpm and self.following:
+            self.following = self._follow(self._wanted_bpm)
+        leader = self._clock or self.following
         held_back, self._held_back = self._held_back, 1.0 if self._clock else self._ritard(slot, beat)
         slowed_bpm = self._held_back != held_back and self._tempo.bpm_at(beat) * self._held_back / held_back
         if tempo_bpm := self._wanted_bpm or slowed_bpm or (leader and leader.steer(self._tempo, beat)):
