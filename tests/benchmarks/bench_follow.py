@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from itertools import cycle
+from math import inf
+from operator import itemgetter
 from statistics import median
 from time import process_time
 
 import numpy as np
 
-from fitting.bar_finder import lines
+from fitting.bar_finder import LineOnChanges, lines
 from fitting.beat_takes import kits, solo_lines, trios
 from sideman.listen.bar_finder import BarFinder
 from sideman.listen.follow import Follower
 from sideman.music.notes import Note
+from tests.benchmarks.bandstand import LEAD_IN_S, band_and_solo
 from tests.benchmarks.figure import Figure
+from tests.benchmarks.solo_lines import human_takes
 from tests.listening import followed
 
 BEATS, BEND_BEATS, COUNTED_BEATS = 96 * 4, 32 * 4, 8
@@ -68,21 +72,30 @@ def found(line, ahead):
     finder = BarFinder(line.meaning_at)
     notes = [(pitch, beat) for pitch, beat in line.notes if 8 < beat < BEATS]
     for pitch, beat in notes:
-        if offset := finder.hear(Note(beat, 0, pitch), beat - ahead):
+        if offset := finder.hear(Note(beat / 3, 0, pitch), beat - ahead):
             return offset, beat - notes[0][1]
     return 0, 0
 
 
+def comping():
+    """Sideman's own pianist, on the changes of real solos."""
+    for take in human_takes()[::6]:
+        slots, beats_per_s = take.slots(), take.tempo_bpm / 60
+        piano = band_and_solo(take, inf)[0].get("piano", ())
+        if notes := sorted(((n.pitch, (n.onset_s - LEAD_IN_S) * beats_per_s) for n in piano), key=itemgetter(1)):
+            yield LineOnChanges("piano", False, [slot.meaning_at(beat) for slot in slots for beat in range(4)], notes)
+
+
 def finding_the_bar():
-    unseen = [line for line in lines() if not line.fitted]
-    for kind in ("bass", "solo"):
+    unseen = [line for line in (*lines(), *comping()) if not line.fitted]
+    for kind in ("bass", "solo", "piano"):
         own = [line for line in unseen if line.kind == kind]
         tries = [(ahead, *found(line, ahead)) for line, ahead in zip(own, cycle((1, -1, 2, -2, 4, -4)))]
         waits = [beats for ahead, offset, beats in tries if offset == ahead]
         wrong = sum(offset not in (0, ahead) for ahead, offset, _ in tries)
         moved = sum(found(line, 0)[0] != 0 for line in own)
         yield Figure(
-            f"A {kind} line 1, 2 or 4 beats out: found, and after how many beats; misplaced; moved when in place",
+            f"A {kind} part 1, 2 or 4 beats out: found, and after how many beats; misplaced; moved when in place",
             f"{len(waits)} of {len(own)}, {median(waits or [0]):.0f}; {wrong}; {moved}",
         )
 

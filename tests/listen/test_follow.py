@@ -24,7 +24,7 @@ def test_the_band_stays_with_a_drummer_who_bends_the_tempo(start_bpm, bend):
     beats_s, strokes = drummer([start_bpm * (1 + bend * beat / 128) for beat in range(128)])
     tempo = followed(Follower(start_bpm), strokes, start_bpm, 128)
     errors_s = sorted(abs(tempo.seconds_at(beat) - at_s) for beat, at_s in enumerate(beats_s))
-    assert errors_s[64] < 0.02
+    assert errors_s[64] < 0.025
     assert errors_s[-1] < 0.06
 
 

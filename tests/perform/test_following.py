@@ -49,5 +49,5 @@ def test_through_playing_out_of_time_the_band_says_so_and_holds_steady(tmp_path)
     said, bars = follow(tmp_path, notes + [(rng.uniform(16, 48), 0.05, 60) for _ in range(90)])
     assert (said[0]["state"], said[0]["text"]) == ("lost", "Lost the beat: holding the tempo.")
     assert said[-1]["state"] != "lost"
-    assert all(bar["duration_s"] == pytest.approx(2, rel=0.08) for bar in bars if said[0]["t"] < bar["t"] < 48)
+    assert all(bar["duration_s"] == pytest.approx(2, rel=0.06) for bar in bars if said[0]["t"] < bar["t"] < 48)
     assert bars[44]["t"] == pytest.approx(88, abs=0.03)

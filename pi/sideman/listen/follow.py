@@ -17,7 +17,8 @@ from sideman.music.tempo import TempoMap
 WIDEST_TEMPO_RATIO = 1.25  # Against the tempo that was counted off, either way.
 LARGEST_STEP = 0.04  # Of the tempo, from one beat to the next.
 CATCH_UP = 0.8  # Of the distance to the human's beat, in one beat.
-CAUTION = 2  # The band moves by its certainty to this power, so when unsure it holds steady.
+UNSURE, SURE = 0.5, 0.9  # Below the first certainty the band holds steady; above the second it follows fully.
+CERTAINTY_WEIGHT = 0.15  # In a beat. Certainty falls at once, and has to be earned back.
 STOPPED_BEATS = 6.0
 RESTART_BEATS = 16.0
 
@@ -41,7 +42,7 @@ AROUND = np.exp(1j * tau * PLACES)
 
 class Follower:
     def __init__(self, tempo_bpm: float) -> None:
-        self.certainty = 0.0  # Of the place in the beat, from 0 to 1.
+        self._sharpness = self._usual_sharpness = SURE
         self._beats_per_s = tempo_bpm / 60 * np.exp(LOG_RATIOS)
         self._rhythm, self._beat_places = Rhythm(), BeatPlaces(PLACES)
         self._chances = np.zeros((len(LOG_RATIOS), len(PLACES)))
@@ -66,8 +67,13 @@ class Follower:
         places = self._chances.sum(axis=0)
         for habit in (own, all_keys):
             habit += HABIT_WEIGHT * (places @ SMEAR - habit)
-        self.certainty, angle = polar(places @ AROUND)
+        self._sharpness, angle = polar(places @ AROUND)
         self._place, self._tempo_bpm = angle / tau, 60 * float(self._chances.sum(axis=1) @ self._beats_per_s)
+
+    @property
+    def certainty(self) -> float:
+        """Of the place in the beat, from 0 to 1."""
+        return min(self._sharpness, self._usual_sharpness)
 
     def silent_beats(self, at_s: float) -> float:
         return (at_s - self._heard_s) * self._tempo_bpm / 60
@@ -77,7 +83,8 @@ class Follower:
         if (silent_beats := self.silent_beats(tempo.seconds_at(beat))) > RESTART_BEATS:
             return None
         lag_beats = 0.0 if silent_beats > STOPPED_BEATS else (self._place + silent_beats - beat + 0.5) % 1 - 0.5
-        boldness, now_bpm = self.certainty**CAUTION, tempo.bpm_at(beat)
+        self._usual_sharpness += CERTAINTY_WEIGHT * (self._sharpness - self._usual_sharpness)
+        boldness, now_bpm = min(max((self.certainty - UNSURE) / (SURE - UNSURE), 0), 1), tempo.bpm_at(beat)
         if silent_beats <= STOPPED_BEATS:
             self._steady_bpm += boldness * (self._tempo_bpm - self._steady_bpm)
         wanted_bpm = np.clip(self._steady_bpm * (1 + CATCH_UP * boldness * lag_beats), *60 * self._beats_per_s[[0, -1]])

@@ -6,8 +6,8 @@ from sideman.music.notes import Note
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM, TempoMap
 from sideman.perform.performer.recorder import Recorder
 
-LOST_BELOW, FOUND_ABOVE = 0.5, 0.75  # The follower's certainty...
-PATIENCE_BEATS = 6  # ...for this long.
+LOST_BELOW, FOUND_ABOVE = 0.6, 0.8  # The follower's certainty...
+PATIENCE_BEATS = 4  # ...for this long.
 SHOWN_BEATS = 16
 EPSILON = 1e-6
 
