@@ -72,7 +72,7 @@ def alone(played):
     ours = f"{score:.3f}; {unseen:.3f}; {min(scores.values()):.2f}"
     yield Figure("Note F-measure: mean of recordings; of those held out; worst", ours, others, "0.90", score >= 0.9)
     delay_ms = 1000 * median(delays_s)
-    yield Figure("Pitch known after the onset, median", f"{delay_ms:.0f} ms", "", "100 ms", delay_ms <= 100)
+    yield Figure("Pitch known after the onset, median", f"{delay_ms:.0f} ms", "", "70 ms", delay_ms <= 70)
     live, whole = timed(lambda sound: notes_in(sound, block_s=LIVE_BLOCK_S), played)[1], timed(notes_in, played)[1]
     others = f"aubio: {aubio_speed:.0f}×; SwiftF0: {swift_speed:.0f}×"
     yield Figure(

@@ -60,6 +60,13 @@ def test_it_sets_its_own_level_and_keeps_the_dynamics(gain):
     assert heard[0].velocity - heard[1].velocity == pytest.approx(24, abs=4)  # 12 dB.
 
 
+def test_a_soft_passage_stays_soft_and_a_loud_one_stays_loud():
+    notes = [Note(0.3 + i / 2, 0.4, 60 + i % 5, (50, 100, 50)[i // 30]) for i in range(90)]
+    velocities = [note.velocity for note in notes_in(horn(notes, 8000), 8000)]
+    assert velocities[59] - velocities[29] == pytest.approx(24, abs=3)  # 12 dB.
+    assert velocities[59] - velocities[89] == pytest.approx(24, abs=3)
+
+
 def test_the_size_of_the_blocks_changes_nothing():
     sound, ours = horn(line(TUNE)), {"piano": [Note(0.75, 0.2, 50)]}
     small, whole = (notes_in(sound, ours=ours, block_s=block_s) for block_s in (0.003, 10))

@@ -1,4 +1,4 @@
-"""How long after it was asked for a click is heard: a synth's, a mallet's, or a player's who plays along."""
+"""Measures how late a click is heard: a synth's, a mallet's, or a player's who plays along."""
 
 from collections.abc import Iterable, Sequence
 from statistics import median

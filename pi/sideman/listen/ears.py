@@ -60,7 +60,7 @@ class _Player:
         self.cut(heard, now_s)
         if self.due_s <= now_s:
             heard += self._phrases.tick(now_s)
-            self.cut([], now_s)
+            self.plan()
         return heard
 
     def cut(self, events: list[Heard], now_s: float) -> list[Heard]:
@@ -70,10 +70,13 @@ class _Player:
                 self._phrases.start(event.onset_s)
             elif isinstance(event, NoteEnd):
                 self._phrases.end(event.note, now_s)
+        self.plan()
+        return events
+
+    def plan(self) -> None:
         self.due_s = self.instrument.due_s
         if self.instrument.undecided_s == inf:  # Or a key that is not yet judged may carry the phrase on.
             self.due_s = min(self.due_s, self._melody.due_s, inf if self._melody.deciding else self._phrases.due_s)
-        return events
 
 
 def _ignore(*_: object) -> None:
@@ -99,7 +102,8 @@ class Ears:
         heard = player.tick(at_s)
         if not self._is_echo(source, player, data, at_s):
             player.instrument.hear(data, at_s)
-            heard += player.step(at_s)
+            player.plan()
+            heard += player.tick(at_s)
         return self._told(heard)
 
     def note(self, event: NoteStart | NoteEnd, now_s: float) -> list[Heard]:

@@ -1,4 +1,4 @@
-"""The state of a MIDI instrument's 16 channels: pedal, bend and breath, and whether they form an MPE zone."""
+"""Keeps the state of an instrument's 16 MIDI channels: pedal, bend, breath, and any MPE zone."""
 
 from collections import deque
 from dataclasses import dataclass, field

@@ -116,8 +116,9 @@ class MidiInstrument:
         self.channels = MidiChannels()
 
     def take(self, now_s: float) -> list[Gesture]:
-        for key in [key for key, arrival in self._arrivals.items() if arrival.due_s <= now_s]:
-            self._arrive(key)
+        if self._arrivals:
+            for key in [key for key, arrival in self._arrivals.items() if arrival.due_s <= now_s]:
+                self._arrive(key)
         sure: list[Gesture] = []
         chord_s = -inf
         while self._waiting:

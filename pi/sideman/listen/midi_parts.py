@@ -1,4 +1,4 @@
-"""The parts in a finished stream of MIDI, such as a file's track, with the notes that each plays."""
+"""Splits a finished stream of MIDI, such as a file's track, into parts and their notes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence

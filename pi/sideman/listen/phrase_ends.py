@@ -1,4 +1,4 @@
-"""Where a phrase ends: after a silence that adapts to the mean and variance of the inter-onset times."""
+"""Ends a phrase after a silence that adapts to the mean and variance of the inter-onset times."""
 
 from collections import deque
 from math import inf, sqrt

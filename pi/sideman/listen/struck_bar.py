@@ -1,4 +1,4 @@
-"""One stroke on a bar, in a recording: its pitch, and the moment at which that pitch began."""
+"""Finds the pitch of one stroke on a bar, in a recording, and the moment at which it began."""
 
 from math import log2
 from statistics import NormalDist

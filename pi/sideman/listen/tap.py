@@ -1,4 +1,4 @@
-"""Tap tempo."""
+"""Turns taps into a tempo."""
 
 from collections import deque
 from statistics import linear_regression

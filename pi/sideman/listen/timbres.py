@@ -1,4 +1,4 @@
-"""How each of our own notes sounds at the microphone, learnt while we play.
+"""Learns, while we play, how each of our own notes sounds at the microphone.
 
 A human only ever adds to a note's spectrum, and adds something else each time, so what the quieter of its last few
 soundings put into each bin is ours alone. Until a note has been heard, its part's level and its harmonics stand in.
