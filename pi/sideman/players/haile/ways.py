@@ -124,7 +124,7 @@ class Canon(Way):
         return self.voice.echo_in_time(event.pitch, event.velocity, onset_s, now_s)
 
 
-class Playback(Way):
+class PlayingBack(Way):
     _recording: list[Note] | None = None
     _cue_s = -inf
 
@@ -219,7 +219,7 @@ class Interrupt(Way):
 WAYS: dict[str, type[Way]] = {
     "answer": Answer,
     "repeat": Repeat,
-    "playback": Playback,
+    "playback": PlayingBack,
     "canon": Canon,
     "independent": Independent,
     "solo": Solo,
