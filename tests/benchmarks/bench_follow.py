@@ -80,7 +80,7 @@ def found(line, ahead):
 def comping():
     """Sideman's own pianist, on the changes of real solos."""
     for take in human_takes()[::6]:
-        slots, beats_per_s = take.slots(), take.tempo_bpm / 60
+        slots, beats_per_s = take.slots, take.tempo_bpm / 60
         piano = band_and_solo(take, inf)[0].get("piano", ())
         if notes := sorted(((n.pitch, (n.onset_s - LEAD_IN_S) * beats_per_s) for n in piano), key=itemgetter(1)):
             yield LineOnChanges("piano", False, [slot.meaning_at(beat) for slot in slots for beat in range(4)], notes)

@@ -24,7 +24,7 @@ WEIGHTS = {
 CHORD_WEIGHTS = (0.4, 0.5, -0.2, -1.2)  # Not fitted: comping keeps much closer to the chord than a line does.
 TOGETHER_S = 0.04
 DOUBT = 0.01  # Taken off the evidence with each note, so that chance does not add up over a long solo.
-PROOF, LEAD = 8.0, 1.5  # The evidence that an offset needs, and by how much it must beat every other.
+PROOF, LEAD = 8.0, 1.5  # The evidence that an offset needs, and its lead over the next, which may shrink as it grows.
 
 MeaningAt = Callable[[float], Meaning]
 
@@ -67,7 +67,7 @@ class BarFinder:
         ours = fits[OFFSETS.index(0)] + DOUBT
         self._evidence = [max(so_far + fit - ours, 0) for so_far, fit in zip(self._evidence, fits, strict=True)]
         second, best = sorted(self._evidence)[-2:]
-        if best < PROOF or best - second < LEAD:
+        if best < PROOF or best - second < LEAD * PROOF / best:
             return 0
         offset, self._evidence = OFFSETS[self._evidence.index(best)], [0.0] * len(OFFSETS)
         return offset
