@@ -29,7 +29,7 @@ SPANS = (3, 4, 6, 8, 11, 14, 18)
 ALLOWED_WAVER_SEMITONES = (0.25, 0.3, 0.39, 0.48, 0.75, 1.12, 1.77)
 OFF_KEY_WEIGHT = 0.7
 FEWEST_FRAMES, PATIENT_FRAMES = 3, 5
-PATIENCE = 0.13  # The share of the usual time between notes that may be spent on making sure.
+PATIENCE = 0.17  # The share of the usual time between notes that may be spent on making sure.
 PACE_WEIGHT, SLOWEST_PACE_S = 0.4, 0.6
 OVERTONE_FRAMES, OVERTONE_INTERVALS = 9, (12, 19, 24)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 HOP_S = 0.01
-WINDOW_S = 0.056  # The shortest that parts the harmonics of a double bass's low notes.
+WINDOW_S = 0.064  # The shortest that parts the harmonics of a double bass's low notes.
 FALL_S = 0.016  # The window peaks this near its end, so that it tells of newer sound than an even one.
 HIGHEST_HZ, THINNED_HZ = 5000.0, 11_000
 FILTER_STEPS, AT_ONCE = 5, 10  # A product of matrices gives many thinned samples for the price of one.
