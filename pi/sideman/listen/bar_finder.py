@@ -23,7 +23,7 @@ WEIGHTS = {
 }
 CHORD_WEIGHTS = (0.4, 0.5, -0.2, -1.2)  # Not fitted: comping keeps much closer to the chord than a line does.
 TOGETHER_S = 0.04
-DOUBT = 0.01  # Taken off the evidence with each note, so that chance does not add up over a long solo.
+DOUBT = 0.03  # Taken off the evidence with each note, so that chance does not add up over a long solo.
 PROOF, LEAD = 8.0, 1.5  # The evidence that an offset needs, and its lead over the next, which may shrink as it grows.
 
 MeaningAt = Callable[[float], Meaning]
