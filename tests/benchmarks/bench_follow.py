@@ -72,7 +72,7 @@ def found(line, ahead):
     finder = BarFinder(line.meaning_at)
     notes = [(pitch, beat) for pitch, beat in line.notes if 8 < beat < BEATS]
     for pitch, beat in notes:
-        if offset := finder.hear(Note(beat / 3, 0, pitch), beat - ahead):
+        if offset := finder.hear(Note(beat / 3, 0.2 * (line.kind == "piano"), pitch), beat - ahead):
             return offset, beat - notes[0][1]
     return 0, 0
 

@@ -61,7 +61,8 @@ class BarFinder:
     def hear(self, note: Note, beat: float) -> int:
         """The beats by which the player is ahead, at the note that proves it; otherwise 0."""
         in_chord = any(abs(note.onset_s - onset_s) < TOGETHER_S for onset_s in self._onsets_s)
-        self._onsets_s.append(note.onset_s)
+        if note.duration_s > TOGETHER_S:  # Or it is a grace note.
+            self._onsets_s.append(note.onset_s)
         weights = dict.fromkeys(WEIGHTS, CHORD_WEIGHTS) if in_chord and note.pitch > HIGHEST_BASS_PITCH else WEIGHTS
         fits = [weights[found[0]][found[1]] if found else 0.0 for found in clues(note.pitch, beat, self._meaning_at)]
         ours = fits[OFFSETS.index(0)] + DOUBT
