@@ -16,7 +16,7 @@ import numpy as np
 from fitting.corpus import corpus_folder, table
 from sideman.music.feel import FOLDER
 
-HELD_OUT = {"drummer4", "drummer5", "drummer8", "drummer10"}
+HELD_OUT = {"drummer4", "drummer5", "drummer7", "drummer8", "drummer10"}
 # The drummers' names for each feel, the steps in one of our beats, and our beats in one of theirs.
 STYLES = {
     "swing": (r"jazz(/(swing|mediumfast|fast))?$", 3, 1),

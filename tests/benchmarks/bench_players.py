@@ -83,10 +83,13 @@ def styles():
         each = ", ".join(f"{feel} {share:.0%}" for feel, share in right.items())
         each += f"; samba at its usual tempo, two bars to one {np.mean(judge.predict(fast_samba) == 'samba'):.0%}"
         overall = np.mean(list(right.values()))
+        unseen = {feel: stretches(take for take in grooves(feel) if not chosen(take)) for feel in NAMED}
+        theirs = [np.mean(judge.predict(rows) == feel) for feel, rows in unseen.items() if rows]
+        other = f"the other real drummers: {np.mean(theirs):.0%}" if theirs else ""
         yield Figure(
             f"Four bars named rightly by a forest fitted to {who}",
             f"{overall:.0%} ({each})",
-            "",
+            other,
             "85%",
             overall >= 0.85,
         )

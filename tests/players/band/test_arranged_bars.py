@@ -1,14 +1,18 @@
 from dataclasses import replace
 from itertools import groupby
+from statistics import mean
 
 import pytest
 
+from sideman.files.recording import read_recording
 from sideman.music.feel import FEELS
 from sideman.music.harmony.transpose import transpose_chart
 from sideman.music.notes import BeatNote
 from sideman.music.tune import Tune
+from sideman.perform.offline import perform_offline
 from sideman.players.band.kit import KEYS
 from tests.bandstand import bars_of, chart_of, on_grid, perform, slots_of
+from tests.takes import programme
 
 
 def played(chart, feel="swing", kinds=("head",), seed=1, ending="hold", **tune):
@@ -129,3 +133,17 @@ def test_in_drum_fours_the_others_stop_and_come_back_on_the_one(feel):
         solo = [note for note in parts["drums"] if 16 <= note.beat < 32]
         assert len(solo) > 24 and len({note.pitch for note in solo}) >= 5
         assert any(note.pitch == KEYS["crash"] and 32 <= note.beat < 32.06 for note in parts["drums"])
+
+
+@pytest.mark.parametrize(("part", "lowest", "highest"), [("bass", 28, 67), ("piano", 45, 96)])
+def test_bass_and_piano_take_a_chorus_in_their_own_range_over_a_quieter_band(tmp_path, part, lowest, highest):
+    perform_offline(programme("blues", choruses=f"rest,{part},rest", tempo=120), tmp_path)
+    tracks = read_recording(tmp_path).tracks
+    before, during = ({p: [n for n in tracks[p] if s <= n.onset_s < s + 23.9] for p in tracks} for s in (0, 24))
+    onsets = [round(note.onset_s * 6) for note in during[part]]  # In triplets.
+    single = [at for at in onsets if onsets.count(at) == 1]
+    assert sum(at % 3 > 0 for at in single) >= 12  # A line, and not a walk or chords.
+    assert all(lowest <= note.pitch <= highest for note in during[part])
+    assert mean(n.velocity for n in during["drums"]) < mean(n.velocity for n in before["drums"])
+    assert "soloist" not in tracks
+    assert any(48 <= note.onset_s < 48.03 and note.pitch % 12 == 5 for note in tracks["bass"])
