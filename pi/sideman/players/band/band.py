@@ -39,10 +39,10 @@ class Band:
         self.reactions = reactions or Reactions(TempoMap(chart.tempo_bpm), 0.0, rng)
         self._section = RhythmSection(rng, brushes=tune.part("drums").program == BRUSH_KIT)
         self._melody = self._horn = Head(chart, chart.melody)
-        if tune.head != "melody":
-            self._horn = (
-                Head(chart, tune.harmony or harmonize(chart)) if tune.head == "harmony" else Head(Chart("", ()), ())
-            )
+        if tune.head == "harmony":
+            self._horn = Head(chart, tune.harmony or harmonize(chart))
+        elif tune.head == "human":
+            self._horn = Head(Chart(chart.title, chart.bars), ())
         self._rhythm = {part: NoteSequence(notes) for part, notes in tune.rhythm.items() if notes}
         chorus_beats = sum(bar.meter.beats for bar in chart.bars)
         last_beat = max((sequence.notes[-1].beat for sequence in self._rhythm.values()), default=-1.0)

@@ -136,11 +136,9 @@ class Bassist:
                 pitch = leads_to if letter == "N" else degrees.get(letter, root)
             if letter == "5" and not then and pitch == self._goal != root:
                 pitch = degrees["3"]  # Don't give the next root away.
-            velocity = (
-                GHOST_VELOCITY if letter == "g" else VELOCITY if end - beat > 0.5 or beat % 1 == 0 else LIGHT_VELOCITY
-            )
-            length = (end - beat) * (0.5 if letter == "g" else cue.groove.bass.legato)
-            notes.append(cue.note(beat, length, pitch, velocity + self._rng.gauss(0, 3)))
+            full = VELOCITY if end - beat > 0.5 or beat % 1 == 0 else LIGHT_VELOCITY
+            velocity, legato = (GHOST_VELOCITY, 0.5) if letter == "g" else (full, cue.groove.bass.legato)
+            notes.append(cue.note(beat, (end - beat) * legato, pitch, velocity + self._rng.gauss(0, 3)))
         return notes
 
 
