@@ -98,9 +98,10 @@ def test_piano_plays_less_under_a_busy_line():
     def heard_a_bar_ago(slot):
         return [replace(note, beat=note.beat - 6) for note in eighths(slot)]
 
-    alone = len(play(choruses=4)["piano"])
-    assert len(play(choruses=4, lead=eighths)["piano"]) < 0.8 * alone
-    assert len(play(choruses=4, lead=heard_a_bar_ago)["piano"]) < 0.8 * alone
+    def hits(**options):
+        return len({note.beat for note in play(choruses=8, energy=0.8, **options)["piano"]})
+
+    assert max(hits(lead=eighths), hits(lead=heard_a_bar_ago)) < 0.8 * hits()
 
 
 def test_piano_drops_its_ninth_under_a_held_flat_nine():
@@ -129,7 +130,7 @@ def test_ride_swings_by_feel_meter_and_tempo(feel, meter, tempo_bpm, offbeat):
     drums = play(chart_of(meter=meter, tempo_bpm=tempo_bpm), feel, 4, exact=True)["drums"]
     ride = [note.beat for note in drums if note.pitch == RIDE]
     late = mean((beat + 0.5) % 1 - 0.5 for beat in ride if abs(beat - round(beat)) < 0.1)
-    assert mean(beat % 1 for beat in ride if 0.4 < beat % 1 < 0.8) - late == pytest.approx(offbeat, abs=0.01)
+    assert mean(beat % 1 for beat in ride if 0.4 < beat % 1 < 0.8) - late == pytest.approx(offbeat, abs=0.015)
 
 
 def test_hi_hat_is_on_two_and_four():

@@ -135,7 +135,7 @@ class Band:
             half_bars,
             [BeatNote(note.beat * rate, note.length_beats * rate, note.pitch) for note in lead],
             1.0 if slot.turn == Turn.BASS else busy,
-            reticence=RETICENCE.get(slot.turn, 0.0),
+            reticence=RETICENCE.get(slot.turn, busy * (1 - habits.repeats) / 2),
             top=top,
             drawn=drawn,
         )

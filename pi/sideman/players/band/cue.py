@@ -94,7 +94,9 @@ class Cue:
     def may_push(self) -> bool:
         """Whether the next bar's chord may be played early."""
         after = self.following
-        stops = after is None or self.last or after.turn == Turn.DRUMS or bool(after.bar.kicks) or after.bar.silent
+        if after is None or after.turn in (Turn.FINAL, Turn.DRUMS):
+            return False
+        stops = after.bar.kicks or after.bar.silent or after.ending == "cut"
         return not stops and self.slot.next_chord.root is not None and not self.is_break(self.beats - 0.01)
 
     @property

@@ -117,7 +117,8 @@ class Pianist:
                 elif mine[0].letter in "ri" or len(mine) == 1:
                     mine[0] = replace(mine[0], letter="x")
             if cue.reticence and self._rng.random() < cue.reticence:
-                needed = span.chord != self._stated and (span.end - span.start > PASSING_BEATS or span.start == 0)
+                passing = cue.register is not None and span.start > 0 and span.end - span.start <= PASSING_BEATS
+                needed = span.chord != self._stated and not passing
                 longest = span.end if patterns.sustains else LATEST_BEATS
                 mine = [
                     Hit(h.beat, min(h.end, h.beat + longest), h.meaning) for h in mine[: needed or patterns.sustains]
