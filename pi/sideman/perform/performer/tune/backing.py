@@ -13,11 +13,15 @@ from sideman.music.tune import Tune
 from sideman.perform.performer.outputs import SYNTH_LEAD_S, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.agenda import Agenda
+from sideman.perform.performer.tune.arrangement import Arrangement
+from sideman.perform.performer.tune.front_line import PHRASE_BARS
 from sideman.perform.programme.programme import Programme
 from sideman.players.band.band import Band
 from sideman.players.band.cue import Cue
 from sideman.players.band.reacting import Reactions
+from sideman.players.band.rhythm_section import SOLOISTS
 from sideman.players.band.unison import Parts
+from sideman.players.genjam.interpret.plain import PlainSoloist
 
 PEDAL_DOWN = 127
 PEDAL_LAG_BEATS = 0.15  # A pianist pedals just after the chord, so that the one before is not caught.
@@ -25,8 +29,16 @@ PEDAL_LAG_BEATS = 0.15  # A pianist pedals just after the chord, so that the one
 
 class Backing:
     def __init__(
-        self, programme: Programme, tune: Tune, tempo: TempoMap, agenda: Agenda, outputs: Outputs, recorder: Recorder
+        self,
+        programme: Programme,
+        tune: Tune,
+        tempo: TempoMap,
+        arrangement: Arrangement,
+        agenda: Agenda,
+        outputs: Outputs,
+        recorder: Recorder,
     ) -> None:
+        self._arrangement = arrangement
         self._tempo, self._agenda, self._outputs, self._recorder = tempo, agenda, outputs, recorder
         if programme.number.intro:  # The written melody belongs to the written intro.
             tune = replace(tune, chart=replace(tune.chart, intro_melody=()))
@@ -34,8 +46,14 @@ class Backing:
         self.band = Band(tune, programme.random("band"), self.reactions)
         self._lead_s = programme.synth_delay_s + SYNTH_LEAD_S
         self._parts = {"bass", "piano", "drums", *tune.rhythm}
+        self._soloists = {
+            turn: PlainSoloist(part, programme.random(part), tune.feel) for turn, part in SOLOISTS.items()
+        }
+        self._solo: list[BeatNote] = []  # The bassist's or the pianist's latest phrase.
 
     def make(self, slot: Slot, lead: Sequence[BeatNote], following: Slot | None, now_s: float) -> None:
+        if slot.turn in SOLOISTS:
+            lead = self._solo_over(slot)
         self.play(self.band.bar(slot, self._tempo.bpm_at(slot.start_beat), lead, following, now_s))
         for down, up in self.band.take_pedalling():
             pedal = BeatControl(down + PEDAL_LAG_BEATS, SUSTAIN, PEDAL_DOWN), BeatControl(up - 0.05, SUSTAIN, 0)
@@ -48,6 +66,15 @@ class Backing:
     def play(self, parts: Parts) -> None:
         for part, notes in parts.items():
             self._outputs.play(part, notes)
+
+    def _solo_over(self, slot: Slot) -> list[BeatNote]:
+        if slot.turn_bar % PHRASE_BARS == 0:
+            arrangement = self._arrangement
+            slots = arrangement.slots[slot.number : slot.number + min(PHRASE_BARS, slot.turn_bars - slot.turn_bar)]
+            arrangement.fixed = max(arrangement.fixed, slots[-1].number + 1)
+            held = [note for note in self._solo if note.end_beat > slot.start_beat]
+            self._solo = held + self._soloists[slot.turn].solo(slots, self._tempo.bpm_at(slot.start_beat))
+        return self._solo
 
     def _react(self, cue: Cue, beat: float, now_s: float) -> None:
         at_s = self._tempo.seconds_at(cue.slot.start_beat + beat / cue.rate)

@@ -39,7 +39,7 @@ class Bandstand:
         self.agenda = Agenda(tempo)
         self.done = False
         self.presses: list[tuple[float, int]] = []
-        self._backing = Backing(programme, tune, tempo, self.agenda, outputs, recorder)
+        self._backing = Backing(programme, tune, tempo, self.arrangement, self.agenda, outputs, recorder)
         self._begin(programme)
         self.time = TimeKeeper(programme, tempo, self.arrangement, self.agenda, outputs, recorder)
         self.front_line = None
