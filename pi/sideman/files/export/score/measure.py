@@ -97,7 +97,7 @@ def _marks(note: Element, value: Value, accidental: str | None, beam_words: list
 def _harmony(measure: Element, chord: Chord, offset: int) -> None:
     harmony = add(measure, "harmony")
     if chord.root is None:
-        add(add(harmony, "root"), "root-step", "C", text="")
+        add(harmony, "function", "")  # MuseScore 3 would print a root, even a hidden one.
         add(harmony, "kind", "none", text="N.C.")
     else:
         root, text, bass = symbol_parts(chord)

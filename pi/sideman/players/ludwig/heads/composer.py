@@ -16,7 +16,7 @@ from sideman.music.harmony.analysis import analyse_chart, meaning_over
 from sideman.music.harmony.cadence import final_chord
 from sideman.music.jfugue import spell
 from sideman.music.notes import BeatNote
-from sideman.players.ludwig.composer import Composition, checked_effort
+from sideman.players.ludwig.composer import USUAL_EFFORT, Composition, checked_effort
 from sideman.players.ludwig.evolution import evolve
 from sideman.players.ludwig.heads.melody_rules import MelodyRules
 from sideman.players.ludwig.heads.phrase_plan import plan_phrases, same_chords
@@ -29,7 +29,6 @@ from sideman.players.ludwig.runs import Report, run_together
 from sideman.players.ludwig.sections import LONGEST_WHOLE
 
 MOST_HEAD_BARS, MOST_HEAD_INSPIRATIONS = 256, 8
-EFFORT = (99, 30)  # Generations and population.
 COMMONEST_SHARE = 0.2  # No pitch may be commoner than this, or than the inspirations' commonest.
 COMPASS = 17  # Semitones: an octave and a fourth.
 
@@ -51,10 +50,11 @@ def compose_head(
     report: Report | None = None,
 ) -> ComposedHead:
     """The inspirations are lists of JFugue tokens. The rest is as for `compose`."""
+    chart = _changes_only(chart)
     if len(chart.bars) > MOST_HEAD_BARS or not 1 <= len(inspirations) <= MOST_HEAD_INSPIRATIONS:
         raise InputError(f"A head has at most {MOST_HEAD_BARS} bars, and 1 to {MOST_HEAD_INSPIRATIONS} inspirations.")
-    generations, population = checked_effort(generations, population, seed, EFFORT, 16 * len(chart.bars))
-    random, chart = np.random.default_rng(seed), _changes_only(chart)
+    generations, population = checked_effort(generations, population, seed, USUAL_EFFORT, 16 * len(chart.bars))
+    random = np.random.default_rng(seed)
     meter, beats = chart.bars[0].meter, sum(bar.meter.beats for bar in chart.bars)
     meaning_at = cache(meaning_over(chart.bars, analyse_chart(chart).bars))
     lines = [line_of(tokens[:LONGEST_WHOLE], meter) for tokens in inspirations]
@@ -91,9 +91,11 @@ def _cosine(relations: Relations, piece: list[int]) -> float:
 
 
 def _changes_only(chart: Chart) -> Chart:
-    """Intro, interlude, coda and kicks belong to the old melody."""
-    bars = tuple(replace(bar, kicks=(), silent=False) for bar in chart.bars)
-    return Chart(chart.title, bars, chart.tempo_bpm, chart.key, chart.style, solo_bars=chart.solo_bars)
+    """Intro, interlude, coda and kicks belong to the old melody. So does a head with breaks, if solos have a form."""
+    breaks = any(bar.kicks or change.chord.root is None for bar in chart.bars for change in bar.changes)
+    bars, solo_bars = (chart.solo_bars, ()) if breaks and chart.solo_bars else (chart.bars, chart.solo_bars)
+    plain = tuple(replace(bar, kicks=(), silent=False) for bar in bars)
+    return Chart(chart.title, plain, chart.tempo_bpm, chart.key, chart.style, solo_bars=solo_bars)
 
 
 def _compass(sources: Sequence[Source]) -> range:

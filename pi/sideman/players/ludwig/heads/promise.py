@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sideman.players.ludwig.heads.melody_rules import RUBS, MeaningAt, harmony_costs
 from sideman.players.ludwig.heads.rhythm import Placed
-from sideman.players.ludwig.heads.source import REST, Source
+from sideman.players.ludwig.heads.source import BEAT, REST, Source
 from sideman.players.ludwig.likeness import MOST_COPIED
 
 PASSES = 3
@@ -22,7 +22,7 @@ class Promise:
         self._heard = self._heard.ravel()
         self._is_symbol = (self._heard[:, None] == np.arange(len(symbols))).astype(np.float32)
         pitches, lengths = symbols.T
-        self._usual_length = float(lengths[self._heard].mean())
+        self._usual_length = max(float(lengths[self._heard].mean()), BEAT)
         sung = np.isin(pitches, compass)
 
         @cache
@@ -50,6 +50,6 @@ class Promise:
             agrees = (gains.argmax(axis=1)[:, None] == self._heard) & usable[:, self._heard]
             agreements = np.bincount(shifts[agrees], minlength=length + width).astype(np.float64)
         within = np.minimum(agreements, most)
-        # More notes can always share more relations, but a head should be no busier than its inspiration.
+        # More notes share more relations, but a head should on average be no busier than its inspiration, or than quarter notes.
         calm = min((rhythm[-1].onset + rhythm[-1].length) / length / self._usual_length, 1)
-        return float((within * (within - 1)).sum() / (length * width)) * calm
+        return float((within * (within - 1)).sum() / (length * width)) * calm**2
