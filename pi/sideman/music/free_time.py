@@ -25,7 +25,8 @@ def find_tempo(phrases: Iterable[Sequence[Note]]) -> float:
 
 def written_line(notes: Sequence[Note], tempo_bpm: float) -> list[BeatNote]:
     """The line from beat 0. Each length is rounded alone, since free playing drifts from any grid."""
-    per_s, beat, line = tempo_bpm / 60, 0.0, []
+    per_s, beat = tempo_bpm / 60, 0.0
+    line: list[BeatNote] = []
     for note, after in pairwise([*notes, *notes[-1:]]):
         span = (note.duration_s if after is note else after.onset_s - note.onset_s) * per_s
         breathes = (after.onset_s - note.end_s) * per_s >= BREATH_BEATS

@@ -10,7 +10,7 @@ from sideman.music.harmony.quality import DOMINANTS, Quality
 from sideman.music.harmony.spans import Span, spans_of
 
 # These add to the scores by which a tune's key is found.
-IS_THE_KEY, IS_RESOLVED_TO, IS_PLAIN, ENDS_CODA = 3.0, 0.6, 0.5, 2.0
+IS_THE_KEY, IS_RESOLVED_TO, IS_PLAIN, IS_HELD, ENDS_CODA = 3.0, 0.6, 0.5, 1.2, 2.0
 
 
 def final_chord(chart: Chart) -> Chord:
@@ -35,7 +35,8 @@ def final_chord(chart: Chart) -> Chord:
         if (key := key_with_tonic(span)) and (closes or (lands and not leads)):
             resolved = before.quality in DOMINANTS and before.falls_to(span) == 7 and span.quality not in DOMINANTS
             plain = span.quality in AT_REST and 6 not in span.chord.tones
-            landing = IS_RESOLVED_TO * resolved + IS_PLAIN * plain + ENDS_CODA * closes
+            held = span is spans[-1] and span.quality not in DOMINANTS and span.bars >= (1 if plain else 2)
+            landing = IS_HELD * held + IS_RESOLVED_TO * resolved + IS_PLAIN * plain + ENDS_CODA * closes
             landed[key] = max(landed.get(key, 0), landing)
     tonics = [(key, span) for span in [*spans_of(form), *spans] if (key := key_with_tonic(span))]
     if not tonics:
@@ -48,7 +49,7 @@ def _best_spelling(tonics: list[Span]) -> Chord:
     """The last that is at rest. A seventh chord is one only where the tune dwells on it, as a blues does."""
     sevenths = [span for span in tonics if span.quality in DOMINANTS]
     plain = [span for span in tonics if span.quality not in DOMINANTS]
-    if sum(span.bars for span in sevenths) > 3 * sum(span.bars for span in plain):
+    if tonics[-1].quality in DOMINANTS and sum(span.bars for span in sevenths) > 3 * sum(span.bars for span in plain):
         return max(reversed(sevenths), key=lambda span: sum(s.bars for s in sevenths if s.chord == span.chord)).chord
     last = plain[-1]
     before = plain[-2] if len(plain) > 1 and plain[-2].beat + plain[-2].length_beats == last.beat else last

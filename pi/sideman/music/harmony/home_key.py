@@ -20,7 +20,7 @@ WEIGHTS = {
     "last": 0.3,
     "closing": 0.6,  # It is anywhere in the last four bars.
     "closing cadence": 1.1,
-    "turnaround": 0.3,  # The last chord is its V.
+    "turnaround": 0.2,  # The last chord is its V.
     "comes to rest": 0.5,  # It is the last chord that is major, or minor with no seventh.
     "bass": 2.2,  # The share of the tune with the tonic in the bass.
 }
@@ -69,7 +69,8 @@ def signs(bars: Sequence[Bar]) -> dict[Key, dict[str, float]]:
         rests = not leads and span.quality not in DOMINANTS
         sign["time"] += span.bars / total_bars
         sign["cadences"] += 4 * (reached and rests) / total_bars
-        sign["opening"] += span is spans[0] and not (leads and span.quality == Quality.MINOR_SEVENTH)
+        if span is spans[0]:  # A pickup says less, and so does the ii of a ii-V.
+            sign["opening"] = 0.5 if leads and span.quality == Quality.MINOR_SEVENTH else min(2 * span.bars, 1)
         if end > starts[max(len(bars) - CLOSING_BARS, 0)]:
             sign["last but one"] += span.beat <= starts[max(len(bars) - 2, 0)] < end
             sign["last"] += span.beat <= starts[-2] < end

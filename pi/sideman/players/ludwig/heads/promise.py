@@ -50,6 +50,6 @@ class Promise:
             agrees = (gains.argmax(axis=1)[:, None] == self._heard) & usable[:, self._heard]
             agreements = np.bincount(shifts[agrees], minlength=length + width).astype(np.float64)
         within = np.minimum(agreements, most)
-        # More notes share more relations, but a head should on average be no busier than its inspiration, or than quarter notes.
+        # More notes share more relations, but a head should be no busier than its inspiration, or than quarter notes.
         calm = min((rhythm[-1].onset + rhythm[-1].length) / length / self._usual_length, 1)
         return float((within * (within - 1)).sum() / (length * width)) * calm**2
