@@ -12,6 +12,7 @@ from sideman.files.library.seals import sealed
 from sideman.files.library.tune_file import read_tune, tune_text
 from sideman.files.library.tunes import find_tune, read_charts
 from sideman.music.harmony.transpose import transpose_chart
+from sideman.music.notes import BeatNote
 from tests.files.test_ireal import link, record
 from tests.files.test_musicxml import arranged_score
 
@@ -144,6 +145,13 @@ def test_an_unedited_import_of_the_first_version_gains_its_solo_form(tmp_path):
     assert (len(chart.intro), len(chart.bars), len(chart.solo_bars), bar_text(chart.bars[1])) == (0, 24, 2, "Do7")
     path.write_text(path.read_text().replace("F7", "G7"))
     assert len(read_tune(path).chart.intro) == 24
+
+
+def test_a_melody_of_the_first_version_runs_on_into_the_interlude(tmp_path):
+    text = 'version = 1\nchords = "| C | [Interlude] D | [Solos] E |"\nmelody = "C5:4 | r:1 D5:3 | E5:4"'
+    (tmp_path / "old.toml").write_text(text)
+    chart = read_tune(tmp_path / "old.toml").chart
+    assert (chart.melody, chart.interlude_melody) == ((BeatNote(0, 4, 72),), (BeatNote(1, 3, 74),))
 
 
 def test_an_old_import_that_shows_signs_of_a_lost_remark_is_told_from_a_plain_one(tmp_path):

@@ -1,4 +1,4 @@
-"""`sideman chart`. It loads neither NumPy nor Rich, so that it answers at once."""
+"""`sideman chart`: prints a chart as text or JSON. It loads neither NumPy nor Rich, so that it answers at once."""
 
 import json
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""Charts as musicians have them: typed, from iReal Pro, and in MusicXML."""
+"""Readers of charts: typed, iReal Pro, MusicXML, ChordPro and Impro-Visor."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from sideman.errors import InputError
 from sideman.files.charts.directions import mark_bars, names_section, read_directions
 from sideman.files.charts.repeats import Route, route
-from sideman.files.charts.solo_remarks import follow_remarks, in_order, solo_form
+from sideman.files.charts.solo_remarks import follow_remarks, in_order, read_remark, solo_form
 from sideman.files.charts.written import CODA, INTRO, WrittenBar, check_length, part_named
 from sideman.music.chart import Bar
 from sideman.music.harmony.home_key import estimate_key
@@ -33,7 +33,11 @@ def arrange(
     written: Sequence[WrittenBar], remarks: Sequence[str], form: Sequence[str], key: Key | None
 ) -> WrittenArrangement:
     """`remarks` are about the whole chart, and `form` is the order of its sections, if it gives one."""
-    if not remarks and not form and not any(bar.words or bar.part for bar in written):
+    if (
+        not remarks
+        and not form
+        and not any(bar.part or (bar.words and any(map(_matters, bar.words))) for bar in written)
+    ):
         return WrittenArrangement(route(written))
     head_page = [copy(bar) for bar in written]
     _settle_parts(head_page)
@@ -57,6 +61,10 @@ def arrange(
     _end_head(plan, left.ends_at_fine)
     _add_out_head(plan.head, _in_full(parts["out"]))
     return plan
+
+
+def _matters(words: str) -> bool:
+    return "solo" in words.lower() or bool(read_directions(words) or read_remark(words))
 
 
 def _settle_parts(bars: Sequence[WrittenBar]) -> None:

@@ -1,4 +1,4 @@
-"""Which kind of chart a file or link holds."""
+"""Tells which kind of chart a file or link holds, and opens it with that reader."""
 
 import re
 from collections.abc import Iterator

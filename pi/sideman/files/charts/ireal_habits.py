@@ -1,4 +1,4 @@
-"""Arrangements that iReal Pro has no sign for, told from how its writers make do."""
+"""Finds the heads and interludes that iReal Pro charts mark as an intro or a coda."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Written bars made into a chart."""
+"""Makes a chart from written bars, with its repeats unrolled and its parts set apart."""
 
 import re
 from collections import Counter

@@ -1,6 +1,8 @@
-"""What an import of version 1 gains as it is read, and what it could gain only from its chart."""
+"""What a tune file of version 1 gains as it is read, and what an import could gain only from its chart."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from sideman.files.charts.ireal_habits import (
 from sideman.files.charts.typed_chords import ZERO
 from sideman.files.library.seals import SEAL, read_sealed
 from sideman.music.chart import Chart
+from sideman.music.notes import BeatNote
 
 BAR = re.compile(r"\| (?:[0-9]+/[0-9]+ )?([^|\n]*?) *(?=\|)")
 SOLO_FORM_BARS = (4, 8, 12, 16, 24)
@@ -29,6 +32,19 @@ def with_arrangement(chart: Chart, chords: str) -> Chart:
     """The chart with the head, solos and interlude that its stored `chords` are enough to tell."""
     arranged = coda_as_interlude(intro_as_head(chart))
     return arranged if arranged is not chart and not chart.melody and is_ireal_spelling(chords) else chart
+
+
+def as_one_chorus(chart: Chart) -> Chart:
+    """In version 1 a melody runs on through an interlude and written solos, which were part of the chorus."""
+    later = chart.interlude + chart.solo_bars
+    return replace(chart, bars=chart.bars + later) if later else chart
+
+
+def split_after_head(notes: Sequence[BeatNote], chart: Chart) -> tuple[tuple[BeatNote, ...], tuple[BeatNote, ...]]:
+    """Such a melody's notes in the head, and those in the interlude."""
+    head, interlude = (sum(bar.meter.beats for bar in bars) for bars in (chart.bars, chart.interlude))
+    later = (replace(note, beat=note.beat - head) for note in notes if head <= note.beat < head + interlude)
+    return tuple(note for note in notes if note.beat < head), tuple(later)
 
 
 def is_unedited(path: Path) -> bool:

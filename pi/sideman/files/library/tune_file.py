@@ -14,7 +14,13 @@ from sideman.files.charts.layout import chart_text
 from sideman.files.charts.typed import read_typed
 from sideman.files.charts.typed_melody import melody_text, read_typed_melody
 from sideman.files.library.released_feels import feel_was_guessed
-from sideman.files.library.released_imports import is_unedited, respelt, with_arrangement
+from sideman.files.library.released_imports import (
+    as_one_chorus,
+    is_unedited,
+    respelt,
+    split_after_head,
+    with_arrangement,
+)
 from sideman.files.library.tune_parts import PartFields, settle_parts, tidy_parts
 from sideman.files.storage import store
 from sideman.music.chart import MELODY_FIELDS, Chart
@@ -71,12 +77,13 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
         chart = better if is_unedited(path) else chart
     if fields.head_file and (fields.melody or fields.harmony):
         raise InputError(f"{path}, head_file: the head is also typed in the tune. Keep one of them.")
+    page = as_one_chorus(chart) if fields.first_version else chart
     melodies: dict[str, Any] = {}
     for run, name in MELODY_FIELDS.items():
         with _at(path, f"{name}, "):
-            melodies[name] = read_typed_melody(getattr(fields, name), getattr(chart, run))
+            melodies[name] = read_typed_melody(getattr(fields, name), getattr(page, run))
     with _at(path, "harmony, "):
-        harmony = read_typed_melody(fields.harmony, chart.bars)
+        harmony = read_typed_melody(fields.harmony, page.bars)
     rhythm: dict[str, tuple[BeatNote, ...]] = {}
     programs: dict[str, int] = {}
     if sequences and (fields.head_file or fields.rhythm_file):
@@ -84,10 +91,14 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
 
         if fields.head_file:
             with _at(path, "head_file: "):
-                melodies["melody"], harmony = read_head(_beside(path, fields.head_file), chart, fields.lead_in_beats)
+                melodies["melody"], harmony = read_head(_beside(path, fields.head_file), page, fields.lead_in_beats)
         if fields.rhythm_file:
             with _at(path, "rhythm_file: "):
                 rhythm, programs = read_rhythm(_beside(path, fields.rhythm_file), chart, fields.lead_in_beats)
+    if page is not chart:
+        melodies["melody"], later = split_after_head(melodies["melody"], chart)
+        melodies["interlude_melody"] = melodies["interlude_melody"] or later
+        harmony, _ = split_after_head(harmony, chart)
     with _at(path):
         parts = settle_parts(fields.parts, programs)
         tune = replace(plain_tune(replace(chart, **melodies)), harmony=harmony, rhythm=rhythm, parts=parts)
