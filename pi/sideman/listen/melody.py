@@ -6,7 +6,7 @@ from math import inf
 from sideman.listen.midi_instrument import GATHER_S, PlayedKey
 from sideman.listen.voicing import Voicing
 from sideman.music.heard_events import ChordStruck, Heard, NoteEnd, NoteStart
-from sideman.music.notes import Note
+from sideman.music.notes import OCTAVE, Note
 
 CHORD_SPREAD_S = 0.06
 CHORD_KEYS = 3
@@ -17,7 +17,6 @@ PEDALLED_S = 1.0  # The pedal carries a note until this long after its onset, so
 FADED_S = 2.0  # A key that has been down for longer may be stuck, and hides no other.
 STUCK_S = 12.0
 SHORTEST_S = 0.001
-OCTAVE = 12
 
 
 @dataclass(slots=True)

@@ -7,12 +7,12 @@ from operator import mul
 
 from sideman.listen.midi_instrument import PlayedKey
 from sideman.listen.network import load_layers
+from sideman.music.notes import OCTAVE
 
 MEMORY_S = 3.0
 SPANS_S = (0.1, 0.4, 1.5)
 REMEMBERED_CHORDS = 12
 NEWEST_WEIGHT = 0.3
-OCTAVE = 12
 DYNAMIC_STEP = 25
 MIDDLE_PITCH = 64
 

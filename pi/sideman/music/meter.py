@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+PHRASE_BARS = 4  # The usual length of a phrase, for heads, solos and fills alike.
+
 
 @dataclass(frozen=True, slots=True)
 class Meter:

@@ -1,9 +1,9 @@
 """The range that a soloist plays in: its character's, moved to lie on its instrument, unless the tune sets one."""
 
+from sideman.music.notes import OCTAVE
 from sideman.music.tune import DEFAULT_PARTS
 from sideman.players.genjam.characters import Character
 
-OCTAVE = 12
 # Where a good player improvises on each General MIDI instrument, counted from 0.
 INSTRUMENT_RANGES = {
     **dict.fromkeys((*range(8), *range(16, 22), 23), (55, 89)),  # Keyboards and accordions.

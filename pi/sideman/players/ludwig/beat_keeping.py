@@ -38,7 +38,7 @@ def beat_groups(lengths: Sequence[int], unit: int) -> Iterator[range]:
 
 
 @dataclass(frozen=True)
-class Rhythm:
+class SymbolRhythm:
     """What the inspirations' symbols are as music. The arrays go by symbol."""
 
     lengths: Pieces  # In ticks.
@@ -54,7 +54,7 @@ class Rhythm:
         return cycle(groups)
 
 
-def rhythm_of(spellings: Sequence[str], inspirations: Sequence[Pieces]) -> Rhythm | None:
+def rhythm_of(spellings: Sequence[str], inspirations: Sequence[Pieces]) -> SymbolRhythm | None:
     """None unless every symbol is JFugue. Bare numbers and letters are, but then all are quarter notes."""
     try:
         lengths = np.array([ticks(str(token)) for token in spellings], np.int32)
@@ -69,13 +69,13 @@ def rhythm_of(spellings: Sequence[str], inspirations: Sequence[Pieces]) -> Rhyth
         on_the_beat, long_notes = on_the_beat + np.bincount(phases, minlength=1).max(), long_notes + len(phases)
     longest = max(len(list(run)) for piece in inspirations for _, run in groupby(sounds[piece].tolist()))
     unit = QUARTER if on_the_beat >= ON_THE_BEAT * long_notes > 0 else QUARTER // 2
-    return Rhythm(lengths, sounds, unit, max(longest, SHORTEST_RUN_LIMIT))
+    return SymbolRhythm(lengths, sounds, unit, max(longest, SHORTEST_RUN_LIMIT))
 
 
 class KeepingTheBeat:
     """Each place takes only symbols that end as far into the beat as the model's does there."""
 
-    def __init__(self, rhythm: Rhythm, symbols: Pieces, model: Pieces) -> None:
+    def __init__(self, rhythm: SymbolRhythm, symbols: Pieces, model: Pieces) -> None:
         """`symbols` and `model` hold the inspirations' own numbers, in a column for each piece or one for all."""
         self.leaders = np.arange(len(model), dtype=np.int32)
         self._sounds, self._longest_run = rhythm.sounds[symbols], rhythm.longest_run

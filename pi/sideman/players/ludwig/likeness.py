@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sideman.players.ludwig.relations import GAP, Counts, Pieces, Relations, Scores, echoes, squared_norm
-from sideman.players.ludwig.rules import BREAKS_A_LIMIT, Rules
+from sideman.players.ludwig.rules import BREAKS_A_LIMIT, PieceRules
 
 MOST_COPIED = 3  # At no shift may more than one symbol in so many agree with an inspiration.
 MOST_REPEATED = 2  # No symbol may be more than so many times as common as the inspirations' commonest.
@@ -23,7 +23,7 @@ class Likeness:
     tournament_size, mating_chance = 3, 0.3
     reach: int | None = 2  # A good idea spreads slowly, so that rival ones have time to ripen.
 
-    def __init__(self, relations: Relations, most_uses: NDArray[np.int64], rules: Rules | None = None) -> None:
+    def __init__(self, relations: Relations, most_uses: NDArray[np.int64], rules: PieceRules | None = None) -> None:
         """`most_uses` has a row for each symbol that a piece may hold, and columns as the passages have."""
         self._relations, self._most_uses, self._rules = relations, most_uses, rules
         self._leaders = rules.leaders if rules else np.arange(relations.length)

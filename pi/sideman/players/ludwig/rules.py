@@ -10,7 +10,7 @@ from sideman.players.ludwig.relations import Counts, Pieces, Scores
 FORBIDDEN, BREAKS_A_LIMIT = 1e4, 10.0
 
 
-class Rules(Protocol):
+class PieceRules(Protocol):
     leaders: Pieces  # For each place, the first that must hold the same symbol.
 
     def costs(self, pieces: Pieces, place: int) -> Counts:

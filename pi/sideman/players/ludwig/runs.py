@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from sideman.players.ludwig.beat_keeping import KeepingTheBeat, Rhythm
+from sideman.players.ludwig.beat_keeping import KeepingTheBeat, SymbolRhythm
 from sideman.players.ludwig.evolution import evolve, fittest
 from sideman.players.ludwig.likeness import MOST_REPEATED, Likeness
 from sideman.players.ludwig.paper import PaperTaste
@@ -50,7 +50,7 @@ def run_together(
 def by_cosine(
     size: int,
     passages: list[list[Pieces]],
-    rhythm: Rhythm | None,
+    rhythm: SymbolRhythm | None,
     times: NDArray[np.int64],
     population: int,
     generations: int,
@@ -70,7 +70,7 @@ def by_the_paper(length: int, passages: list[Pieces], population: int, generatio
     return ((own[pieces], scores) for pieces, scores in evolve(first, taste, population, generations, random))
 
 
-def _models(size: int, passages: list[list[Pieces]], rhythm: Rhythm | None) -> Pieces:
+def _models(size: int, passages: list[list[Pieces]], rhythm: SymbolRhythm | None) -> Pieces:
     """For each section, symbols whose rhythm it follows. A group of notes may run on into the next section."""
     model: list[int] = []
     for number, own in enumerate(passages, 1):
@@ -83,7 +83,7 @@ def _models(size: int, passages: list[list[Pieces]], rhythm: Rhythm | None) -> P
 def _batch(
     passages: list[list[Pieces]],
     models: Pieces,
-    rhythm: Rhythm | None,
+    rhythm: SymbolRhythm | None,
     times: NDArray[np.int64],
     population: int,
     generations: int,

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from sideman.music.chart import Bar
+from sideman.music.meter import PHRASE_BARS
 
-PHRASE_BARS, SECTION_BARS = 4, 8
+SECTION_BARS = 8
 
 
 @dataclass(frozen=True, slots=True)
