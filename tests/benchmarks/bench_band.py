@@ -1,7 +1,6 @@
 """The band over real charts and lead sheets: what a bandleader would listen for, and the cost."""
 
 from collections import Counter
-from dataclasses import replace
 from functools import cache
 from itertools import groupby, pairwise
 from time import process_time
@@ -9,7 +8,6 @@ from time import process_time
 from fitting.corpus import corpus_folder
 from sideman.files.charts.formats import open_book
 from sideman.music.chart import Chart
-from sideman.music.harmony.cadence import final_chord
 from sideman.music.style import plain_tune
 from tests.bandstand import on_grid, perform, slots_of
 from tests.benchmarks.figure import Figure
@@ -84,11 +82,3 @@ def run():
     cost_ms = 1000 * cpu_s / music_s
     yield Figure("CPU for a second of music", f"{cost_ms:.2f} ms", target="2 ms", met=cost_ms <= 2)
     yield rubs()
-    keyed = [chart for chart in book if chart.key]
-    at_home = sum(final_chord(replace(chart, key=None)).root == chart.key.tonic for chart in keyed)
-    last = sum((chart.coda or chart.bars)[-1].changes[-1].chord.root == chart.key.tonic for chart in keyed)
-    yield Figure(
-        "Final chords on the tonic, with the chart's key hidden",
-        f"{at_home / len(keyed):.1%}",
-        f"the last chord written: {last / len(keyed):.1%}",
-    )

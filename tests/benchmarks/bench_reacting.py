@@ -72,7 +72,8 @@ def in_gaps(take, parts):
 
 
 def run(held_out=True):
-    takes = [take for take in human_takes() if take.held_out == held_out and len(take.bars) == BARS]
+    takes = [take.opening(BARS) for take in human_takes()]
+    takes = [take for take in takes if take.held_out == held_out and [b.meter.beats for b in take.bars] == [4] * BARS]
     takes = [take for take in takes if all(bar.changes[0].chord.root is not None for bar in take.bars)]
     takes = takes[:: len(takes) // SOLOS][:SOLOS]
     rises = [levels(behind(take, lambda _: 115)).mean() - levels(behind(take, lambda _: 35)).mean() for take in takes]

@@ -3,7 +3,9 @@ from statistics import mean
 
 import mido
 import pytest
+from PIL import Image
 
+from sideman.files.export.picture import render_picture
 from sideman.files.midi import MidiTrack, write_midi
 from sideman.files.recording import read_recording
 from sideman.music.notes import Note
@@ -112,6 +114,15 @@ def test_reacting_replays_exactly(behind, tmp_path):
     replay(folder, tmp_path / "again")
     assert done(folder, "answer")
     assert all(events(folder, kind) == events(tmp_path / "again", kind) for kind in ("note", "reaction", "listening"))
+
+
+def test_picture_draws_the_humans_energy_rising_under_the_notes(behind):
+    picture = Image.open(render_picture(behind(line(0, 24, 30) + line(24, 48, 120), choruses="rest"))).convert("RGB")
+
+    def height(x):
+        return max(y for y in range(picture.height) if picture.getpixel((x, y)) == (0xE6, 0x61, 0))
+
+    assert height(600) - 20 > height(1400) > picture.height - 70
 
 
 @pytest.mark.parametrize("seconds", [None, 5.5])

@@ -11,7 +11,7 @@ from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
 from sideman.music.tune import DEFAULT_PARTS, Tune
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.drums import count_off
 from sideman.players.band.harmony import harmonize
 from sideman.players.band.head import Head
@@ -52,7 +52,7 @@ class Band:
         self._unpitched = {"drums", *(name for name, part in tune.parts.items() if part.channel == drum_channel)}
         self._held: dict[tuple[str, int], float] = {}  # When each part's last note of each pitch ends.
         self._tied_over: list[BeatNote] = []  # The melody's notes that reach into the coming bar.
-        self.cue: Cue | None = None  # That of the bar last made.
+        self.cue: BarCue | None = None  # That of the bar last made.
         for feel in {tune.feel, *(bar.feel for bar in (*chart.bars, *chart.solo_bars) if bar.feel)}:
             groove_of(groove_of(feel).band.doubles_to or feel)  # Read the files before the count-in.
 
@@ -96,7 +96,7 @@ class Band:
         pedalled, self._section.pianist.pedalled = self._section.pianist.pedalled, []
         return pedalled
 
-    def comments(self, cue: Cue, beat: float, now_s: float) -> dict[str, Parts]:
+    def comments(self, cue: BarCue, beat: float, now_s: float) -> dict[str, Parts]:
         """By what they are, the notes that are added at the last moment on this beat of a bar that has been made."""
         self.reactions.listen(cue.slot, now_s)
         if self._sequenced(cue.slot) or stops(cue) or cue.is_break(beat):
@@ -111,7 +111,7 @@ class Band:
     def _offbeat(self, slot: Slot, tempo_bpm: float) -> float:
         return offbeat_in(slot.bar.meter, slot.feel or self._feel, tempo_bpm)
 
-    def _cue(self, slot: Slot, tempo_bpm: float, lead: list[BeatNote], following: Slot | None, now_s: float) -> Cue:
+    def _cue(self, slot: Slot, tempo_bpm: float, lead: list[BeatNote], following: Slot | None, now_s: float) -> BarCue:
         feel, meter = slot.feel or self._feel, slot.bar.meter
         habits, before = groove_of(feel).band, self.cue
         drawn = bool(habits.doubles_to) and not meter.compound and self.reactions.doubles(slot, tempo_bpm, now_s)
@@ -125,7 +125,7 @@ class Band:
         top = not before or before.slot.ends_section or bool(slot.bar.section) or slot.index == 0
         top = top or _stopped(before)
         busy = min(sum(0 <= note.beat < meter.beats for note in lead) / (BUSIEST_NOTES_PER_BEAT * meter.beats), 1.0)
-        return Cue(
+        return BarCue(
             slot,
             (rate == 2 and habits.doubles_to) or feel,
             tempo_bpm * rate,
@@ -142,7 +142,7 @@ class Band:
 
     def _ending(self, slot: Slot, tempo_bpm: float) -> Parts:
         cut = (slot.ending or FEELS[self._feel].ending) == "cut"
-        cue = Cue(slot, slot.feel or self._feel, tempo_bpm)
+        cue = BarCue(slot, slot.feel or self._feel, tempo_bpm)
         horn = self._horn.last_note(slot, last_beats(cue, cut))
         return self._section.last_chord(replace(cue, lead=moved(horn, -slot.start_beat)), cut) | {"head": horn}
 
@@ -181,7 +181,7 @@ class Band:
         return settled
 
 
-def _stopped(cue: Cue | None) -> bool:
+def _stopped(cue: BarCue | None) -> bool:
     return cue is not None and (stops(cue) or cue.slot.turn == Turn.DRUMS or cue.is_break(cue.beats - 0.01))
 
 

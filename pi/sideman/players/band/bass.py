@@ -13,7 +13,7 @@ from sideman.music.harmony.chord import NO_CHORD, Chord
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Turn
 from sideman.players.band.choosing import PatternChooser
-from sideman.players.band.cue import ChordSpan, Cue
+from sideman.players.band.cue import BarCue, ChordSpan
 from sideman.players.band.patterns import PatternStep
 from sideman.players.band.spelling import SEVENTHS, bass_class, classes, degree, fifth, frame, third
 from sideman.players.band.walking import FITTED, HIGHEST, HOME, Line, awkwardness, draw_line, places, remoteness
@@ -37,7 +37,7 @@ class Bassist:
         self._held_beat = 0.0  # When a note that was pushed over the bar line ends.
         self._recent: deque[Line] = deque(maxlen=REMEMBERED_LINES)
 
-    def bar(self, cue: Cue) -> list[BeatNote]:
+    def bar(self, cue: BarCue) -> list[BeatNote]:
         patterns, notes = cue.groove.bass, []
         for cell in cue.cells(patterns):
             pattern = self._patterns.choose(cue, patterns, cell)
@@ -50,7 +50,7 @@ class Bassist:
                     notes += self._figure(cue, span, cue.steps(pattern, cell))
         return notes
 
-    def hit(self, cue: Cue, beat: float, end: float, chord: Chord, velocity: float) -> list[BeatNote]:
+    def hit(self, cue: BarCue, beat: float, end: float, chord: Chord, velocity: float) -> list[BeatNote]:
         """The chord's lowest note, with the rest of the band."""
         self._goal = self._root(chord, self._goal, HIGHEST_ROOT)
         return [cue.note(beat, end - beat, self._goal, velocity)]
@@ -61,7 +61,7 @@ class Bassist:
             return near
         return min(places(pitch_class), key=lambda pitch: (pitch > highest, abs(pitch - near) / 8 + remoteness(pitch)))
 
-    def _walk(self, cue: Cue, span: ChordSpan) -> list[BeatNote]:
+    def _walk(self, cue: BarCue, span: ChordSpan) -> list[BeatNote]:
         chord = span.chord
         beats = [span.start, *range(ceil(span.start + 0.3), floor(span.end - 0.4) + 1)]
         free = chord.bass is None and self._goal % 12 in frame(chord) and not (cue.top and span.start == 0)
@@ -93,7 +93,7 @@ class Bassist:
         rootless = root is not None and all(pitch % 12 != root for pitch in line[:-1])
         return awkwardness(line) + STALE * self._recent.count(line) + ROOTLESS * rootless
 
-    def _goals(self, cue: Cue, span: ChordSpan, start: int) -> frozenset[int]:
+    def _goals(self, cue: BarCue, span: ChordSpan, start: int) -> frozenset[int]:
         """The next root, or now and then, and every other bar of a chord that lasts, its third or fifth."""
         chord, following = span.chord, span.next_chord
         if (root := bass_class(following)) is None:
@@ -108,7 +108,7 @@ class Bassist:
         others = [third(following) or 0, fifth(following)]
         return classes(following, *self._rng.choices(others, [FITTED["third"], FITTED["fifth"]]))
 
-    def _figure(self, cue: Cue, span: ChordSpan, figure: list[PatternStep]) -> list[BeatNote]:
+    def _figure(self, cue: BarCue, span: ChordSpan, figure: list[PatternStep]) -> list[BeatNote]:
         chord = span.chord
         root = self._root(chord, self._goal, HIGHEST_ROOT)
         self._goal = self._root(span.next_chord, root, HIGHEST_ROOT)
@@ -142,7 +142,7 @@ class Bassist:
         return notes
 
 
-def _within(cue: Cue, start: int, end: int) -> list[ChordSpan]:
+def _within(cue: BarCue, start: int, end: int) -> list[ChordSpan]:
     return [
         ChordSpan(max(s.start, start), min(s.end, end), s.meaning, s.meaning if end < s.end else s.next_meaning)
         for s in cue.spans
@@ -150,7 +150,7 @@ def _within(cue: Cue, start: int, end: int) -> list[ChordSpan]:
     ]
 
 
-def _is_pedal(cue: Cue, span: ChordSpan) -> bool:
+def _is_pedal(cue: BarCue, span: ChordSpan) -> bool:
     """A pedal point stays put."""
     chord, following = span.chord, span.next_chord
     stays = chord.bass == bass_class(following) and chord != following

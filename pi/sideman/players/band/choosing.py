@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Generic
 
-from sideman.players.band.cue import Cell, Cue
+from sideman.players.band.cue import BarCue, Cell
 from sideman.players.band.patterns import Pattern, Patterns
 
 LEVELS_FROM = (0.36, 0.7)  # The energies at which a player moves up a level.
@@ -19,7 +19,7 @@ class PatternChooser(Generic[Pattern]):
         self._last: Pattern | None = None
 
     def choose(
-        self, cue: Cue, patterns: Patterns[Pattern], cell: Cell, weight: Callable[[Pattern], float] = lambda _: 1.0
+        self, cue: BarCue, patterns: Patterns[Pattern], cell: Cell, weight: Callable[[Pattern], float] = lambda _: 1.0
     ) -> Pattern:
         opens_pair = cue.top or (cell.bar % 2 == 0 and not cell.skipped)
         if opens_pair or self._last is None:

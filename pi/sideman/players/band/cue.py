@@ -49,7 +49,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cue:
+class BarCue:
     """Beats count from the bar line, as they are played: swung, and twice as many in double time."""
 
     slot: Slot

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.drums import STROKES, Strokes
 from sideman.players.band.kit import FILL_DRUMS, fill_steps
 
@@ -25,7 +25,7 @@ class DrumSoloist:
         self._rng = rng
         self._idea: list[str] = []
 
-    def bar(self, cue: Cue) -> Strokes:
+    def bar(self, cue: BarCue) -> Strokes:
         rng, slot = self._rng, cue.slot
         division = 4 if cue.offbeat == 0.5 else 3
         division = division if cue.tempo_bpm <= FASTEST_BPM[division] else 2

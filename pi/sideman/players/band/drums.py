@@ -12,7 +12,7 @@ from random import Random
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Turn
 from sideman.players.band.choosing import PatternChooser
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.kit import FEET, FILL_DRUMS, KEYS, MOST_STROKES_PER_S, STROKE_BEATS, fill_steps
 from sideman.players.band.patterns import FittedDrum, PatternStep
 
@@ -36,7 +36,7 @@ class Drummer:
         self._whims: dict[tuple[str, float], float] = {}  # What decides each "?", kept while the groove repeats.
         self.sets_up = False  # The last bar led to a crash.
 
-    def bar(self, cue: Cue) -> list[BeatNote]:
+    def bar(self, cue: BarCue) -> list[BeatNote]:
         fill = self._fill(cue)
         fill_from = floor(fill[0].beat) if fill else cue.beats
         strokes = {
@@ -59,7 +59,7 @@ class Drummer:
             strokes[step.beat, FILL_DRUMS[step.letter]] = STROKES["x"] - swell + self._rng.gauss(0, 6)
         return self.play(cue, strokes)
 
-    def play(self, cue: Cue, strokes: Strokes) -> list[BeatNote]:
+    def play(self, cue: BarCue, strokes: Strokes) -> list[BeatNote]:
         """As many of the strokes as two hands can play."""
         notes, hands = [], Counter[float]()
         for (beat, drum), velocity in strokes.items():
@@ -71,7 +71,7 @@ class Drummer:
                 notes.append(cue.note(beat, length, KEYS[drum], max(velocity * cue.groove.drums.force, 16)))
         return notes
 
-    def _time(self, cue: Cue) -> Strokes:
+    def _time(self, cue: BarCue) -> Strokes:
         strokes: Strokes = {}
         for cell in cue.cells(cue.groove.drums):
             for drum, pattern in self._patterns.choose(cue, cue.groove.drums, cell).items():
@@ -87,7 +87,7 @@ class Drummer:
                         strokes[step.beat, played_on] = velocity + self._rng.gauss(0, min(fitted.spread, velocity / 5))
         return strokes
 
-    def _optional(self, cue: Cue, drum: str, step: PatternStep, fitted: FittedDrum) -> float:
+    def _optional(self, cue: BarCue, drum: str, step: PatternStep, fitted: FittedDrum) -> float:
         """The velocity of a "?", or 0 if it is left out."""
         if 0 < step.beat % 1 < 0.4 and cue.tempo_bpm / 60 / (step.beat % 1) > MOST_STROKES_PER_S:
             return 0.0
@@ -103,7 +103,7 @@ class Drummer:
         # Most are soft and a few are accents.
         return max(fitted.velocity[i], SOFTEST.get(drum, 0)) + fitted.spread * (min(self._rng.expovariate(1), 3) - 0.5)
 
-    def _fill(self, cue: Cue) -> list[PatternStep]:
+    def _fill(self, cue: BarCue) -> list[PatternStep]:
         slot = cue.slot
         hands_over = slot.turn_bar == slot.turn_bars - 1
         if cue.is_break(cue.beats - 1) or not (cue.last or slot.ends_section or hands_over):

@@ -1,6 +1,6 @@
 """The drum kit: General MIDI's keys, and fills written for them."""
 
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.patterns import PatternStep, steps_of
 
 KEYS = {
@@ -26,7 +26,7 @@ STROKE_BEATS = 0.1
 MOST_STROKES_PER_S = 11
 
 
-def fill_steps(cue: Cue, words: list[str], start: int) -> list[PatternStep]:
+def fill_steps(cue: BarCue, words: list[str], start: int) -> list[PatternStep]:
     """These beats of a fill from beat `start`, in eighths where they would be too fast, or triplets have no place."""
     most = 2 if cue.swings and cue.offbeat == 0.5 else MOST_STROKES_PER_S * 60 / cue.tempo_bpm
     playable = " ".join(word if len(word) <= max(most, 2) else word[0] + word[2] for word in words)

@@ -8,7 +8,7 @@ from sideman.music.heard_events import Heard, NoteEnd, NoteStart
 from sideman.music.tempo import TempoMap
 
 # Until a player is known, they are taken for one who has played at this velocity, give or take, for so long.
-USUAL_VELOCITY, USUAL_SPREAD, BENEFIT_OF_DOUBT_S = 80.0, 18.0, 15.0
+USUAL_VELOCITY, USUAL_SPREAD, BENEFIT_OF_DOUBT_S = 80.0, 20.0, 8.0
 NARROWEST_SPREAD = 13.0  # So that an even touch is not taken for great contrasts.
 ABSOLUTE = 0.15  # So much of "usual" never adapts: a whole tune played softly is soft.
 RECENT_S, USUAL_S = 1.5, 180.0

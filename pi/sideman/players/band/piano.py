@@ -13,7 +13,7 @@ from sideman.music.harmony.meaning import Meaning
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Turn
 from sideman.players.band.choosing import PatternChooser
-from sideman.players.band.cue import Cell, Cue
+from sideman.players.band.cue import BarCue, Cell
 from sideman.players.band.patterns import PatternStep
 from sideman.players.band.voice_leading import VoiceLeader
 from sideman.players.band.voicing import Voicing
@@ -47,7 +47,7 @@ class Pianist:
         self.resting = False
         self.pedalled: list[tuple[float, float]] = []  # From and to, in the performance's beats.
 
-    def bar(self, cue: Cue) -> list[BeatNote]:
+    def bar(self, cue: BarCue) -> list[BeatNote]:
         if self._rests(cue):
             self._stated = NO_CHORD
             return []
@@ -58,7 +58,7 @@ class Pianist:
             self._free_beat = cue.slot.start_beat + hit.end / cue.rate
         return notes
 
-    def strike(self, cue: Cue, hit: Hit, velocity: float, lift: int = 0) -> list[BeatNote]:
+    def strike(self, cue: BarCue, hit: Hit, velocity: float, lift: int = 0) -> list[BeatNote]:
         voicing = _part_of(self.voices.voice(cue, hit.meaning, hit.beat, hit.end, lift), hit.letter)
         length = max(hit.end - hit.beat - RELEASE_BEATS, (hit.end - hit.beat) / 2)
         notes = [cue.note(hit.beat, length, pitch, velocity + TOP_VOICE * (pitch == voicing[-1])) for pitch in voicing]
@@ -66,7 +66,7 @@ class Pianist:
             self.pedalled.append((notes[0].beat, cue.slot.start_beat + hit.end / cue.rate))
         return notes
 
-    def answer(self, cue: Cue, beat: float, end: float) -> list[BeatNote]:
+    def answer(self, cue: BarCue, beat: float, end: float) -> list[BeatNote]:
         """A short chord, higher than the last, where the soloist has left a gap."""
         span = cue.span_at(beat)
         early = beat % 1 > 0 and span.end - beat <= 0.5
@@ -80,7 +80,7 @@ class Pianist:
         hit = Hit(beat, end if early else min(end, span.end), meaning)
         return self.strike(cue, hit, VELOCITY + STAB_ACCENT + self._rng.gauss(0, 4), ANSWER_LIFT)
 
-    def _rests(self, cue: Cue) -> bool:
+    def _rests(self, cue: BarCue) -> bool:
         slot = cue.slot
         self._resting_bars = max(self._resting_bars - 1, 0)
         if slot.turn not in (Turn.SOLO, Turn.REST) or cue.stopped or cue.last:
@@ -91,7 +91,7 @@ class Pianist:
         self.resting = self._resting_bars > 0
         return self.resting
 
-    def _hits(self, cue: Cue) -> list[Hit]:
+    def _hits(self, cue: BarCue) -> list[Hit]:
         free = (self._free_beat - cue.slot.start_beat) * cue.rate
         patterns = cue.groove.piano
         steps = [s for cell in cue.cells(patterns) for s in self._rhythm(cue, cell) if s.beat >= free - 1e-6]
@@ -136,7 +136,7 @@ class Pianist:
         ends = [*(hit.beat for hit in hits[1:]), cue.beats + 1]
         return [replace(hit, end=min(hit.end, end)) for hit, end in zip(hits, ends, strict=False) if end > hit.beat]
 
-    def _rhythm(self, cue: Cue, cell: Cell) -> list[PatternStep]:
+    def _rhythm(self, cue: BarCue, cell: Cell) -> list[PatternStep]:
         """More chords as the energy rises, fewer under a busy line, and in its gaps where it has any."""
         wanted = (1.0 + 2.2 * cue.energy - 1.6 * cue.busy - 0.4 * (cue.tempo_bpm > FAST_BPM)) * cell.size / 4
         keenness = 1.5 * (1 - cue.groove.band.repeats) ** 2  # A groove's own rhythm matters more.
@@ -156,7 +156,7 @@ def _belongs(step: PatternStep, start: float, end: float) -> bool:
     return start - reach <= step.beat < end - reach
 
 
-def _first_change(cue: Cue) -> float:
+def _first_change(cue: BarCue) -> float:
     changes = cue.following.bar.changes if cue.following else ()
     return changes[1].beat if len(changes) > 1 else 1.0
 

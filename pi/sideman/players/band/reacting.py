@@ -7,7 +7,7 @@ from random import Random
 from sideman.music.feel import swung
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
-from sideman.players.band.cue import Cue, dynamic
+from sideman.players.band.cue import BarCue, dynamic
 from sideman.players.band.listening import HumanLine
 
 HUMAN_LEADS = (Turn.REST, Turn.CALL)  # Here a silence means that the player has stopped.
@@ -78,7 +78,7 @@ class Reactions:
             self.doubled = sum(rates) >= notes * bars and (self.doubled or min(rates) > STAYING_NOTES + 0.25)
         return self.doubled
 
-    def shape(self, cue: Cue, now_s: float) -> Cue:
+    def shape(self, cue: BarCue, now_s: float) -> BarCue:
         """The cue for a bar, with what has been heard so far."""
         slot = cue.slot
         if not self.active or slot.turn not in HUMAN_MAY_LEAD:
@@ -96,7 +96,7 @@ class Reactions:
             figure=self._figure(cue, now_s),
         )
 
-    def answers(self, cue: Cue, beat: float, now_s: float) -> bool:
+    def answers(self, cue: BarCue, beat: float, now_s: float) -> bool:
         """Whether the pianist should answer on this beat of the bar."""
         if not (cue.groove.piano.answers and self._has_room(cue.slot, now_s)) or self._answers >= ANSWERS_IN_GAP:
             return False
@@ -109,7 +109,7 @@ class Reactions:
         self._answers, self._answered = self._answers + 1, at
         return True
 
-    def marks(self, cue: Cue, beat: float, now_s: float) -> bool:
+    def marks(self, cue: BarCue, beat: float, now_s: float) -> bool:
         """Whether the drummer should mark the end of a phrase on this beat of the bar. Each phrase has one chance."""
         if not (beat % 1 and self._has_room(cue.slot, now_s)) or self.human.phrase_notes < SHORTEST_PHRASE_NOTES:
             return False
@@ -127,7 +127,7 @@ class Reactions:
         bar_s = slot.bar.meter.beats * 60 / self._tempo.bpm_at(slot.start_beat)
         return self.human.silent_s(now_s) < max(STOPPED_BARS * bar_s, STOPPED_S)
 
-    def _figure(self, cue: Cue, now_s: float) -> list[float]:
+    def _figure(self, cue: BarCue, now_s: float) -> list[float]:
         """On the bar's nearest eighths."""
         slot, beats = cue.slot, cue.slot.bar.meter.beats
         if self._amount < BOLD_FROM or slot.turn == Turn.HEAD:

@@ -9,7 +9,7 @@ from random import Random
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Turn
 from sideman.players.band.bass import Bassist
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.drum_solo import DrumSoloist
 from sideman.players.band.drums import STROKES, Drummer
 from sideman.players.band.piano import Pianist
@@ -30,7 +30,7 @@ class RhythmSection:
         self._bass_free_beat = 0.0
         self._planned = {part: deque[BeatNote](maxlen=REMEMBERED_NOTES) for part in ("piano", "drums")}
 
-    def bar(self, cue: Cue, solo: list[BeatNote]) -> Parts:
+    def bar(self, cue: BarCue, solo: list[BeatNote]) -> Parts:
         """`solo` is the line of the bassist or pianist, if the turn is theirs."""
         turn = cue.slot.turn
         if turn == Turn.DRUMS:
@@ -47,20 +47,20 @@ class RhythmSection:
             parts[SOLOISTS[turn]] = left_hand + solo
         return parts | {"bass": self._one_at_a_time(parts["bass"])}
 
-    def last_chord(self, cue: Cue, cut: bool) -> Parts:
+    def last_chord(self, cue: BarCue, cut: bool) -> Parts:
         return self._unison.last_chord(cue, cut)
 
-    def can_answer(self, cue: Cue, beat: float) -> bool:
+    def can_answer(self, cue: BarCue, beat: float) -> bool:
         return not self.pianist.resting and all(abs(at - beat) >= CLEAR_BEATS for at in self._piano_beats(cue))
 
-    def answer(self, cue: Cue, beat: float) -> Parts:
+    def answer(self, cue: BarCue, beat: float) -> Parts:
         end = min([beat + ANSWER_BEATS, *(at for at in self._piano_beats(cue) if at > beat)])
         return self._fitted_in(cue, "piano", self.pianist.answer(cue, beat, end))
 
-    def _piano_beats(self, cue: Cue) -> list[float]:
+    def _piano_beats(self, cue: BarCue) -> list[float]:
         return [(note.beat - cue.slot.start_beat) * cue.rate for note in self._planned["piano"]]
 
-    def mark(self, cue: Cue, beat: float) -> Parts:
+    def mark(self, cue: BarCue, beat: float) -> Parts:
         strokes = {(beat, drum): float(STROKES["x"] + 10) for drum in ("snare", "kick")}
         return self._fitted_in(cue, "drums", self._drummer.play(cue, strokes))
 
@@ -74,19 +74,19 @@ class RhythmSection:
                 self._bass_free_beat = end
         return line
 
-    def _fitted_in(self, cue: Cue, part: str, notes: list[BeatNote]) -> Parts:
+    def _fitted_in(self, cue: BarCue, part: str, notes: list[BeatNote]) -> Parts:
         free = [note for note in placed(part, notes, cue, self._rng) if not _collides(note, self._planned[part])]
         self._planned[part] += free
         return {part: free} if free else {}
 
-    def _placed(self, cue: Cue, parts: Parts) -> Parts:
+    def _placed(self, cue: BarCue, parts: Parts) -> Parts:
         parts = {part: placed(part, notes, cue, self._rng) for part, notes in parts.items()}
         for part, planned in self._planned.items():
             planned += parts.get(part, [])
         return parts
 
 
-def stops(cue: Cue) -> bool:
+def stops(cue: BarCue) -> bool:
     """Whether the band leaves off keeping time in this bar."""
     bar = cue.slot.bar
     return bar.silent or bool(bar.kicks) or (cue.last and cue.slot.ending == "cut" and bool(closing_hits(cue)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from random import Random
 
 from sideman.music.notes import BeatNote
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.kit import KEYS
 from sideman.players.band.patterns import FittedDrum
 from sideman.players.band.walking import FITTED
@@ -16,7 +16,7 @@ STRUM_MS = 4  # From string to string.
 DRUMS = {key: drum for drum, key in KEYS.items()}
 
 
-def placed(part: str, notes: list[BeatNote], cue: Cue, rng: Random) -> list[BeatNote]:
+def placed(part: str, notes: list[BeatNote], cue: BarCue, rng: Random) -> list[BeatNote]:
     """The notes a little early or late. A chord moves as one. Nobody is early for a section, or late for beat 0."""
     beats_per_ms = cue.tempo_bpm / cue.rate / 60_000
     strum_ms = STRUM_MS * (part == "piano" and cue.groove.piano.voicing == "guitar")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sideman.music.notes import BeatNote
 from sideman.players.band.bass import Bassist
-from sideman.players.band.cue import Cell, Cue
+from sideman.players.band.cue import BarCue, Cell
 from sideman.players.band.drums import STROKES, Drummer, Strokes
 from sideman.players.band.kit import MOST_STROKES_PER_S, STROKE_BEATS
 from sideman.players.band.piano import Hit, Pianist
@@ -18,14 +18,14 @@ TREMOLOS_PER_S = 8
 HIGHEST_ROLLED = 96
 
 
-def closing_hits(cue: Cue) -> list[tuple[float, float]]:
+def closing_hits(cue: BarCue) -> list[tuple[float, float]]:
     """The feel's figure for the bar before a cut, if it has one for this meter."""
     hits = cue.groove.last_chord.hits
     steps = cue.steps(hits, Cell(0, 4, 0)) if hits and cue.beats == 4 else []
     return [(step.beat, step.end) for step in steps]
 
 
-def kicks(cue: Cue) -> list[tuple[float, float]]:
+def kicks(cue: BarCue) -> list[tuple[float, float]]:
     beats = sorted({cue.played(beat) for beat in cue.slot.bar.kicks})
     return [(beat, min(beat + KICK_BEATS, end)) for beat, end in zip(beats, [*beats[1:], cue.beats], strict=False)]
 
@@ -34,7 +34,7 @@ class Unison:
     def __init__(self, bassist: Bassist, pianist: Pianist, drummer: Drummer) -> None:
         self._bassist, self._pianist, self._drummer = bassist, pianist, drummer
 
-    def hits(self, cue: Cue, hits: Sequence[tuple[float, float]]) -> Parts:
+    def hits(self, cue: BarCue, hits: Sequence[tuple[float, float]]) -> Parts:
         """Everybody on these beats, from and to, and only the hi-hat between."""
         parts: Parts = {"bass": [], "piano": []}
         strokes: Strokes = {} if cue.last else {(beat, "foot"): STROKES["o"] for beat in range(1, cue.beats, 2)}
@@ -56,7 +56,7 @@ class Unison:
         self._drummer.sets_up = False
         return parts | {"drums": self._drummer.play(cue, strokes)}
 
-    def last_chord(self, cue: Cue, cut: bool) -> Parts:
+    def last_chord(self, cue: BarCue, cut: bool) -> Parts:
         """A short hit, or a chord that is held in the feel's way and cut off by the drummer."""
         meaning, way = cue.spans[0].meaning, cue.groove.last_chord
         end = last_beats(cue, cut)
@@ -77,12 +77,12 @@ class Unison:
         return parts | {"bass": self._bassist.hit(cue, 0, end, meaning.chord, VELOCITY), "piano": chord}
 
 
-def last_beats(cue: Cue, cut: bool) -> float:
+def last_beats(cue: BarCue, cut: bool) -> float:
     """How long the last chord sounds."""
     return min(CUT_S * cue.tempo_bpm / 60, 1.0) if cut else cue.beats
 
 
-def _rolled(cue: Cue, low: Voicing) -> list[BeatNote]:
+def _rolled(cue: BarCue, low: Voicing) -> list[BeatNote]:
     """The chord again, upwards from above itself."""
     melody = [note.pitch for note in cue.lead]
     above = {pitch + octave for octave in (12, 24) for pitch in low}
@@ -91,7 +91,7 @@ def _rolled(cue: Cue, low: Voicing) -> list[BeatNote]:
     return [cue.note(step * i, cue.beats - step * i, pitch, 62) for i, pitch in enumerate(high, start=3)]
 
 
-def _tremolo(cue: Cue, chord: list[BeatNote]) -> list[BeatNote]:
+def _tremolo(cue: BarCue, chord: list[BeatNote]) -> list[BeatNote]:
     """The chord, its halves in turn as they swell, and the chord again with the cut-off."""
     stop = cue.beats - 2 * STROKE_BEATS
     count = max(round(stop * 60 / cue.tempo_bpm * TREMOLOS_PER_S), 2)

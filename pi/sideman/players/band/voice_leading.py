@@ -5,7 +5,7 @@ from random import Random
 
 from sideman.music.harmony.meaning import NO_MEANING, Function, Meaning
 from sideman.music.slot import Turn
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.voicing import (
     Voicing,
     chord_classes,
@@ -34,7 +34,7 @@ class VoiceLeader:
         self._repeats = self._passed_over = 0
         self._wander = 0.0
 
-    def voice(self, cue: Cue, meaning: Meaning, beat: float, end: float, lift: int = 0) -> Voicing:
+    def voice(self, cue: BarCue, meaning: Meaning, beat: float, end: float, lift: int = 0) -> Voicing:
         """The notes for a chord that sounds over these beats. `lift` raises it, for an answer."""
         rng, style = self._rng, cue.groove.piano.voicing
         melody = _held(cue, beat, end)
@@ -71,7 +71,7 @@ class VoiceLeader:
         self._voicing, self._meaning = voicing or before, meaning
         return tuple(pitch for pitch in voicing if not rubs(pitch, melody))
 
-    def _wanted(self, cue: Cue) -> tuple[float, float]:
+    def _wanted(self, cue: BarCue) -> tuple[float, float]:
         """The top note, and how many notes."""
         if cue.slot.turn == Turn.PIANO or cue.groove.piano.voicing == "guitar":
             return LEFT_HAND_TOP, 4
@@ -84,7 +84,7 @@ class VoiceLeader:
         return top, 3.7 + 2 * cue.energy + self._wander / 5
 
 
-def _held(cue: Cue, beat: float, end: float) -> set[int]:
+def _held(cue: BarCue, beat: float, end: float) -> set[int]:
     return {
         note.pitch
         for note in cue.lead

@@ -53,7 +53,7 @@ def awkwardness(line: Line) -> float:
     return sum(TURN * (first * second < 0) + RETURN * (first == -second) for first, second in moves)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def _ways(notes: Notes, steps: int, goal_classes: frozenset[int]) -> list[Moves]:
     """For each step, the moves from which the goal can still be reached, weighed by all the ways to finish."""
     onward = {pitch: exp(-remoteness(pitch)) for goal in goal_classes for pitch in places(goal)}
@@ -65,7 +65,7 @@ def _ways(notes: Notes, steps: int, goal_classes: frozenset[int]) -> list[Moves]
     return ways[::-1]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def _moves(notes: Notes, arrives: bool, approaches: bool, strong: bool) -> Moves:
     root, tones, scale, wrong_third = notes
 

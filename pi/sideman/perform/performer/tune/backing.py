@@ -17,7 +17,7 @@ from sideman.perform.performer.tune.arrangement import Arrangement
 from sideman.perform.performer.tune.front_line import PHRASE_BARS
 from sideman.perform.programme.programme import Programme
 from sideman.players.band.band import Band
-from sideman.players.band.cue import Cue
+from sideman.players.band.cue import BarCue
 from sideman.players.band.reacting import Reactions
 from sideman.players.band.rhythm_section import SOLOISTS
 from sideman.players.band.unison import Parts
@@ -76,7 +76,7 @@ class Backing:
             self._solo = held + self._soloists[slot.turn].solo(slots, self._tempo.bpm_at(slot.start_beat))
         return self._solo
 
-    def _react(self, cue: Cue, beat: float, now_s: float) -> None:
+    def _react(self, cue: BarCue, beat: float, now_s: float) -> None:
         at_s = self._tempo.seconds_at(cue.slot.start_beat + beat / cue.rate)
         for what, parts in self.band.comments(cue, beat, now_s).items():
             self.play(parts)
