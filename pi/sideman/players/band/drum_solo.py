@@ -2,11 +2,11 @@
 
 from random import Random
 
+from sideman.music.meter import PHRASE_BARS
 from sideman.players.band.cue import BarCue
 from sideman.players.band.drums import STROKES, Strokes
 from sideman.players.band.kit import FILL_DRUMS, fill_steps
 
-PHRASE_BARS = 4
 # Beats to build with, by strokes in the beat: those that open an idea, that continue it, and that fill a run.
 OPENINGS = {2: ("S.", "SS", "SK", "CS"), 3: ("S.", "SS", "SSS", "S.K", "SSK"), 4: ("S..S", "S.SS", "SS", "SK.S")}
 SEQUELS = {

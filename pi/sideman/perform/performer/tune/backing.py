@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from sideman.music.controls import BeatControl
+from sideman.music.meter import PHRASE_BARS
 from sideman.music.midi_bytes import SUSTAIN
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
@@ -14,7 +15,6 @@ from sideman.perform.performer.outputs import SYNTH_LEAD_S, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.agenda import Agenda
 from sideman.perform.performer.tune.arrangement import Arrangement
-from sideman.perform.performer.tune.front_line import PHRASE_BARS
 from sideman.perform.programme.programme import Programme
 from sideman.players.band.band import Band
 from sideman.players.band.cue import BarCue
