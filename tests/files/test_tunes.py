@@ -143,3 +143,17 @@ def test_a_playlist_that_was_cut_short_replaces_nothing(tmp_path):
         with suppress(InputError):
             import_charts(typed(tmp_path, whole[:end], "all.txt"))
         assert len(find_tune("song").chart.bars) == 6
+
+
+@pytest.mark.parametrize("version", ["version = 1", ""])
+@pytest.mark.parametrize(
+    "above", ["", "My tune\nas we played it on the 3rd\nwatch me for the end", "Form: see the book"]
+)
+def test_a_tune_that_version_1_opened_is_not_asked_what_it_means(tmp_path, version, above):
+    chords = f'chords = """\n{above}\ntempo: 90\n[A]\n| C07 | F7 |\n"""'
+    (tmp_path / "t.toml").write_text(f"{version}\n{chords}")
+    chart = find_tune(str(tmp_path / "t.toml")).chart
+    assert ([bar.changes[0].chord.kind for bar in chart.bars], chart.tempo_bpm) == (["dim", "7"], 90)
+    (tmp_path / "t.toml").write_text(f"version = 2\n{chords}")
+    with pytest.raises(InputError):
+        find_tune(str(tmp_path / "t.toml"))

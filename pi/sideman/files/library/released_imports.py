@@ -1,31 +1,42 @@
 """What a tune file of version 1 gains as it is read, and what an import could gain only from its chart."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from sideman.errors import InputError
 from sideman.files.charts.ireal_habits import (
     SHORTEST_HEAD_AS_INTRO,
     coda_as_interlude,
     intro_as_head,
     is_ireal_spelling,
 )
+from sideman.files.charts.typed import read_typed
 from sideman.files.charts.typed_chords import ZERO
+from sideman.files.charts.typed_sections import SECTION
 from sideman.files.library.seals import SEAL, read_sealed
 from sideman.music.chart import Chart
 from sideman.music.notes import BeatNote
 
 BAR = re.compile(r"\| (?:[0-9]+/[0-9]+ )?([^|\n]*?) *(?=\|)")
+FORM = re.compile(r"(?im)^[ \t]*form ?[:=].*")
+KNOWN_ABOVE = re.compile(r"[:=\[]|^\s*[0-9]+/[0-9]+\s*$|^\s*[A-G][b#]?[m0-9]")  # A header, label, meter or chords.
 SOLO_FORM_BARS = (4, 8, 12, 16, 24)
 LONG_INTRO_BARS = 12
 STOP_TIME_BARS = 6
 
 
-def respelt(chords: str) -> str:
-    """Version 1 read C07 as diminished, without asking."""
-    return ZERO.sub(r"\1o\2", chords)
+def read_as_first_version(chords: str, title: str, given: Mapping[str, str]) -> Chart:
+    """Version 1 read C07 as diminished, and passed over `Form:` and words above the bars. Such files still open."""
+    try:
+        return read_typed(chords, title, given)
+    except InputError:
+        above, bar_line, below = ZERO.sub(r"\1o\2", FORM.sub("", chords)).partition("|")
+        *lines, margin = above.split("\n")
+        kept = [line if KNOWN_ABOVE.search(line) or SECTION.fullmatch(line.strip()) else "" for line in lines]
+        return read_typed("\n".join([*kept, margin]) + bar_line + below, title, given)
 
 
 def with_arrangement(chart: Chart, chords: str) -> Chart:

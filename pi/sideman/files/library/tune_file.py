@@ -17,7 +17,7 @@ from sideman.files.library.released_feels import feel_was_guessed
 from sideman.files.library.released_imports import (
     as_one_chorus,
     is_unedited,
-    respelt,
+    read_as_first_version,
     split_after_head,
     with_arrangement,
 )
@@ -72,7 +72,7 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
         if number.feel and not (fields.style or fields.tempo):
             given["style"] = number.feel  # It sets the tempo.
         old_import = fields.first_version and bool(fields.imported)
-        chart = read_typed(respelt(fields.chords) if old_import else fields.chords, path.stem, given)
+        chart = (read_as_first_version if fields.first_version else read_typed)(fields.chords, path.stem, given)
     if old_import and not fields.head_file and (better := with_arrangement(chart, fields.chords)) is not chart:
         chart = better if is_unedited(path) else chart
     if fields.head_file and (fields.melody or fields.harmony):
@@ -159,7 +159,7 @@ def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
         tidy[name] = tidy_parts(value) if name == "parts" and isinstance(value, dict) else value
     if feel_was_guessed(tidy):
         del tidy["feel"]
-    tidy["first_version"] = tidy.get("version") == 1
+    tidy["first_version"] = tidy.get("version", 1) == 1
     return tidy | {"number": {name: tidy.pop(name) for name in NUMBER_SETTINGS if name in tidy}}
 
 
