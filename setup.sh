@@ -19,7 +19,8 @@ source pi/appliance/apt.sh
 python_is() { "$python" -c "import sys; sys.exit(not $1)"; }
 
 install() { # With the extras, such as [test].
-  need ca-certificates gcc libc6-dev python3-dev python3-venv fluidsynth timgm6mb-soundfont libportaudio2
+  need ca-certificates gcc libc6-dev python3-dev python3-venv fluidsynth libportaudio2
+  need musescore-general-soundfont-small timgm6mb-soundfont # The second is for a machine with little memory.
   python=${PYTHON:-python3}
   python_is 'sys.version_info >= (3, 11)' || fail "Sideman needs Python 3.11 or later. Name one: PYTHON=python3.12 ./setup.sh"
   local sharing=()

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from fitting.corpus import corpus_folder
 from sideman.cli import main
+from sideman.files.sound_font import FOLDER, SMALL_FONT
 
 # A shell starts background jobs with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -20,6 +21,13 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SIDEMAN_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def _small_font(monkeypatch):
+    """The default font takes a second to load."""
+    if (FOLDER / SMALL_FONT).exists():
+        monkeypatch.setenv("SIDEMAN_SOUNDFONT", str(FOLDER / SMALL_FONT))
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,8 @@ import numpy as np
 import soundfile
 
 from fitting.corpus import corpus_folder, table
-from sideman.files.export.sound import sound_font
 from sideman.files.midi import MidiTrack, write_midi
+from sideman.files.sound_font import FOLDER, SMALL_FONT
 from sideman.listen.audio_ear import AudioEar
 from sideman.music.heard_events import NoteEnd
 from sideman.music.notes import Note
@@ -51,7 +51,7 @@ def synthesized(tracks):
         midi, wave = Path(folder, "in.mid"), Path(folder, "out.wav")
         write_midi(midi, [MidiTrack("", *track) for track in tracks])
         options = ["-niq", "-R", "0", "-C", "0", "-O", "float", "-r", str(RATE_HZ), "-F", wave]
-        subprocess.run([program("fluidsynth"), *options, sound_font(), midi], check=True, capture_output=True)
+        subprocess.run([program("fluidsynth"), *options, FOLDER / SMALL_FONT, midi], check=True, capture_output=True)
         return soundfile.read(wave, dtype="float32")[0].mean(axis=1)
 
 

@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 import rtmidi
 
-from sideman.files.export.sound import sound_font
 from sideman.files.library.settings import load_settings
+from sideman.files.sound_font import sound_font
 from tests.benchmarks.figure import Figure
 from tests.jack import SIDEMAN, jack_server, running, until
 

@@ -12,7 +12,7 @@ import psutil
 import pytest
 import soundfile
 
-from sideman.files.export.sound import sound_font
+from sideman.files.sound_font import sound_font
 from tests.jack import SIDEMAN, Keyboard, Synth, jack_server, running, until
 from tests.programs import program
 from tests.takes import events, tracks

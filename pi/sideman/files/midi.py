@@ -3,7 +3,7 @@
 import io
 import struct
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -42,6 +42,7 @@ class MidiTrack:
     controllers: Sequence[tuple[int, int]] = ()  # (number, value) at the start. Written, never read.
     messages: Sequence[tuple[float, bytes]] = ()  # Its keys, pedals and bends, for the ears. Read, never written.
     changes: Sequence[ControlChange] = ()  # Of controllers, as it plays. Written, never read.
+    slurred: bool = False  # Notes that touch are legato. Written, never read.
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,10 @@ class Midi:
                 written = [self.in_quarters(note) for note in notes]
                 tracks.append(MidiTrack(name, channel, programs.get(channel, 0), notes, written, messages=its))
         return tracks
+
+    def messages_of(self, names: Container[str]) -> list[tuple[float, bytes]]:
+        """Those of the tracks of these names, in time order."""
+        return sorted((sent for name, own, _ in self._by_track if name in names for sent in own), key=itemgetter(0))
 
     def in_quarters(self, note: Note) -> BeatNote:
         on, off = (self._ticks.tick_at(at_s) / self._ticks_a_quarter for at_s in (note.onset_s, note.end_s))
@@ -109,8 +114,8 @@ class _Ticks:
         return max(self._ticks[i] + round((time_s - self._seconds[i]) / self._tick_s[i]), 0)
 
 
-def read_midi(path: Path) -> Midi:
-    file = _parse(path)
+def read_midi(path: Path, limit_bytes: int = LIMIT_BYTES) -> Midi:
+    file = _parse(path, limit_bytes)
     timed, tick = [], 0
     for track in file.tracks:
         tick *= file.type == 2  # Only type 2 plays its tracks one after another.
@@ -164,8 +169,8 @@ for _meta in UNREAD_METAS:
     _forgive(_meta)
 
 
-def _parse(path: Path) -> Any:
-    data = store.read_bytes(path, LIMIT_BYTES)
+def _parse(path: Path, limit_bytes: int) -> Any:
+    data = store.read_bytes(path, limit_bytes)
     if (start := data.find(b"MThd", 0, WRAPPER_BYTES)) < 0:
         raise InputError(f"{path}: this is not a MIDI file. Export it again as a standard MIDI file.")
     try:
@@ -208,8 +213,17 @@ def write_midi(path: Path, tracks: Iterable[MidiTrack], tempi: Iterable[TempoMar
     store.write_bytes(path, buffer.getvalue())
 
 
+def write_messages(path: Path, messages: Iterable[tuple[float, bytes]]) -> None:
+    """A file of one track that holds these timed messages, in their order."""
+    ticks, track, before = _Ticks(DEFAULT_QUARTER_US / 1e6 / TICKS_PER_QUARTER), mido.MidiTrack(), 0
+    for at_s, data in messages:
+        track.append(mido.Message.from_bytes(data, (tick := ticks.tick_at(at_s)) - before))
+        before = tick
+    mido.MidiFile(type=0, ticks_per_beat=TICKS_PER_QUARTER, tracks=[track]).save(path)
+
+
 def _events(track: MidiTrack, ticks: _Ticks) -> Iterator[tuple[int, int, Any]]:
-    """(tick, order within the tick, message): a release goes before the next attack."""
+    """(tick, order within the tick, message): a release goes before the next attack, unless it is slurred to it."""
     channel = track.channel - 1
     yield 0, -1, mido.MetaMessage("track_name", name=track.name)
     for control, value in track.controllers:
@@ -217,7 +231,10 @@ def _events(track: MidiTrack, ticks: _Ticks) -> Iterator[tuple[int, int, Any]]:
     yield 0, 0, mido.Message("program_change", channel=channel, program=track.program)
     for change in track.changes:
         yield ticks.tick_at(change.onset_s), 1, mido.Message.from_bytes(change.message(channel))
+    slurs = {ticks.tick_at(note.onset_s): note.pitch for note in track.notes if track.slurred}
     for note in track.notes:
         on, key = ticks.tick_at(note.onset_s), {"channel": channel, "note": note.pitch}
         yield on, 2, mido.Message("note_on", skip_checks=True, velocity=max(note.velocity, 1), **key)
-        yield max(ticks.tick_at(note.end_s), on + 1), 1, mido.Message("note_off", skip_checks=True, **key)
+        off = max(ticks.tick_at(note.end_s), on + 1)
+        slur = [at for at in (off, off + 1, off - 1) if at > on and slurs.get(at, note.pitch) != note.pitch]
+        yield slur[0] if slur else off, 3 if slur else 1, mido.Message("note_off", skip_checks=True, **key)

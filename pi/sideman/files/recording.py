@@ -15,6 +15,7 @@ from sideman.files.storage import store
 from sideman.music.chart import Bar
 from sideman.music.controls import ControlChange
 from sideman.music.harmony.key import Key
+from sideman.music.horns import HORNS
 from sideman.music.meter import Meter
 from sideman.music.notes import Note
 from sideman.music.tune import DEFAULT_PARTS, Part
@@ -137,8 +138,18 @@ def _write_tracks(recording: Recording, path: Path) -> None:
     for event in recording.events:
         if event["kind"] == "control":
             changes[event["part"]].append(ControlChange(event["t"], event["controller"], event["value"]))
+    shaped = {name for name, part in recording.parts.items() if part.program in HORNS and name != "human"}
     tracks = [
-        MidiTrack(name, part.channel, part.program, recording.tracks[name], (), part.controls, changes=changes[name])
+        MidiTrack(
+            name,
+            part.channel,
+            part.program,
+            recording.tracks[name],
+            (),
+            part.controls,
+            changes=changes[name],
+            slurred=name in shaped,
+        )
         for name, part in recording.parts.items()
         if name in recording.tracks
     ]

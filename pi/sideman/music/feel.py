@@ -24,6 +24,7 @@ class Feel:
     tunes: str = ""  # Words in the titles of standards that are played this way, though charts say only "Latin".
     even_in_three: bool = False  # A bar of 3/4 is heard as 6/8.
     instruments: dict[str, int] = field(default_factory=dict)  # By part: General MIDI, counted from 1.
+    levels: dict[str, int] = field(default_factory=dict)  # By part: its expression, which balances the band.
     in_three: str = ""  # The feel that its styles mean in 3/4, if that is another.
     in_four: str = ""  # The same in any meter that is not in three or six.
     in_six: str = ""  # The same in 6/4, 6/8 and 12/8.

@@ -55,7 +55,12 @@ class SynthVoicing:
         channel, controls = self._channels[number], {}
         if kind == midi.PROGRAM:
             bank, program = self._preset(channel.bank, data[1])
-            channel.bank, channel.blown, channel.resting, channel.slurring = 0, bank == BREATH_BANK, channel.expression, False
+            channel.bank, channel.blown, channel.resting, channel.slurring = (
+                0,
+                bank == BREATH_BANK,
+                channel.expression,
+                False,
+            )
             controls = {midi.BANK: bank, midi.LEGATO: 0, midi.EXPRESSION: 127 if channel.blown else channel.expression}
             data = bytes((data[0], program))
         elif kind == midi.CONTROL and data[1] == midi.BANK:

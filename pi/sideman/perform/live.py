@@ -53,7 +53,7 @@ class Live:
 
     def __enter__(self) -> Self:
         deadline_s = time.monotonic() + STARTING_S
-        while not (self.health.devices and self.microphones.settled) and time.monotonic() < deadline_s:
+        while not self._settled and time.monotonic() < deadline_s:
             self.step(0.05)
         return self
 
@@ -69,6 +69,11 @@ class Live:
             if self.performer:
                 self.performer.recorder.close()
                 self.performer.recorder.wait()
+
+    @property
+    def _settled(self) -> bool:
+        loading = any(device.remark == messages.LOADING for device in self.health.devices)
+        return bool(self.health.devices) and not loading and self.microphones.settled
 
     @property
     def devices(self) -> list[Device]:

@@ -10,28 +10,28 @@ from sideman.robot.commands import ArmCommand
 from sideman.robot.reports import Missed
 
 
-class Message(Struct, frozen=True, tag=True):
+class PerformanceMessage(Struct, frozen=True, tag=True):
     pass
 
 
 # To the performer. A recording keeps each of these, so that the performance can be made again.
 
 
-class MidiIn(Message, frozen=True):
+class MidiIn(PerformanceMessage, frozen=True):
     at_s: float
     source: str
     data: bytes
 
 
-class AudioStart(Message, frozen=True):
+class AudioStart(PerformanceMessage, frozen=True):
     event: NoteStart
 
 
-class AudioEnd(Message, frozen=True):
+class AudioEnd(PerformanceMessage, frozen=True):
     event: NoteEnd
 
 
-class Command(Message, frozen=True):
+class Command(PerformanceMessage, frozen=True):
     """From a pedal, a key, a controller or a phone. Its name is a `Verb`."""
 
     at_s: float
@@ -39,20 +39,20 @@ class Command(Message, frozen=True):
     value: str = ""
 
 
-class InputLost(Message, frozen=True):
+class InputLost(PerformanceMessage, frozen=True):
     source: str
 
 
-class InputEnded(Message, frozen=True):
+class InputEnded(PerformanceMessage, frozen=True):
     """Every input was a file, and the last has run out."""
 
 
-class RobotState(Message, frozen=True):
+class RobotState(PerformanceMessage, frozen=True):
     ready: bool
     real: bool = False
 
 
-class Hurried(Message, frozen=True):
+class Hurried(PerformanceMessage, frozen=True):
     """A deadline cut the performer's nth spell of thinking short. Only ever written to the recording."""
 
     spell: int
@@ -65,12 +65,15 @@ Input = MidiIn | AudioStart | AudioEnd | Command | InputLost | InputEnded | Robo
 # From the sender, and of no weight in any decision.
 
 
-class Sounded(Message, frozen=True):
+class Sounded(PerformanceMessage, frozen=True):
     part: str
     note: Note
 
 
-class Device(Message, frozen=True):
+LOADING = "loading its sounds"  # A synth's remark.
+
+
+class Device(PerformanceMessage, frozen=True):
     """One line of health."""
 
     role: str  # "input", "synth", "board" or "pedals".
@@ -79,60 +82,62 @@ class Device(Message, frozen=True):
     remark: str = ""
 
 
-class Health(Message, frozen=True):
+class Health(PerformanceMessage, frozen=True):
     devices: tuple[Device, ...]
     inputs: tuple[str, ...]  # What could be chosen.
     synths: tuple[str, ...]
     cards: tuple[str, ...]
 
 
-class ArmsAt(Message, frozen=True):
+class ArmsAt(PerformanceMessage, frozen=True):
     positions_mm: dict[str, float]  # The virtual rig's mallets, by arm.
 
 
 # To the sender.
 
 
-class Sound(Message, frozen=True):
+class Sound(PerformanceMessage, frozen=True):
     part: str
     note: Note
+    shape: tuple[ControlChange, ...] = ()  # Followed until the part's next shaped note begins.
+    slurred: bool = False  # It is released just after the note that begins as it ends.
 
 
-class Controller(Message, frozen=True):
+class Controller(PerformanceMessage, frozen=True):
     """Move a controller of a part's. The sender reports it back once it is sent."""
 
     part: str
     change: ControlChange
 
 
-class Mix(Message, frozen=True):
+class Mix(PerformanceMessage, frozen=True):
     parts: dict[str, Part]
 
 
-class Pulse(Message, frozen=True):
+class ClockPulse(PerformanceMessage, frozen=True):
     """A byte of MIDI clock: start, tick or stop."""
 
     at_s: float
     status: int
 
 
-class Move(Message, frozen=True):
+class Move(PerformanceMessage, frozen=True):
     commands: tuple[ArmCommand, ...]
 
 
-class Home(Message, frozen=True):
+class Home(PerformanceMessage, frozen=True):
     """Power the arms and bring them to rest, because a person has started a number. Nothing else may send it."""
 
 
-class Hush(Message, frozen=True):
+class Hush(PerformanceMessage, frozen=True):
     """Take back one part's notes."""
 
     part: str
 
 
-class Stop(Message, frozen=True):
+class Stop(PerformanceMessage, frozen=True):
     """Silence everything."""
 
 
 Report = Input | Sounded | Controller | Health | ArmsAt
-Order = Sound | Controller | Mix | Pulse | Move | Home | Hush | Stop
+Order = Sound | Controller | Mix | ClockPulse | Move | Home | Hush | Stop

@@ -52,7 +52,9 @@ class NoteShaper:
         if slurred:
             note = replace(note, duration_s=note.duration_s + after_s)
         scoop, falls = self._slides(horn, note, before_s, after_s)
-        breath = _breath(note.duration_s, USUAL if slurred else TAPERED if after_s < BREATH_GAP_S else PHRASE_END, falls)
+        breath = _breath(
+            note.duration_s, USUAL if slurred else TAPERED if after_s < BREATH_GAP_S else PHRASE_END, falls
+        )
         vibrato_hz = self._rng.uniform(*VIBRATO_HZ)
         vibrato = horn.vibrato_cents / 100 * (note.duration_s >= LONG_S and not falls)
         steps = [step * STEP_S for step in range(ceil(note.duration_s / STEP_S) if note.duration_s >= HELD_S else 1)]
@@ -99,7 +101,7 @@ def _bend(at_s: float, scoop: float, vibrato: float, vibrato_hz: float, fallen_s
     shaken_s = max(at_s - VIBRATO_FROM_S, 0.0)
     semitones = vibrato * min(shaken_s / VIBRATO_GROWS_S, 1.0) * -sin(2 * pi * vibrato_hz * shaken_s)
     semitones -= scoop * max(1 - at_s / SCOOP_S, 0.0) ** 2
-    semitones -= BEND_SEMITONES * max(1 - (fallen_s - at_s) / FALL_S, 0.0) ** 1.5
+    semitones -= BEND_SEMITONES * max(1 - (fallen_s - at_s) / FALL_S, 0.0) ** 2
     return round(UNBENT * (1 + semitones / BEND_SEMITONES))
 
 

@@ -1,119 +1,105 @@
-"""The SoundFont, and a recording as sound."""
+"""Renders a recording as a WAV, MP3 or Opus file, through FluidSynth."""
 
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from sideman.errors import InputError
+from sideman.files.export.sound_files import FORMATS, is_clipped, write_levelled
+from sideman.files.midi import read_midi, write_messages
+from sideman.files.recording import MIDI, Recording, finish_recording, read_recording
+from sideman.files.sound_font import sound_font
 from sideman.files.storage import store
+from sideman.music.midi_bytes import ALL_SOUND_OFF, CONTROL, is_note_on
+from sideman.music.synth_voicing import SynthVoicing
 
-SOUND = "performance.wav"
-RATE_HZ = 44_100
-PEAK = 0.89  # 1 dB under full scale.
-GAINS = (0.5, 0.1, 0.02)  # FluidSynth's, each tried if the one before clipped. The first is enough for a loud band.
-CLIPPED, SILENT = 0.999, 2.5 / 2**15  # Dither alone reaches two steps.
-BLOCK_FRAMES = 1 << 16
-LONGEST_WAV_S = 6 * 3600  # A WAV file ends at 4 GB. Longer ones are written as RF64, its extension.
-# Debian's, the system's own choice first.
-SOUND_FONTS = (
-    Path("/usr/share/sounds/sf2/default-GM.sf2"),
-    Path("/usr/share/sounds/sf2/FluidR3_GM.sf2"),
-    Path("/usr/share/sounds/sf2/TimGM6mb.sf2"),
-    Path("/usr/share/sounds/sf3/default-GM.sf3"),
-)
+QUIETER = (1.0, 0.2, 0.04)  # Shares of the live gain, each tried if the one before clipped.
+RUN_UP_S = 8.0  # An excerpt is played from this much earlier, for the notes that are held into it.
+LIMIT_BYTES = 200 * store.MEGABYTE
 
 
-def sound_font() -> Path:
-    """The General MIDI SoundFont that the built-in synth plays."""
-    if chosen := os.environ.get("SIDEMAN_SOUNDFONT"):
-        font = Path(chosen).expanduser()
-        if not font.is_file():
-            raise InputError(f"SIDEMAN_SOUNDFONT is {font}, which is not a file. Set it to a General MIDI .sf2 file.")
-        with font.open("rb") as file:
-            if file.read(12)[8:] != b"sfbk":
-                raise InputError(f"SIDEMAN_SOUNDFONT is {font}, which is not a SoundFont. Set it to an .sf2 file.")
-        return font
-    for font in SOUND_FONTS:
-        if font.is_file():
-            return font
-    raise InputError(
-        "No SoundFont is installed. Run `sudo apt install timgm6mb-soundfont`, "
-        "or set SIDEMAN_SOUNDFONT to a General MIDI .sf2 file."
-    )
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """What of a recording is to be heard, and in what kind of file."""
+
+    format: str = "wav"
+    only: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    start_s: float = 0.0
+    end_s: float = inf
+    small: bool = False  # At about half the usual bit rate.
+
+    @property
+    def file_name(self) -> str:
+        words = ["performance" if (self.start_s, self.end_s) == (0, inf) else "excerpt"]
+        for word, parts in (("only", self.only), ("without", self.without)):
+            words += [word, *sorted(set(parts))] if parts else []
+        return f"{'-'.join(words)}.{self.format}"
 
 
-def render_sound(folder: Path) -> Path:
-    """Play the recording's MIDI file through FluidSynth, as loud as it can be without clipping."""
-    from sideman.files.recording import MIDI, finish_recording, read_recording
+WHOLE = Wanted()
 
-    program = shutil.which("fluidsynth")
-    if not program:
+
+def render_sound(folder: Path, wanted: Wanted = WHOLE, path: Path | None = None) -> Path:
+    """Play the recording's MIDI file as the built-in synth would, as loud as it can be without clipping."""
+    if not (program := shutil.which("fluidsynth")):
         raise InputError("FluidSynth is not installed, so there is no sound. Run `sudo apt install fluidsynth`.")
-    font = sound_font()
-    seconds = max((notes[-1].end_s for notes in read_recording(folder).tracks.values()), default=0.0)
+    voicing, path = SynthVoicing(sound_font()), path or folder / wanted.file_name
+    parts = _parts(folder, read_recording(folder), wanted)
     if not (folder / MIDI).exists():
         finish_recording(folder)
-    unfinished = folder.absolute() / f".{SOUND}.part"
-    # No shell, no MIDI input, and none of the user's own FluidSynth settings.
-    command = [program, "-niq", "-f", os.devnull, "-r", str(RATE_HZ), "-F", str(unfinished), "-O", "s16"]
-    command += ["-T", "wav" if seconds < LONGEST_WAV_S else "rf64"]
-    try:
-        for gain in GAINS:
-            _synthesize(
-                [
-                    *command,
-                    "-g",
-                    str(gain),
-                ],
-                font,
-                folder / MIDI,
-            )
-            peak, frames = _measure(unfinished)
-            if peak < CLIPPED:
+    from_s, rate_hz = max(wanted.start_s - RUN_UP_S, 0.0), FORMATS[wanted.format].rate_hz
+    # Beside the recording, since a Pi's temporary folder may be in memory and an hour is 635 MB.
+    with store.scratch(folder.absolute()) as midi, store.scratch(folder.absolute()) as raw:
+        write_messages(midi, _voiced(folder, parts, from_s, wanted.end_s, voicing))
+        # No shell, no MIDI input, and none of the user's own FluidSynth settings.
+        command = [program, "-niq", "-f", os.devnull, "-z", "1024", "-r", str(rate_hz), "-O", "s16", "-T", "rf64"]
+        for share in QUIETER:
+            options = [*voicing.options, "-g", str(voicing.gain * share), "-F", str(raw)]
+            if fault := _fault_of([*command, *options, str(voicing.font.absolute()), str(midi)]):
+                raise InputError(f"{folder / MIDI}: FluidSynth could not play this with {voicing.font} ({fault}).")
+            if not is_clipped(raw):
                 break
-        _level(unfinished, PEAK / peak if peak > SILENT else 0.0, frames)
-        with unfinished.open("r+b") as file:
-            os.fsync(file.fileno())
-        store.move(unfinished, folder / SOUND)
-    finally:
-        unfinished.unlink(missing_ok=True)
-    return folder / SOUND
+        write_levelled(raw, path, wanted.format, wanted.start_s - from_s, wanted.end_s - from_s, wanted.small)
+    return path
 
 
-def _synthesize(command: list[str], font: Path, midi: Path) -> None:
-    command = [*command, str(font.absolute()), str(midi.absolute())]
+def render_mp3(folder: Path) -> Path:
+    return render_sound(folder, Wanted("mp3"))
+
+
+def _parts(folder: Path, recording: Recording, wanted: Wanted) -> set[str]:
+    played = f"These played: {', '.join(recording.tracks) or 'none'}."
+    if silent := sorted({*wanted.only, *wanted.without} - recording.tracks.keys()):
+        raise InputError(f"{folder}: the {silent[0]} did not play in this recording. {played}")
+    parts = set(wanted.only or recording.tracks) - set(wanted.without)
+    if recording.tracks and not parts:
+        raise InputError(f"{folder}: that leaves no part to hear. {played}")
+    if wanted.start_s and all(note.end_s <= wanted.start_s for part in parts for note in recording.tracks[part]):
+        raise InputError(f"{folder}: nothing is played after {wanted.start_s:g} s. Give an earlier --from.")
+    return parts
+
+
+def _voiced(
+    folder: Path, parts: set[str], from_s: float, end_s: float, voicing: SynthVoicing
+) -> Iterator[tuple[float, bytes]]:
+    """Settings from before `from_s` are all sent at the start."""
+    for at_s, data in read_midi(folder / MIDI, LIMIT_BYTES).messages_of(parts):
+        if at_s >= end_s:  # FluidSynth plays on for as long as any note is held.
+            yield from ((end_s - from_s, bytes((CONTROL | channel, ALL_SOUND_OFF, 0))) for channel in range(16))
+            return
+        if at_s >= from_s or not is_note_on(data):
+            yield from ((at_s - from_s, voiced) for voiced in voicing.voiced(data))
+
+
+def _fault_of(command: list[str]) -> str:
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     # FluidSynth exits with 0 after most failures, a full disk and a broken SoundFont among them.
     faults = [line for line in done.stderr.splitlines() if "error" in line or "not a SoundFont or MIDI" in line]
-    if done.returncode or faults:
-        cause = faults[0] if faults else f"it ended with status {done.returncode}"
-        raise InputError(
-            f"{midi}: FluidSynth could not play this with {font} ({cause.removeprefix('fluidsynth: error: ')})."
-        )
-
-
-def _measure(path: Path) -> tuple[float, int]:
-    """The peak, and the length without the silence that FluidSynth leaves at the end."""
-    import soundfile
-
-    peak, frames = 0.0, RATE_HZ
-    for number, block in enumerate(soundfile.blocks(path, BLOCK_FRAMES, dtype="int16"), start=1):
-        loudest = max(int(block.max()), -int(block.min())) / 2**15
-        peak = max(peak, loudest)
-        frames = number * BLOCK_FRAMES if loudest > SILENT else frames
-    return peak, frames
-
-
-def _level(path: Path, gain: float, frames: int) -> None:
-    """In place and a block at a time: three hours are 2 GB."""
-    import soundfile
-
-    with soundfile.SoundFile(path, "r+") as sound:
-        frames = min(frames, sound.frames)
-        for start in range(0, frames, BLOCK_FRAMES):
-            sound.seek(start)
-            block = sound.read(BLOCK_FRAMES, dtype="int16")
-            sound.seek(start)
-            sound.write((block.astype("float32") * gain).round().astype("int16"))
-        sound.truncate(frames)
+    if faults:
+        return faults[0].removeprefix("fluidsynth: error: ")
+    return f"it ended with status {done.returncode}" if done.returncode else ""

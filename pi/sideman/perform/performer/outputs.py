@@ -1,4 +1,4 @@
-"""The way out: each part's notes go to the synth or the arms, as late as that output allows."""
+"""Sends each part's notes to the synth or the arms, as late as that output allows."""
 
 from bisect import insort
 from collections.abc import Callable, Collection, Iterable
@@ -7,16 +7,19 @@ from math import inf
 
 from sideman.files.recording import RING_S
 from sideman.music.controls import BeatControl, ControlChange
+from sideman.music.midi_bytes import VOLUME
 from sideman.music.notes import BeatNote, Note
 from sideman.music.tempo import TempoMap
 from sideman.perform.messages import Controller, Hush, Mix, Move, Order, RobotState, Sound, Stop
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.timeline import Timeline
 from sideman.perform.programme.programme import Programme
+from sideman.players.note_shapes import NoteShaper
 from sideman.robot.arm_planner import ArmPlanner
 from sideman.robot.commands import ArmCommand
 
 ROBOT = "xylophone"
+LINES = ("soloist", "head")  # Their notes are shaped, on an instrument that can.
 SYNTH_LEAD_S = 0.08  # The sender holds this much, so that a spell of thinking here delays no note.
 BATCH_S = 0.04
 CUE_LEAD_S = 0.4
@@ -27,7 +30,11 @@ class Outputs:
     def __init__(
         self, programme: Programme, tempo: TempoMap, recorder: Recorder, sent: Callable[[str, Note, bool], None]
     ) -> None:
-        self.orders: list[Order] = [Mix(programme.parts)]
+        self.parts = parts = programme.parts  # As they are set now.
+        self.orders: list[Order] = [Mix(dict(parts))]
+        backing = {part.channel for name, part in parts.items() if name not in LINES}
+        lines = [name for name in LINES if parts[name].channel not in backing]  # A bend moves a whole channel.
+        self._shapers = {name: NoteShaper(programme.random(f"{name}'s shapes")) for name in lines}
         self.body = programme.rig.body()
         self.quiet_s = -inf  # When the last committed note ends.
         self._recorder, self._sent = recorder, sent
@@ -82,6 +89,9 @@ class Outputs:
         for control in () if part in self._muted else controls:
             insort(self._controls, (control, part), key=lambda entry: entry[0].beat)
 
+    def fade(self, part: str, volume: int, now_s: float) -> None:
+        self._change(part, ControlChange(now_s + self._synth_delay_s, VOLUME, volume))
+
     def count_in(self, sticks: Iterable[BeatNote]) -> None:
         """These sound even when the drums are left out."""
         self._synth.add("drums", sticks)
@@ -124,23 +134,30 @@ class Outputs:
         while self._controls_due_s <= now_s:
             control, part = self._controls.pop(0)
             at_s = self._synth.tempo.seconds_at(control.beat)
-            self.orders.append(Controller(part, ControlChange(at_s, control.controller, control.value)))
+            self._change(part, ControlChange(at_s, control.controller, control.value))
         if self._synth_due_s(self._synth) <= now_s:
             self._to_synth(self._synth, now_s)
         if self._arms_due_s <= now_s:
             self._to_arms(now_s) if self._robot.ready else self._to_synth(self._arms, now_s)
+
+    def _change(self, part: str, change: ControlChange) -> None:
+        self.parts[part] = self.parts[part].changed(change.controller, change.value)
+        self.orders.append(Controller(part, change))
 
     def _timeline(self, part: str) -> Timeline:
         return self._arms if part == ROBOT else self._synth
 
     def _to_synth(self, timeline: Timeline, now_s: float) -> None:
         due = timeline.peek(now_s + self._synth_delay_s + SYNTH_LEAD_S + BATCH_S)
-        timeline.commit(len(due))
         for part, note in due:
+            timeline.commit(1)
             if part in self.gains:
                 note = replace(note, velocity=min(max(round(note.velocity * self.gains[part]), 1), 127))
-            self.orders.append(Sound(part, note))
-            self._committed(part, note, through_synth=True)
+            sound = Sound(part, note)
+            if shaper := self._shapers.get(part):
+                sound = Sound(part, *shaper.shape(self.parts[part], note, timeline.next_of(part)))
+            self.orders.append(sound)
+            self._committed(part, sound.note, through_synth=True)
 
     def _to_arms(self, now_s: float) -> None:
         upcoming = [note for _, note in self._arms.peek(now_s + self._planner.lookahead_s + EPSILON_S)]

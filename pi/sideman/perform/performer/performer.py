@@ -3,7 +3,6 @@
 Its own work happens at the moments at which that work was due, however late it is woken, so a replay decides alike.
 """
 
-from dataclasses import replace
 from math import inf
 from pathlib import Path
 
@@ -31,7 +30,7 @@ OUT_WITHIN_S = 6.0  # A free jam that is taken out has this long for its last an
 
 class Performer:
     def __init__(self, programme: Programme, folder: Path, deadlines: Deadlines) -> None:
-        self.programme, self.parts, self._deadlines = programme, programme.parts, deadlines
+        self.programme, self._deadlines = programme, deadlines
         self.now_s = programme.ready_s
         self.ends_s = inf  # Known once the last note has been sent.
         self.stopped_s: float | None = None  # Set if it was cut short.
@@ -44,6 +43,7 @@ class Performer:
         self.human = HumanInput(self._struck, self._played)
         tempo = TempoMap(60, programme.start_s)  # In free play a beat is a second.
         self.outputs = Outputs(programme, tempo, self.recorder, self._sent)
+        self.parts = self.outputs.parts
         self.stand = self.robot = None
         if programme.tune:
             self.stand = Bandstand(programme, programme.tune, tempo, self.outputs, self.recorder, deadlines.think)
@@ -121,7 +121,10 @@ class Performer:
                     self.recorder.event(now_s, "command", name=message.name, **asdict(self.outcome))
 
     def _handlers(self, given_s: float, now_s: float) -> dict[Verb, Handler]:
-        handlers: dict[Verb, Handler] = {Verb.STOP: lambda _: self.stop(now_s), Verb.MIX: self._mix}
+        handlers: dict[Verb, Handler] = {
+            Verb.STOP: lambda _: self.stop(now_s),
+            Verb.MIX: lambda fader: self.outputs.fade(fader[0], fader[1], now_s),
+        }
         if robot := self.robot:
             handlers |= {
                 Verb.SET: lambda setting: robot.set(setting[0], setting[1], now_s),
@@ -129,11 +132,6 @@ class Performer:
                 Verb.OUT: lambda _: self._take_jam_out(now_s),
             }
         return handlers | (self.stand.handlers(given_s) if self.stand else {})
-
-    def _mix(self, fader: tuple[str, int]) -> None:
-        part, volume = fader
-        self.parts[part] = replace(self.parts[part], volume=volume)
-        self.outputs.orders.append(messages.Mix({part: self.parts[part]}))
 
     def _take_jam_out(self, now_s: float) -> Outcome:
         self._winding_down_s, self._out_by_s = now_s, min(self._out_by_s, now_s + OUT_WITHIN_S)

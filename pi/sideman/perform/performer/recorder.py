@@ -1,6 +1,7 @@
 """Writes a performance down as it goes, on a thread of its own: a slow or full card never delays a note."""
 
 import os
+import re
 import threading
 from collections import deque
 from contextlib import suppress
@@ -20,7 +21,7 @@ from sideman.perform.programme.programme import Programme, encode_programme
 
 SYNC_EVERY_S = 1.0
 NOWHERE = Path(os.devnull)  # The folder for what is not worth keeping, such as a signal.
-DERIVED = (recording.MIDI, "performance.wav", "performance.png", "performance.musicxml", "excerpt.png")
+DERIVED = re.compile(r"(performance|excerpt)(-(only|without)-[a-z-]+)?\.(mid|wav|mp3|opus|png|musicxml)")
 
 
 def new_folder(title: str) -> Path:
@@ -44,11 +45,8 @@ def earlier_folder(folder: Path) -> Path:
 
 def keep_earlier_take(folder: Path) -> None:
     """A take that is already in the folder moves into `earlier-N` there, so that none is ever lost."""
-    old = [
-        path
-        for name in (recording.EVENTS, recording.INPUTS, recording.PROGRAMME, *DERIVED)
-        if (path := folder / name).exists()
-    ]
+    logs = [folder / name for name in (recording.EVENTS, recording.INPUTS, recording.PROGRAMME)]
+    old = [*filter(Path.exists, logs), *sorted(path for path in folder.iterdir() if DERIVED.fullmatch(path.name))]
     if old:
         earlier = earlier_folder(folder)
         # The events move first, and copies are waiting for them: wherever they are, the take is whole.

@@ -25,6 +25,9 @@ class Timeline:
         count = bisect_right(self._waiting, self.tempo.beat_at(until_s), key=_beat)
         return [(part, self.tempo.in_seconds(note)) for note, part in self._waiting[:count]]
 
+    def next_of(self, part: str) -> Note | None:
+        return next((self.tempo.in_seconds(note) for note, its in self._waiting if its == part), None)
+
     def commit(self, count: int) -> None:
         """The first `count` notes have been sent."""
         del self._waiting[:count]

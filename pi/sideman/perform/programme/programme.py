@@ -11,7 +11,7 @@ from sideman.files import recording
 from sideman.files.storage import store
 from sideman.music.notes import Note
 from sideman.music.phrase import Phrase
-from sideman.music.tune import DEFAULT_PARTS, Part, Tune
+from sideman.music.tune import DEFAULT_PARTS, Part, Tune, with_levels
 from sideman.players.genjam.soloist import Soloist
 from sideman.requests.number import Number, given, typed_number
 from sideman.robot.rig import Rig
@@ -50,7 +50,7 @@ class Programme(Struct, frozen=True):
     def parts(self) -> dict[str, Part]:
         """The tune's own come last, so that they win a shared channel."""
         if not self.tune:
-            return dict(DEFAULT_PARTS)
+            return {name: with_levels(name, part) for name, part in DEFAULT_PARTS.items()}
         names = [*(name for name in DEFAULT_PARTS if name not in self.tune.parts), *self.tune.parts]
         return {name: self.tune.part(name) for name in names}
 

@@ -9,9 +9,9 @@ from sideman.devices.fluidsynth import FluidSynth
 from sideman.devices.midi_ports import Port, matching
 from sideman.devices.sound_cards import SoundCard, best_card, find_card
 from sideman.errors import InputError
-from sideman.files.export.sound import sound_font
+from sideman.files.sound_font import sound_font
 from sideman.music.midi_bytes import CONTROL
-from sideman.perform.messages import Device
+from sideman.perform.messages import LOADING, Device
 from sideman.perform.programme.wiring import BUILT_IN, Wiring
 from sideman.perform.sender.synth_choice import guess_synth
 
@@ -71,7 +71,8 @@ class PatchBay:
         if self._synth_name not in ("", BUILT_IN) and not isinstance(self._synth, Port):
             devices.append(Device("synth", self._synth_name, False, self._trouble(self._synth_name, self.outputs)))
         if self._synth:
-            return [*devices, Device("synth", self._synth.name, True)]
+            loading = isinstance(self._synth, FluidSynth) and not self._synth.ready
+            return [*devices, Device("synth", self._synth.name, not loading, LOADING * loading)]
         return [*devices, Device("synth", "built-in synth", False, self._troubles.get(BUILT_IN, ""))]
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""The sender keeps time for the outputs and hears the feet. It makes no musical decision, and imports no NumPy."""
+"""Sends each output its orders on time, and reads the pedals. It makes no musical decision, and imports no NumPy."""
 
 from collections import deque
 from collections.abc import Callable
@@ -7,8 +7,9 @@ from math import inf
 from sideman.files.library.settings import BUTTONS, PEDALS
 from sideman.music.midi_bytes import CONTROL, STOP, SWITCH_DOWN
 from sideman.perform import messages
-from sideman.perform.messages import Command, MidiIn, Order, Pulse, Report, Sound
+from sideman.perform.messages import ClockPulse, Command, MidiIn, Order, Report, Sound
 from sideman.perform.sender.arms import RobotOutput
+from sideman.perform.sender.echoed_controls import EchoedControls
 from sideman.perform.sender.pedal_gestures import Feet
 from sideman.perform.sender.synth_queue import SynthQueue
 from sideman.requests.commands import Verb
@@ -23,10 +24,11 @@ class Sender:
         synth_delay_s: float = 0.0,
     ) -> None:
         self.reports: list[Report] = []
-        self.synth = SynthQueue(to_synth, self.reports.append, synth_delay_s)
+        self._to_synth, self._echoes, self._now_s = to_synth, EchoedControls(), 0.0
+        self.synth = SynthQueue(self._send, self.reports.append, synth_delay_s)
         self.arms: RobotOutput | None = None
         self._to_clock, self._controllers = to_clock, controllers
-        self._pulses: deque[Pulse] = deque()
+        self._pulses: deque[ClockPulse] = deque()
         self._feet = Feet()
         self._feet_due_s = inf
         self._positions: dict[int, int] = {}
@@ -43,6 +45,7 @@ class Sender:
         return reports
 
     def obey(self, order: Order, now_s: float) -> None:
+        self._now_s = now_s
         match order:
             case Sound() if not self._stopped:
                 self.synth.add(order)
@@ -50,7 +53,7 @@ class Sender:
                 self.synth.control(order)
             case messages.Move(commands) if self.arms:
                 self.arms.move(commands, now_s)
-            case Pulse() if not self._stopped:
+            case ClockPulse() if not self._stopped:
                 self._pulses.append(order)
             case messages.Mix(parts):
                 self.synth.mix(parts)
@@ -72,6 +75,8 @@ class Sender:
         self._to_clock(bytes((STOP,)))
 
     def midi(self, at_s: float, source: str, data: bytes) -> None:
+        if self._echoes.is_echo(at_s, source, data):
+            return
         meaning = self._controllers.get(data[1]) if data[0] & 0xF0 == CONTROL and len(data) == 3 else None
         if meaning is None:
             self.reports.append(MidiIn(at_s, source, data))
@@ -93,6 +98,7 @@ class Sender:
         self._command(self._feet.moved(at_s, name, down), at_s)
 
     def step(self, now_s: float) -> None:
+        self._now_s = now_s
         if self._feet_due_s <= now_s:
             self._command(self._feet.step(now_s), now_s)
         self.synth.step(now_s)
@@ -104,6 +110,10 @@ class Sender:
     def step_arms(self, now_s: float) -> None:
         for hit in self.arms.step(now_s) if self.arms else ():
             self.synth.add(Sound("xylophone", hit))
+
+    def _send(self, data: bytes) -> None:
+        self._to_synth(data)
+        self._echoes.sent(data, self._now_s)
 
     def _command(self, commands: list[Command], now_s: float) -> None:
         self._feet_due_s = self._feet.due_s

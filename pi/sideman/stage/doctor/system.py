@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sideman.errors import InputError
-from sideman.files.export.sound import sound_font
+from sideman.files.sound_font import sound_font
 from sideman.files.storage import store
 from sideman.stage.doctor.finding import Finding
 

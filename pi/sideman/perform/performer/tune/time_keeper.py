@@ -8,7 +8,7 @@ from sideman.listen.tap import Taps
 from sideman.music.midi_bytes import START, STOP, TICK
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
-from sideman.perform.messages import Pulse
+from sideman.perform.messages import ClockPulse
 from sideman.perform.performer.outputs import ROBOT, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.agenda import Agenda
@@ -103,7 +103,7 @@ class TimeKeeper:
     def _send_clock(self, beat: int, ticks: int, last: bool) -> None:
         orders, seconds_at = self._outputs.orders, self._tempo.seconds_at
         if beat == 0:
-            orders.append(Pulse(seconds_at(0) - START_LEAD_S, START))
-        orders.extend(Pulse(seconds_at(beat + tick / ticks), TICK) for tick in range(ticks))
+            orders.append(ClockPulse(seconds_at(0) - START_LEAD_S, START))
+        orders.extend(ClockPulse(seconds_at(beat + tick / ticks), TICK) for tick in range(ticks))
         if last:
-            orders.append(Pulse(seconds_at(beat + 1), STOP))
+            orders.append(ClockPulse(seconds_at(beat + 1), STOP))
