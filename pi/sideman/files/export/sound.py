@@ -5,8 +5,10 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from sideman.errors import InputError
 from sideman.files.export.sound_files import FORMATS, is_clipped, write_levelled
@@ -54,7 +56,10 @@ def render_sound(folder: Path, wanted: Wanted = WHOLE, path: Path | None = None)
         finish_recording(folder)
     from_s, rate_hz = max(wanted.start_s - RUN_UP_S, 0.0), FORMATS[wanted.format].rate_hz
     # Beside the recording, since a Pi's temporary folder may be in memory and an hour is 635 MB.
-    with store.scratch(folder.absolute()) as midi, store.scratch(folder.absolute()) as raw:
+    # If this process is killed, the next save there removes files of such a name.
+    scratch = partial(NamedTemporaryFile, prefix=f".sideman-{os.getpid()}-", suffix=".part", dir=folder.absolute())
+    with scratch() as midi_file, scratch() as raw_file:
+        midi, raw = Path(midi_file.name), Path(raw_file.name)
         write_messages(midi, _voiced(folder, parts, from_s, wanted.end_s, voicing))
         # No shell, no MIDI input, and none of the user's own FluidSynth settings.
         command = [program, "-niq", "-f", os.devnull, "-z", "1024", "-r", str(rate_hz), "-O", "s16", "-T", "rf64"]
