@@ -7,7 +7,7 @@ from random import Random
 
 from fitting.corpus import solos
 from sideman.music.notes import Note
-from sideman.players.haile.ways import REPEAT_DELAY_S
+from sideman.players.haile.modes import REPEAT_DELAY_S
 from sideman.robot.reports import Ready
 from sideman_shared.protocol import TICKS_MASK
 from tests.benchmarks.figure import Figure

@@ -3,19 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from math import ceil, isfinite, log
+from math import ceil, inf, isfinite, log
 from operator import attrgetter
 from struct import pack
 from typing import TYPE_CHECKING
 
+from sideman.arguments import instance, listed, number, refusal
 from sideman.errors import InputError
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.key_finding import find_key
+from sideman.music.harmony.key_names import as_key
 from sideman.music.notes import Note
 
 SEGMENT_NOTES = 30
 SHORTEST_S, LONGEST_S = 0.001, 3600.0
 USUAL_VELOCITY = 80
+A_PHRASE = "a Phrase, from Phrase.from_notes"
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,13 @@ class Phrase:
     origin: str = ""  # What it is, or where it came from.
 
     def __post_init__(self) -> None:
-        _check(self.pitches, self.durations_s, self.velocities)
-        if not 0 <= self.key.tonic < 12:
-            raise InputError("A key's tonic is a pitch class, from 0 to 11.")
+        try:
+            _check(self.pitches, self.durations_s, self.velocities)
+        except (TypeError, ValueError) as error:
+            raise error if isinstance(error, InputError) else InputError("Make a phrase with from_notes.") from None
+        instance(self.key, "key", Key, "a Key")
+        instance(self.title, "title", str, "text")
+        instance(self.origin, "origin", str, "text")
         vars(self)["packed"] = pack(f"{2 * len(self)}f", *self.pitches, *map(log, self.durations_s))
 
     if TYPE_CHECKING:
@@ -47,11 +54,14 @@ class Phrase:
         pitches: Iterable[int],
         durations_s: Iterable[float],
         velocities: Iterable[int] | None = None,
-        key: Key | None = None,
+        key: Key | str | None = None,
         title: str = "",
         origin: str = "",
     ) -> "Phrase":
         """A phrase from MIDI pitches and the time from each to the next. Without a key, one is estimated."""
+        pitches = listed(pitches, "pitches", "a list of MIDI numbers")
+        durations_s = listed(durations_s, "durations_s", "a list of seconds, one for each note")
+        velocities = None if velocities is None else listed(velocities, "velocities", "a list, one for each note")
         try:
             numbers, lengths = tuple(map(round, map(float, pitches))), tuple(map(float, durations_s))
             forces = (USUAL_VELOCITY,) * len(numbers) if velocities is None else tuple(map(int, velocities))
@@ -60,18 +70,23 @@ class Phrase:
         if key is None:
             _check(numbers, lengths, forces)
             key = find_key(numbers, lengths)
-        return cls(numbers, lengths, forces, key, title, origin)
+        return cls(numbers, lengths, forces, as_key(key), title, origin)
 
     @classmethod
-    def from_played(cls, notes: Iterable[Note], key: Key | None = None, title: str = "", origin: str = "") -> "Phrase":
+    def from_played(cls, notes: Iterable[Note], key: Key | str | None = None, title: str = "", origin: str = "") -> "Phrase":
         """The phrase that these notes make, one after another."""
-        line = sorted(notes, key=attrgetter("onset_s"))
-        spans_s = [after.onset_s - note.onset_s for note, after in pairwise(line)] + [n.duration_s for n in line[-1:]]
-        durations_s = [min(max(round(span_s, 6), SHORTEST_S), LONGEST_S) for span_s in spans_s]
-        return cls.from_notes([n.pitch for n in line], durations_s, [n.velocity for n in line], key, title, origin)
+        instance(other, "What is added to a phrase", Phrase, A_PHRASE)
+        try:
+            line = sorted(notes, key=attrgetter("onset_s"))
+            spans_s = [b.onset_s - a.onset_s for a, b in pairwise(line)] + [note.duration_s for note in line[-1:]]
+            durations_s = [min(max(round(span_s, 6), SHORTEST_S), LONGEST_S) for span_s in spans_s]
+            pitches, velocities = [note.pitch for note in line], [note.velocity for note in line]
+        except (TypeError, AttributeError) as error:
+            raise refusal("notes", "a list of notes with onset_s, duration_s, pitch and velocity", notes) from error
+        return cls.from_notes(pitches, durations_s, velocities, key, title, origin)
 
     def to_notes(self, start_s: float = 0.0) -> list[Note]:
-        onsets_s = accumulate(self.durations_s, initial=start_s)
+        onsets_s = accumulate(self.durations_s, initial=number(start_s, "start_s", -inf))
         return list(map(Note, onsets_s, self.durations_s, self.pitches, self.velocities))
 
     def segments(self) -> list["Phrase"]:
@@ -95,6 +110,7 @@ class Phrase:
 
     def __add__(self, other: "Phrase") -> "Phrase":
         """This phrase and then the other."""
+        instance(other, "What is added to a phrase", Phrase, A_PHRASE)
         notes = self.pitches + other.pitches, self.durations_s + other.durations_s, self.velocities + other.velocities
         return Phrase(*notes, self.key, self.title, self.origin)
 

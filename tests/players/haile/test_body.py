@@ -7,7 +7,7 @@ from sideman import Phrase, Population, evolve_answer, load_phrases
 from sideman.files.library.rigs import load_rig
 from sideman.players.haile.genes import Genes
 from sideman.players.haile.reach import FLIP_COST, REPEAT_COST, TOO_FAST_COST, Reach, repeat_penalty
-from sideman.players.haile.voice import Voice
+from sideman.players.haile.placing import NotePlacer
 from sideman.robot.builds import solenoid_rig, two_arm_rig
 from tests.players.haile.jamming import Vamp, drops
 
@@ -23,14 +23,14 @@ def even(pitches, seconds=0.3):
 
 
 def played(rig, phrase):
-    return Voice(rig.body(), None).play(phrase, 1.0, 0.0).notes
+    return NotePlacer(rig.body(), None).play(phrase, 1.0, 0.0).notes
 
 
 @pytest.mark.parametrize("groove", [None, Vamp(0.25)])
 @pytest.mark.parametrize("name", RIGS)
 def test_the_planner_loses_no_note_of_a_wild_phrase(name, groove):
     rig, rng = RIGS[name](), np.random.default_rng(1)
-    voice = Voice(rig.body(), groove)
+    voice = NotePlacer(rig.body(), groove)
     phrases = [Phrase.from_notes(rng.integers(30, 100, 30), rng.uniform(0.02, 0.2, 30), rng.integers(1, 128, 30))] * 2
     notes = [note for phrase in phrases for note in voice.play(phrase, 0.0, 0.0).notes]
     assert len(notes) == 60

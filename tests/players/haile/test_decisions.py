@@ -7,7 +7,7 @@ from sideman import InputError, Phrase, load_phrases
 from sideman.players.haile.controls import CONTROLS, PRESETS, checked, value_at
 from sideman.players.haile.improviser import KEPT_PHRASES, Improviser
 from sideman.players.haile.player import Haile
-from sideman.players.haile.voice import Voice
+from sideman.players.haile.placing import NotePlacer
 from sideman.players.thinking import unhurried
 from tests.players.haile.jamming import Jam, line
 from tests.players.haile.likeness import unlikeness
@@ -102,7 +102,7 @@ def test_presets_run_from_imitation_to_far_fetched():
 
 
 def test_the_store_of_evolved_phrases_is_bounded():
-    ideas = Improviser(STARTER, np.random.default_rng(1), Voice(None, None), unhurried)
+    ideas = Improviser(STARTER, np.random.default_rng(1), NotePlacer(None, None), unhurried)
     settings = Haile(STARTER, 1).settings() | {"generations": "0"}
     answers = [ideas.answer(call, settings, 0, 1) for call in STARTER * 2]
     assert list(ideas.kept) == answers[-KEPT_PHRASES:]

@@ -4,7 +4,7 @@ import pytest
 from sideman import Key, Phrase
 from sideman.players.haile.controls import CROSSOVER_HELP, MUTATION_HELP
 from sideman.players.haile.genes import Genes
-from sideman.players.haile.operators import CROSSOVERS, MUTATIONS, Occasion
+from sideman.players.haile.operators import CROSSOVERS, MUTATIONS, CallContext
 
 TUNE = Phrase.from_notes([60, 64, 67, 72], [0.2, 0.4, 0.6, 0.8])
 CALL = Phrase.from_notes([65, 65, 65], [0.1, 0.1, 2.0], key=Key(0))
@@ -12,7 +12,7 @@ CALL = Phrase.from_notes([65, 65, 65], [0.1, 0.1, 2.0], key=Key(0))
 
 def bred(name, *parents):
     batches = [Genes.of([parent] * 40) for parent in parents]
-    (CROSSOVERS | MUTATIONS)[name](*batches, Occasion.of(CALL, np.random.default_rng(0)))
+    (CROSSOVERS | MUTATIONS)[name](*batches, CallContext.of(CALL, np.random.default_rng(0)))
     return [batches[0].phrase(row, Key(0)) for row in range(40)]
 
 

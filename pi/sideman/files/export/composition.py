@@ -4,11 +4,13 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
+from sideman.arguments import file_path, number
 from sideman.files.storage import store
 from sideman.files.suffixes import JFUGUE_ENDINGS, MIDI_ENDINGS
 from sideman.music import jfugue
 from sideman.music.notes import Note
 from sideman.music.tune import Tune
+from sideman.players.ludwig.composer import symbols_of
 from sideman.players.ludwig.playing import crab_voice
 from sideman.players.ludwig.runs import FitnessRange
 
@@ -16,6 +18,7 @@ MUSIC_ENDINGS = (*JFUGUE_ENDINGS, *MIDI_ENDINGS)
 TUNE_ENDING = ".toml"
 TUNE_ENDINGS = (TUNE_ENDING, ".musicxml")
 ENDINGS = (*MUSIC_ENDINGS, ".txt", *TUNE_ENDINGS)
+TEMPI_BPM = (4, 999)  # The slowest that a MIDI file can hold, and the fastest that JFugue is read at.
 VOICES = (("melody", 0), ("crab", 11))  # With General MIDI's piano and vibraphone, to be told apart.
 
 
@@ -28,8 +31,10 @@ def as_text(piece: Sequence[str], crab: bool = False) -> str:
     return f"V0 {' '.join(piece)}\nV1 {' '.join(jfugue.backwards(piece))}" if crab else " ".join(piece)
 
 
-def write_piece(path: Path, piece: Sequence[str], tempo_bpm: float = jfugue.TEMPO_BPM, crab: bool = False) -> None:
+def write_piece(path: Path | str, piece: Sequence[str], tempo_bpm: float = jfugue.TEMPO_BPM, crab: bool = False) -> None:
     """The file's ending chooses the format."""
+    path, piece = file_path(path), list(map(str, symbols_of(piece, "piece")))
+    number(tempo_bpm, "tempo_bpm", *TEMPI_BPM)
     ending = path.suffix.lower()
     if ending in MIDI_ENDINGS:
         from sideman.files.midi import MidiTrack, TempoMark, write_midi

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
+from sideman.arguments import instance
 from sideman.errors import InputError, did_you_mean
 from sideman.files.storage import history, store
 from sideman.files.storage.steps import Step
@@ -63,7 +64,7 @@ def removed_names() -> list[str]:
 
 def load_phrases(name: str | None) -> list[Phrase]:
     """A set's phrases. None is the shipped set."""
-    if name is None or store.slug(name) == STARTER:
+    if name is None or store.slug(instance(name, "name", str, 'the name of a set, such as "starter"')) == STARTER:
         written = store.load(store.STARTER / "phrases" / "starter.toml", WrittenSet, VERSION)
         return [phrase.played() for phrase in written.phrase]
     phrases = _read(_existing(name))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sideman.arguments import file_path, instance
 from sideman.errors import InputError, choose
 from sideman.files.storage import store
 from sideman.files.suffixes import JFUGUE_ENDINGS, MIDI_ENDINGS, MUSICXML_ENDINGS
@@ -21,11 +22,13 @@ class Inspiration:
     remark: str = ""  # A choice that was made for the user.
 
 
-def read_inspiration(path: Path, track: str | None = None, music: bool | None = None) -> Inspiration:
+def read_inspiration(path: Path | str, track: str | None = None, music: bool | None = None) -> Inspiration:
     """`track` names a MIDI track, a recording's part or a JFugue voice.
 
     Text is JFugue if `music`, words if not, and with None whichever it looks like.
     """
+    path = file_path(path)
+    track = None if track is None else instance(track, "track", str, "a track's name")
     ending = path.suffix.lower()
     if path.is_dir() or ending == ".jsonl":
         inspiration = _from_recording(path if path.is_dir() else path.parent, track)

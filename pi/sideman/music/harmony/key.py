@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sideman.arguments import refusal, whole_number
 from sideman.music.notes import FLAT_NAMES, SHARP_NAMES
 
 
@@ -9,6 +10,13 @@ from sideman.music.notes import FLAT_NAMES, SHARP_NAMES
 class Key:
     tonic: int
     minor: bool = False
+
+    def __post_init__(self) -> None:
+        if type(self.tonic) is not int or type(self.minor) is not bool or not 0 <= self.tonic < 12:
+            if self.minor not in (False, True):
+                raise refusal("A key's minor", "True or False", self.minor)
+            object.__setattr__(self, "tonic", whole_number(self.tonic, "A key's tonic, a pitch class,", 0, 11))
+            object.__setattr__(self, "minor", bool(self.minor))
 
     @property
     def fifths(self) -> int:

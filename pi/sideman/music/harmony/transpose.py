@@ -11,20 +11,15 @@ from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.chord_symbols import GLYPHS, SYMBOL, pitch_class
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.key import Key
+from sideman.music.harmony.key_names import key_name
 from sideman.music.harmony.spelling import name_of, place_of, readable
 
 HORNS = {"C": 0, "Bb": 2, "Eb": 9, "F": 7, "G": 5, "A": 3}  # How far above concert pitch each reads.
-KEY_NAME = re.compile(r"([A-Ga-g][b#]?)\s*(?:(?P<minor>m|-|(?i:mi|min|minor))|(?P<major>M|(?i:ma|maj|major)))?")
-
-
-def parse_key(text: str) -> Key:
-    name = _key_name(text)
-    return Key(pitch_class(name[1]), bool(name["minor"]))
 
 
 def semitones_to(chart: Chart, key_text: str) -> int:
     """The nearest way to a key. A bare letter keeps the chart's mode; the other mode means the relative key."""
-    name, old = _key_name(key_text), key_of(chart)
+    name, old = key_name(key_text), key_of(chart)
     tonic = pitch_class(name[1])
     if name["major" if old.minor else "minor"]:
         tonic += -3 if old.minor else 3
@@ -73,8 +68,3 @@ def _written_signature(chart: Chart, key: Key) -> int:
     return key.fifths + 12 * round((sum(places) / len(places) - 1 - key.fifths) / 12)
 
 
-def _key_name(text: str) -> re.Match[str]:
-    plain = re.sub(r"(?i)[ -]?flat", "b", re.sub(r"(?i)[ -]?sharp", "#", text.strip().translate(GLYPHS)))
-    if name := KEY_NAME.fullmatch(re.sub(r"^([A-Ga-g])B", r"\1b", plain)):
-        return name
-    raise InputError(f'"{text}" is not a key. Write a key such as F, Bb or C#m.')

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sideman.players.haile.room import Musician, Room
+from sideman.players.haile.musicians import Musician, Musicians
 
 SPARSE, BUSY = 2.0, 4.5  # Notes a second.
 HIGH_PITCH = 72  # From here up, a human is in the xylophone's way.
@@ -19,7 +19,7 @@ Choice = tuple[str, str]  # What, and why.
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class Activity:
     """One musician at one moment. Most notes call for no decision, so nothing is worked out until it is asked for."""
 
     musician: Musician
@@ -39,7 +39,7 @@ class Scene:
 
 
 # When answering has gone on long enough, the first of these that suits and was not the last one used.
-DEPARTURES: tuple[tuple[str, Callable[[Scene], bool], str], ...] = (
+DEPARTURES: tuple[tuple[str, Callable[[Activity], bool], str], ...] = (
     ("ignore", lambda s: s.density >= BUSY and s.register >= HIGH_PITCH, "busy playing in my register needs room"),
     ("interrupt", lambda s: s.density >= BUSY or s.unbroken_s >= UNBROKEN_S, "the playing leaves no gaps"),
     ("canon", lambda s: s.density < SPARSE, "the playing is sparse enough for a second voice"),
@@ -49,22 +49,22 @@ DEPARTURES: tuple[tuple[str, Callable[[Scene], bool], str], ...] = (
 )
 
 
-def next_mode(mode: str, for_s: float, patience: float, scene: Scene, last_departure: str) -> Choice | None:
+def next_mode(mode: str, for_s: float, patience: float, activity: Activity, last_departure: str) -> Choice | None:
     """Asked when the human plays a note. `patience` stretches the stint."""
     if mode == "solo":
         return "answer", "a human came in"
     tired = for_s >= STINTS_S[mode] * patience
     if mode != "answer":
         return ("answer", f"{for_s:.0f} s of {mode} is enough") if tired else None
-    shut_out = min(scene.unbroken_s, for_s) >= UNBROKEN_S
+    shut_out = min(activity.unbroken_s, for_s) >= UNBROKEN_S
     # Otherwise it changes only as a phrase begins, so that no call is left half heard.
-    if not shut_out and not (tired and scene.unbroken_s < 0.3):
+    if not shut_out and not (tired and activity.unbroken_s < 0.3):
         return None
-    mode, why = next((mode, why) for mode, suits, why in DEPARTURES if suits(scene) and mode != last_departure)
-    return mode, f"{why} ({scene.density:.1f} notes a second, after {for_s:.0f} s of answering)"
+    mode, why = next((mode, why) for mode, suits, why in DEPARTURES if suits(activity) and mode != last_departure)
+    return mode, f"{why} ({activity.density:.1f} notes a second, after {for_s:.0f} s of answering)"
 
 
-def next_preset(mode: str, last_mode: str, preset: str, for_s: float, scene: Scene) -> Choice | None:
+def next_preset(mode: str, last_mode: str, preset: str, for_s: float, activity: Activity) -> Choice | None:
     if mode == "solo":
         return "loose", "alone, it can wander"
     if last_mode == "solo":
@@ -73,16 +73,16 @@ def next_preset(mode: str, last_mode: str, preset: str, for_s: float, scene: Sce
         return None
     if preset != "conversation":
         return "conversation", f"{for_s:.0f} s of {preset} is enough"
-    if scene.density < SPARSE:
+    if activity.density < SPARSE:
         return "close", "short, sparse calls bear imitation"
     return "loose", "a busy line wants contrast"
 
 
-def next_input(room: Room, followed: str | None, for_s: float, source: str, now_s: float, idle: bool) -> Choice | None:
+def next_input(musicians: Musicians, followed: str | None, for_s: float, source: str, now_s: float, idle: bool) -> Choice | None:
     """Asked when `source`, who is not being followed, plays or pauses."""
     if followed is None:
         return source, "the first to play"
-    old, new = room.musicians[followed], room.musicians[source]
+    old, new = musicians.by_source[followed], musicians.by_source[source]
     if idle and old.resting_s(now_s) >= GIVE_UP_S:
         return source, f"{followed} has stopped"
     if idle and for_s >= FAIR_TURN_S / 4 and new.density(now_s) > 2 * old.density(now_s):

@@ -1,11 +1,12 @@
 """What each kind of difference between two melodies costs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from sideman.arguments import listed, number
 from sideman.errors import InputError, choose
 
-MOST_COST = 1e6
+MOST_COST = 1_000_000
 
 
 class Weights(NamedTuple):
@@ -25,11 +26,9 @@ GAP_COST = 5.0
 def six_costs(weights: Weighting, gap_cost: GapCost) -> tuple[float, ...]:
     """The four weights, then the costs of an insertion and a deletion."""
     if isinstance(weights, Mapping):
-        weights = Weights(**{choose(name, Weights._fields, "a weight"): value for name, value in weights.items()})
-    gaps = tuple(gap_cost) if isinstance(gap_cost, Sequence) else (gap_cost, gap_cost)
+        weights = Weights(**{choose(str(name), Weights._fields, "a weight"): value for name, value in weights.items()})
+    weights = listed(weights, "weights", "Weights, four numbers or a dictionary")
+    gaps = listed(gap_cost, "gap_cost", "one number or two") if isinstance(gap_cost, Iterable) else (gap_cost, gap_cost)
     if len(weights) != len(WEIGHTS) or len(gaps) != 2:
         raise InputError(f"Give four weights ({', '.join(Weights._fields)}), and one gap cost or two.")
-    costs = (*weights, *gaps)
-    if not all(0 <= cost <= MOST_COST for cost in costs):
-        raise InputError(f"Weights and gap costs are numbers from 0 to {MOST_COST:,.0f}.")
-    return costs
+    return tuple(float(number(cost, "Each weight and gap cost", 0, MOST_COST)) for cost in (*weights, *gaps))

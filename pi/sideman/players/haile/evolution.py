@@ -11,18 +11,21 @@ from typing import TypeVar
 
 import numpy as np
 
-from sideman.errors import InputError
+from sideman.arguments import function, instance, number, refusal, whole_number
 from sideman.music.harmony.key import Key
-from sideman.music.phrase import Phrase
+from sideman.music.harmony.key_names import as_key
+from sideman.music.phrase import A_PHRASE, Phrase
 from sideman.players.haile.costs import GAP_COST, WEIGHTS, GapCost, Weighting
 from sideman.players.haile.distance import Distances, kernel_costs, warp
 from sideman.players.haile.genes import COLUMNS, WIDTH, Genes, Places
-from sideman.players.haile.operators import CROSSOVERS, MUTATIONS, Occasion, OwnCrossover, OwnMutation, chosen
+from sideman.players.haile.operators import CROSSOVERS, MUTATIONS, CallContext, OwnCrossover, OwnMutation, chosen
 from sideman.players.haile.population import Population, into_lanes
+from sideman.players.seeds import generator_from
 
 SMALLEST_POOL = 8  # A smaller one is filled with copies, so that it has room to breed.
 SMALLEST_BATCH = 5  # An operator costs as much for one child as for many, so in a small pool they take turns.
 LOWEST_FITNESS = 1e-9
+MOST_GENERATIONS, LARGEST_POOL_SIZE = 1_000_000, 1_000_000
 Operator = TypeVar("Operator")
 
 
@@ -45,7 +48,7 @@ def fitness(distances: Distances) -> Distances:
 
 def evolve_answer(
     call: Phrase,
-    pool: Population,
+    pool: Iterable[Phrase],
     generations: int = 20,
     seed: int | np.random.Generator | None = None,
     *,
@@ -56,7 +59,7 @@ def evolve_answer(
     mating_share: float = 0.5,
     mutation_share: float = 0.75,
     likeness: float = 0.75,
-    key: Key | None = None,
+    key: Key | str | None = None,
     pool_size: int | None = None,
     penalty: Callable[[Genes], Distances] | None = None,
     steps: Callable[[int], Iterable[int]] = range,
@@ -64,30 +67,38 @@ def evolve_answer(
 ) -> Phrase:
     """A phrase related to the call, and not a copy of it. docs/python.md describes every argument."""
     for name, share in ("mating_share", mating_share), ("mutation_share", mutation_share), ("likeness", likeness):
-        if not 0 <= share <= 1:
-            raise InputError(f"{name} is from 0 to 1, not {share}.")
-    if generations < 0:
-        raise InputError(f"generations is 0 or more, not {generations}.")
-    rng, costs = np.random.default_rng(seed), kernel_costs(weights, gap_cost)
-    mating, mutating = chosen(crossovers, CROSSOVERS, "a crossover"), chosen(mutations, MUTATIONS, "a mutation")
-    size = max(pool_size or len(pool), SMALLEST_POOL)
+        number(share, name, 0, 1)
+    instance(call, "call", Phrase, A_PHRASE)
+    pool = pool if isinstance(pool, Population) else Population(pool)
+    generations = whole_number(generations, "generations", 0, MOST_GENERATIONS)
+    for name, own, argument in ("penalty", penalty, "phrases"), ("on_generation", on_generation, "generation"):
+        if own is not None:
+            function(own, name, argument)
+    if steps is not range:
+        function(steps, "steps", "generations")
+    rng, costs = generator_from(seed), kernel_costs(weights, gap_cost)
+    mating = chosen(crossovers, CROSSOVERS, "a crossover", "one", "other")
+    mutating = chosen(mutations, MUTATIONS, "a mutation", "phrase")
+    size = len(pool) if pool_size is None else whole_number(pool_size, "pool_size", 0, LARGEST_POOL_SIZE) or len(pool)
+    size = max(size, SMALLEST_POOL)
     births = min(ceil(size * mating_share), size - 1)
     crossings = _turns(mating, births, rng)
     changes = _turns(mutating, ceil(births * mutation_share), rng)
 
     parts = []
-    for index, segment in enumerate((replace(call, key=key) if key else call).segments()):
-        occasion, judge = Occasion.of(segment, rng), _judge(segment, costs, size, penalty)
+    for index, segment in enumerate((call if key is None else replace(call, key=as_key(key))).segments()):
+        context, judge = CallContext.of(segment, rng), _judge(segment, costs, size, penalty)
         founders = _founders(pool, size, len(segment), rng)
         members, found = founders.take(np.arange(size)), judge(founders)
-        for step in steps(generations if births else 0):
+        turns = instance(steps(generations if births else 0), "What steps returns", Iterable, "a range or a generator")
+        for step, _ in enumerate(turns):
             parents = _roulette(fitness(found), births, rng)
             # Each pair of parents has two children, one each way round.
             children, mates = members.take(parents), members.take(parents[::-1])
             for crossover, rows in next(crossings):
-                crossover(children[rows], mates[rows], occasion)
+                crossover(children[rows], mates[rows], context)
             for mutation, rows in next(changes):
-                mutation(children[rows], occasion)
+                mutation(children[rows], context)
             least_fit = found.argsort()[-births:]
             members[least_fit], found[least_fit] = children, judge(children)
             if on_generation:
@@ -105,9 +116,16 @@ def _judge(
     def judge(genes: Genes) -> Distances:
         lanes = into_lanes(genes.pitches, genes.log_durations, starts, genes.lengths)
         found = warp(lanes, len(genes), call, call.key, costs)
-        return found + penalty(genes) if penalty else found
+        return found + _checked_penalty(penalty(genes), len(genes)) if penalty else found
 
     return judge
+
+
+def _checked_penalty(added: Distances, count: int) -> Distances:
+    array = np.asarray(added)
+    if array.dtype.kind not in "biuf" or array.shape not in ((), (count,)) or np.isnan(array).any():
+        raise refusal("What penalty returns", "a number for each phrase", added)
+    return array
 
 
 def _founders(pool: Population, size: int, call_notes: int, rng: np.random.Generator) -> Genes:

@@ -1,4 +1,4 @@
-"""The robot's ideas: it evolves phrases under the settings of the moment, and keeps them for later."""
+"""The robot's improviser: it evolves phrases under the settings of the moment, and keeps them for later."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from sideman.players.haile.costs import Weights
 from sideman.players.haile.evolution import evolve_answer
 from sideman.players.haile.population import Population
 from sideman.players.haile.reach import repeat_penalty
-from sideman.players.haile.voice import Voice
+from sideman.players.haile.placing import NotePlacer
 from sideman.players.thinking import Think
 
 KEPT_PHRASES = 64
@@ -24,16 +24,16 @@ SOLO_LIKENESS = 0.6
 
 
 class Improviser:
-    def __init__(self, phrases: Sequence[Phrase], rng: np.random.Generator, voice: Voice, think: Think) -> None:
+    def __init__(self, phrases: Sequence[Phrase], rng: np.random.Generator, placer: NotePlacer, think: Think) -> None:
         self.pool = Population(segment for phrase in phrases for segment in phrase.segments())
         self.kept: deque[Phrase] = deque(maxlen=KEPT_PHRASES)
-        self._rng, self._voice, self._think = rng, voice, think
+        self._rng, self._placer, self._think = rng, placer, think
 
     def answer(self, call: Phrase, settings: Mapping[str, str], now_s: float, deadline_s: float) -> Phrase:
         """The best answer that there is time for. Each segment of a long call has its share of the time."""
         share_s = (deadline_s - now_s) / len(call.segments())
         deadlines_s = count(now_s + share_s, share_s)
-        reach, groove = self._voice.reach, self._voice.groove
+        reach, groove = self._placer.reach, self._placer.groove
         answer = evolve_answer(
             call,
             self.pool,

@@ -1,6 +1,6 @@
 """The two crossovers and seven mutations. Each changes a batch of children in place."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 from math import log
@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from sideman.arguments import function, listed
 from sideman.errors import InputError, choose
 from sideman.music.harmony.key import Key
 from sideman.music.phrase import Phrase
@@ -29,7 +30,7 @@ ONWARD = (_ALONG - PAST).astype(np.float32)
 
 
 @dataclass(frozen=True, slots=True)
-class Occasion:
+class CallContext:
     """What the operators may know of the call that is being answered."""
 
     rng: np.random.Generator
@@ -39,7 +40,7 @@ class Occasion:
     in_key: Ints  # For each MIDI pitch, the nearest that is in the key or in the call.
 
     @classmethod
-    def of(cls, call: Phrase, rng: np.random.Generator) -> "Occasion":
+    def of(cls, call: Phrase, rng: np.random.Generator) -> "CallContext":
         classes = {*call.key.scale, *(pitch % 12 for pitch in call.pitches)}
         steps = [next(step for step in (0, -1, 1) if (pitch + step) % 12 in classes) for pitch in range(12)]
         in_key = np.arange(128, dtype=np.int32) + np.array(steps * 11, np.int32)[:128]
@@ -57,55 +58,55 @@ def pace(genes: Genes) -> Floats:
     return paces
 
 
-def single_point(children: Genes, mates: Genes, occasion: Occasion) -> None:
+def single_point(children: Genes, mates: Genes, context: CallContext) -> None:
     """The mate's notes up to a common dividing point, and the child's own from there."""
-    opening = BEFORE.take(occasion.below(np.minimum(children.lengths, mates.lengths) - 1) + 1, 0)
+    opening = BEFORE.take(context.below(np.minimum(children.lengths, mates.lengths) - 1) + 1, 0)
     np.putmask(children.pitches, opening, mates.pitches)
     np.putmask(children.log_durations, opening, mates.log_durations)
 
 
-def pitch_rhythm(children: Genes, mates: Genes, occasion: Occasion) -> None:
+def pitch_rhythm(children: Genes, mates: Genes, context: CallContext) -> None:
     """The mate's contour, interpolated to fit the child's rhythm."""
     lengths = mates.lengths, children.lengths
     places = PAST[lengths] + mates.starts[:, None]
     contour = mates.pitches.astype(np.float32).ravel()
     left, right = contour.take(places), contour[1:].take(places)
     line = left + ONWARD[lengths] * (right - left) + 0.5
-    occasion.in_key.take(line.astype(np.intp), out=children.pitches, mode="clip")
+    context.in_key.take(line.astype(np.intp), out=children.pitches, mode="clip")
 
 
-def random_pitch(children: Genes, occasion: Occasion) -> None:
+def random_pitch(children: Genes, context: CallContext) -> None:
     """Some notes move by a few semitones."""
-    luck = occasion.rng.random(children.pitches.shape, np.float32)
+    luck = context.rng.random(children.pitches.shape, np.float32)
     steps = PITCH_STEPS.take((luck * (len(PITCH_STEPS) / CHANGED_SHARE)).astype(np.intp), mode="clip")
-    np.putmask(children.pitches, luck < CHANGED_SHARE, occasion.in_key.take(children.pitches + steps, mode="clip"))
+    np.putmask(children.pitches, luck < CHANGED_SHARE, context.in_key.take(children.pitches + steps, mode="clip"))
 
 
-def random_duration(children: Genes, occasion: Occasion) -> None:
+def random_duration(children: Genes, context: CallContext) -> None:
     """Some notes grow or shrink, and the whole moves to the call's pace."""
-    luck = occasion.rng.random(children.pitches.shape, np.float32)
+    luck = context.rng.random(children.pitches.shape, np.float32)
     children.log_durations += (luck < CHANGED_SHARE) * (luck * (2 * DURATION_SPREAD / CHANGED_SHARE) - DURATION_SPREAD)
-    children.log_durations += (occasion.pace - pace(children))[:, None]
+    children.log_durations += (context.pace - pace(children))[:, None]
 
 
-def density_up(children: Genes, occasion: Occasion) -> None:
+def density_up(children: Genes, context: CallContext) -> None:
     """One note gives half its time to a passing note or, if the next is a step away, to a neighbour above."""
     full = children.lengths == WIDTH
-    split = np.where(full, WIDTH, occasion.below(children.lengths - 1))
+    split = np.where(full, WIDTH, context.below(children.lengths - 1))
     children.rearrange(DOUBLING.take(split, 0))
     places = (children.starts + split)[~full]
     pitches, log_durations = children.pitches.ravel(), children.log_durations.ravel()
     onward = places + 2 * (children.lengths[~full] > 1)
     here, there = pitches[places], pitches[onward]
     added = np.where(abs(here - there) > 2, (here + there) >> 1, np.maximum(here, there) + 2)
-    pitches[places + 1] = occasion.in_key.take(added, mode="clip")
+    pitches[places + 1] = context.in_key.take(added, mode="clip")
     log_durations[places] = log_durations[places + 1] = log_durations[places] - log(2)
     children.lengths += ~full
 
 
-def density_down(children: Genes, occasion: Occasion) -> None:
+def density_down(children: Genes, context: CallContext) -> None:
     """One note goes, and the note before it takes its time."""
-    kept = occasion.below(children.lengths - 1)
+    kept = context.below(children.lengths - 1)
     several = children.lengths > 1
     places, log_durations = (children.starts + kept)[several], children.log_durations.ravel()
     log_durations[places] = np.logaddexp(log_durations[places], log_durations[places + 1])
@@ -113,25 +114,25 @@ def density_down(children: Genes, occasion: Occasion) -> None:
     children.lengths -= several
 
 
-def inversion(children: Genes, occasion: Occasion) -> None:
+def inversion(children: Genes, context: CallContext) -> None:
     """Upside down, about the first note."""
     np.subtract(2 * children.pitches[:, :1], children.pitches, out=children.pitches)
 
 
-def retrograde(children: Genes, occasion: Occasion) -> None:
+def retrograde(children: Genes, context: CallContext) -> None:
     children.rearrange(BACKWARDS.take(children.lengths, 0))
 
 
-def transposition(children: Genes, occasion: Occasion) -> None:
+def transposition(children: Genes, context: CallContext) -> None:
     """The whole moves so that one of its notes meets the call's note at that point."""
-    along = occasion.rng.random(len(children))
+    along = context.rng.random(len(children))
     own = children.pitches.take(children.starts + (along * children.lengths).astype(np.intp))
-    heard = occasion.call.pitches.take((along * occasion.call.lengths).astype(np.intp))
+    heard = context.call.pitches.take((along * context.call.lengths).astype(np.intp))
     children.pitches += (heard - own)[:, None]
 
 
-Crossover = Callable[[Genes, Genes, Occasion], None]
-Mutation = Callable[[Genes, Occasion], None]
+Crossover = Callable[[Genes, Genes, CallContext], None]
+Mutation = Callable[[Genes, CallContext], None]
 OwnCrossover = Callable[[Phrase, Phrase, np.random.Generator], Phrase]
 OwnMutation = Callable[[Phrase, np.random.Generator], Phrase]
 Operator = TypeVar("Operator", Crossover, Mutation)
@@ -144,24 +145,27 @@ MUTATIONS: dict[str, Mutation] = {
 
 
 def chosen(
-    wanted: Iterable[str | Callable[..., Phrase]] | None, known: Mapping[str, Operator], what: str
+    wanted: Iterable[str | Callable[..., Phrase]] | None, known: Mapping[str, Operator], what: str, *parents: str
 ) -> list[Operator]:
     """Operators from their names and the user's own functions. None is all that are known."""
-    wanted = known if wanted is None else [wanted] if isinstance(wanted, str) or callable(wanted) else wanted
+    wanted = list(known) if wanted is None else [wanted] if isinstance(wanted, str) or callable(wanted) else wanted
+    wanted = sorted(wanted, key=str) if isinstance(wanted, Set) else wanted  # A set's own order differs between runs.
     return [
-        partial(_apply_own, one) if callable(one) else known.get(one) or known[choose(str(one), known, what)]
-        for one in wanted
+        partial(_apply_own, function(one, what.capitalize(), *parents, "rng"))
+        if callable(one)
+        else known.get(str(one)) or known[choose(str(one), known, what)]
+        for one in listed(wanted, f"{what.split()[-1]}s", "a list of names and functions")
     ]
 
 
-def _apply_own(function: Callable[..., Phrase], children: Genes, *others: Genes | Occasion) -> None:
+def _apply_own(own: Callable[..., Phrase], children: Genes, *others: Genes | CallContext) -> None:
     """Run a user's function, which takes one phrase or two and a generator, on each child."""
-    *mates, occasion = others
-    assert isinstance(occasion, Occasion)
+    *mates, context = others
+    assert isinstance(context, CallContext)
     parents = [genes for genes in (children, *mates) if isinstance(genes, Genes)]
     made = [
-        function(*(genes.phrase(row, occasion.key) for genes in parents), occasion.rng) for row in range(len(children))
+        own(*(genes.phrase(row, context.key) for genes in parents), context.rng) for row in range(len(children))
     ]
     if not all(isinstance(phrase, Phrase) for phrase in made):
-        raise InputError(f"{getattr(function, '__name__', function)} must return a Phrase.")
+        raise InputError(f"{getattr(own, '__name__', own)} must return a Phrase.")
     children[:] = Genes.of(made)

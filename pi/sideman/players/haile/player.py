@@ -11,12 +11,12 @@ from sideman.music.body import Body
 from sideman.music.heard_events import ChordStruck, Heard, NoteStart, Pause
 from sideman.music.phrase import Phrase
 from sideman.players.actions import Action, Decided, Groove
-from sideman.players.haile.autonomy import Choice, Scene, next_input, next_mode, next_preset
+from sideman.players.haile.autonomy import Choice, Activity, next_input, next_mode, next_preset
 from sideman.players.haile.controls import AUTO, CONTROLS, GA_CONTROLS, INPUTS, PRESETS, USUAL_PRESET, checked
 from sideman.players.haile.improviser import Improviser
-from sideman.players.haile.room import Musician, Room
-from sideman.players.haile.voice import Voice
-from sideman.players.haile.ways import WAYS, Bandstand
+from sideman.players.haile.musicians import Musician, Musicians
+from sideman.players.haile.placing import NotePlacer
+from sideman.players.haile.modes import MODE_CLASSES, ModeContext
 from sideman.players.thinking import Think, unhurried
 
 OPERATOR = "the operator chose it"
@@ -41,9 +41,9 @@ class Haile:
         # What the operator set counts first, then the preset in use, then the defaults.
         self._chosen = dict([checked("mode", mode), checked("preset", preset or AUTO)])
         self._settings = ChainMap(self._chosen, {}, {name: control.default for name, control in CONTROLS.items()})
-        self._rng, self._voice, self._room = np.random.default_rng(seed), Voice(body, groove), Room(sources, start_s)
-        ideas = Improviser(phrases, self._rng, self._voice, think)
-        self._stand = Bandstand(self._voice, ideas, self._room, self._rng, self._settings)
+        self._rng, self._placer, self._musicians = np.random.default_rng(seed), NotePlacer(body, groove), Musicians(sources, start_s)
+        improviser = Improviser(phrases, self._rng, self._placer, think)
+        self._context = ModeContext(self._placer, improviser, self._musicians, self._rng, self._settings)
         self._sources = tuple(sources)
         self._followed: str | None = None
         self._followed_s = start_s
@@ -53,43 +53,43 @@ class Haile:
         self._unsaid: list[Action] = [Decided("mode", {"mode": self._mode, "why": "the jam begins"})]
 
     def hear(self, event: Heard, now_s: float) -> list[Action]:
-        self._room.hear(event, now_s)
+        self._musicians.hear(event, now_s)
         actions = self._opening() + self._choose_input(event, now_s)
         # Anyone at all can stop a solo, or give the cue.
         if self._mode == "solo" or isinstance(event, ChordStruck):
-            actions += self._way.hear(event, now_s)
+            actions += self._playing.hear(event, now_s)
         if isinstance(event, NoteStart) and (self._follows(event.source) or self._mode == "solo"):
-            actions += self._decide(self._room.musicians[event.source], now_s)
+            actions += self._decide(self._musicians.by_source[event.source], now_s)
         if self._follows(event.source) and not isinstance(event, ChordStruck):
-            actions += self._way.hear(event, now_s)
+            actions += self._playing.hear(event, now_s)
         return actions
 
     def tick(self, now_s: float) -> list[Action]:
         actions = self._opening()
         if now_s >= self._solo_due_s:
-            silent_s = now_s - self._room.silent_from_s
+            silent_s = now_s - self._musicians.silent_from_s
             actions += self._change_mode(("solo", f"nobody has played for {silent_s:.0f} s"), now_s)
-            actions += self._choose_preset(self._mode, Scene(Musician(), now_s))
-        if now_s >= self._way.due_s:
-            actions += self._way.tick(now_s)
+            actions += self._choose_preset(self._mode, Activity(Musician(), now_s))
+        if now_s >= self._playing.due_s:
+            actions += self._playing.tick(now_s)
         return actions
 
     @property
     def due_s(self) -> float:
-        return self._room.start_s if self._unsaid else min(self._way.due_s, self._solo_due_s)
+        return self._musicians.start_s if self._unsaid else min(self._playing.due_s, self._solo_due_s)
 
     @property
     def busy_until_s(self) -> float:
         """The end of what it has asked to play or, once the input has ended, still owes."""
-        owed_s = self._way.due_s + self._voice.lead_s if self._stand.finished else inf
-        return self._voice.busy_until_s if owed_s == inf else owed_s
+        owed_s = self._playing.due_s + self._placer.lead_s if self._context.finished else inf
+        return self._placer.busy_until_s if owed_s == inf else owed_s
 
     def set(self, name: str, value: str, now_s: float) -> list[Action]:
         """An operator's change. It stands, even in auto, until the operator changes it or chooses a preset."""
         name, value = checked(name, value)
-        if name == "input" and self._sources and value not in INPUTS and not self._room.find(value):
+        if name == "input" and self._sources and value not in INPUTS and not self._musicians.find(value):
             raise InputError(f'No input matches "{value}". Choose from: auto, all, {", ".join(self._sources)}.')
-        if name == "input" and self._sources and value.isdigit() and not self._room.find(value):
+        if name == "input" and self._sources and value.isdigit() and not self._musicians.find(value):
             value = str(len(self._sources))  # A knob has more positions than there are inputs.
         unchanged = self._settings[name] == value
         self._chosen[name] = value
@@ -101,19 +101,19 @@ class Haile:
             return []
         if name == "mode":
             self._unsaid = []
-            return self._voice.take_back(now_s) + self._change_mode((value, OPERATOR), now_s)
+            return self._placer.take_back(now_s) + self._change_mode((value, OPERATOR), now_s)
         return [Decided("setting", {"name": name, "value": value, "why": OPERATOR})]
 
     def settings(self) -> dict[str, str]:
         """Every setting, and under `mode-now`, `input-now` and `preset-now` what `auto` has made of those three."""
         wanted = self._settings["input"]
-        following = self._followed if wanted == AUTO else wanted if wanted == "all" else self._room.find(wanted)
+        following = self._followed if wanted == AUTO else wanted if wanted == "all" else self._musicians.find(wanted)
         now = {"mode-now": self._mode, "input-now": following or "", "preset-now": self._preset}
         return {**self._settings, **now}
 
     def finish(self) -> None:
         """The input has ended: start nothing more of its own."""
-        self._stand.finished = True
+        self._context.finished = True
 
     def _opening(self) -> list[Action]:
         unsaid, self._unsaid = self._unsaid, []
@@ -121,25 +121,25 @@ class Haile:
 
     @property
     def _solo_due_s(self) -> float:
-        if self._chosen["mode"] != AUTO or self._mode == "solo" or self._stand.finished:
+        if self._chosen["mode"] != AUTO or self._mode == "solo" or self._context.finished:
             return inf
         # After a reply the human gets the whole silence in which to come back.
-        answered_s = self._voice.busy_until_s if self._mode != "independent" else 0.0
-        return max(self._room.silent_from_s, answered_s) + float(self._settings["silence"])
+        answered_s = self._placer.busy_until_s if self._mode != "independent" else 0.0
+        return max(self._musicians.silent_from_s, answered_s) + float(self._settings["silence"])
 
     def _follows(self, source: str) -> bool:
         wanted = self._settings["input"]
         if wanted == AUTO:
             return source == self._followed or self._mode in FOLLOWING_ALL
-        return wanted == "all" or source == self._room.find(wanted)
+        return wanted == "all" or source == self._musicians.find(wanted)
 
     def _choose_input(self, event: Heard, now_s: float) -> list[Action]:
         if self._settings["input"] != AUTO or event.source == self._followed:
             return []
         if not isinstance(event, NoteStart | Pause):
             return []
-        idle = self._mode != "answer" or now_s >= self._voice.busy_until_s
-        choice = next_input(self._room, self._followed, now_s - self._followed_s, event.source, now_s, idle)
+        idle = self._mode != "answer" or now_s >= self._placer.busy_until_s
+        choice = next_input(self._musicians, self._followed, now_s - self._followed_s, event.source, now_s, idle)
         if not choice:
             return []
         self._followed, self._followed_s = choice[0], now_s
@@ -148,21 +148,21 @@ class Haile:
     def _decide(self, musician: Musician, now_s: float) -> list[Action]:
         if self._chosen["mode"] != AUTO:
             return []
-        scene, last_mode = Scene(musician, now_s), self._mode
-        choice = next_mode(self._mode, now_s - self._way.since_s, self._patience, scene, self._last_departure)
+        activity, last_mode = Activity(musician, now_s), self._mode
+        choice = next_mode(self._mode, now_s - self._playing.since_s, self._patience, activity, self._last_departure)
         actions: list[Action] = []
         if choice:
             # An answer that the human has come in over is given up, as it would have been without the change.
-            actions = self._voice.take_back(now_s) if self._mode == "answer" else []
+            actions = self._placer.take_back(now_s) if self._mode == "answer" else []
             actions += self._change_mode(choice, now_s)
             self._last_departure = self._last_departure if self._mode == "answer" else self._mode
-        return actions + self._choose_preset(last_mode, scene)
+        return actions + self._choose_preset(last_mode, activity)
 
-    def _choose_preset(self, last_mode: str, scene: Scene) -> list[Action]:
-        choice = next_preset(self._mode, last_mode, self._preset, scene.now_s - self._preset_s, scene)
+    def _choose_preset(self, last_mode: str, activity: Activity) -> list[Action]:
+        choice = next_preset(self._mode, last_mode, self._preset, activity.now_s - self._preset_s, activity)
         if self._chosen["preset"] != AUTO or not choice or choice[0] == self._preset:
             return []
-        self._use_preset(choice[0], scene.now_s)
+        self._use_preset(choice[0], activity.now_s)
         return [Decided("setting", {"name": "preset", "value": choice[0], "why": choice[1]})]
 
     def _change_mode(self, choice: Choice, now_s: float) -> list[Action]:
@@ -171,7 +171,7 @@ class Haile:
 
     def _use_mode(self, mode: str, now_s: float) -> None:
         self._mode = "answer" if mode == AUTO else mode
-        self._way = WAYS[self._mode](self._stand, now_s)
+        self._playing = MODE_CLASSES[self._mode](self._context, now_s)
         self._patience = self._rng.uniform(1.0, 1.5)
 
     def _use_preset(self, preset: str, now_s: float) -> None:

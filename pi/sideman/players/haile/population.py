@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sideman.arguments import listed, refusal
 from sideman.errors import InputError
 from sideman.music.phrase import Phrase
 from sideman.players.haile._dtw import ffi, lib
@@ -14,10 +15,10 @@ from sideman.players.haile.genes import Floats, Genes, Ints
 
 
 class Population:
-    """It never changes: each answer evolves from a copy, so threads may share one."""
+    """A sequence of phrases, prepared for the kernel. It never changes, so threads may share one."""
 
     def __init__(self, phrases: Iterable[Phrase]) -> None:
-        self.phrases = tuple(phrases)
+        self.phrases = listed(phrases, "A pool", 'a list of phrases, such as load_phrases("starter") gives')
         if not self.phrases:
             raise InputError("The population is empty. It needs at least one phrase.")
         if not all(isinstance(phrase, Phrase) for phrase in self.phrases):
@@ -39,7 +40,10 @@ class Population:
         return iter(self.phrases)
 
     def __getitem__(self, index: int) -> Phrase:
-        return self.phrases[index]
+        try:
+            return self.phrases[index]
+        except TypeError:
+            raise refusal("An index into a pool", "a whole number or a slice", index) from None
 
     def __reduce__(self) -> tuple[type["Population"], tuple[tuple[Phrase, ...]]]:
         return Population, (self.phrases,)

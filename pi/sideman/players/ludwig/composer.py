@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sideman.arguments import function, listed, whole_number
 from sideman.errors import InputError, choose
 from sideman.music.typed_piece import symbols
 from sideman.players.ludwig.beat_keeping import rhythm_of
 from sideman.players.ludwig.relations import Pieces
 from sideman.players.ludwig.runs import FitnessRange, Report, by_cosine, by_the_paper, run_together
 from sideman.players.ludwig.sections import LONGEST_WHOLE, sections
+from sideman.players.seeds import generator_from
 
 FITNESSES = ("cosine", "paper")
 # Generations and population. A piece in many sections gets less of both, for a few hundredths of fitness.
@@ -42,17 +44,17 @@ def compose(
     `fitness` is "cosine", which neither copies nor collapses, or "paper".
     `report(number, total, generation)` is called after each generation.
     """
-    fitness = choose(fitness, FITNESSES, "a fitness")
+    fitness = choose(str(fitness), FITNESSES, "a fitness")
     spellings, numbered = _number(inspirations)
     heard = np.concatenate(numbered)
     length = round(len(heard) / len(numbered)) if length is None else length
-    _check("The length", length, 2, MOST_SYMBOLS)
+    length = whole_number(length, "The length", 2, MOST_SYMBOLS)
     usual = USUAL_EFFORT if length <= LONGEST_WHOLE else LONG_EFFORT
     if fitness == "cosine":
         usual = usual[0], min(usual[1], max(MOST_WORK // length, LEAST_POPULATION))
-    generations, population = checked_effort(generations, population, seed, usual, max(length, len(heard)))
+    generations, population = checked_effort(generations, population, report, usual, max(length, len(heard)))
 
-    random = np.random.default_rng(seed)
+    random = generator_from(seed)
     size, passages = sections(numbered, length, random)
     if fitness == "paper":
         runs = [by_the_paper(size, each, population, generations, random) for each in passages]
@@ -64,22 +66,34 @@ def compose(
 
 
 def checked_effort(
-    generations: int | None, population: int | None, seed: int | None, usual: tuple[int, int], symbols: int
+    generations: int | None, population: int | None, report: Report | None, usual: tuple[int, int], symbols: int
 ) -> tuple[int, int]:
     generations = usual[0] if generations is None else generations
     population = usual[1] if population is None else population
-    _check("The number of generations", generations, 1, MOST_GENERATIONS)
-    _check("For this many symbols, the population", population, 2, MOST_CELLS // symbols)
-    if seed is not None and seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
-    return generations, population
+    if report is not None:
+        function(report, "report", "number", "total", "generation")
+    return (
+        whole_number(generations, "The number of generations", 1, MOST_GENERATIONS),
+        whole_number(population, "For this many symbols, the population", 2, MOST_CELLS // symbols),
+    )
+
+
+def symbols_of(piece: str | Sequence[str], name: str) -> Sequence[str]:
+    """The symbols of a list, a JFugue string or text."""
+    if isinstance(piece, str):
+        return symbols(piece)
+    wanted = "a list of symbols or a string (read_inspiration(path).symbols reads a file)"
+    found = listed(piece, name, wanted)
+    if any(issubclass(kind, list | np.ndarray) for kind in set(map(type, found))):
+        raise InputError(f"{name} is a list of lists. Give each piece as an argument of its own.")
+    return found
 
 
 def _number(inspirations: Sequence[str | Sequence[str]]) -> tuple[list[str], list[Pieces]]:
     """Every symbol's spelling, and the inspirations as numbers into that list."""
-    _check("The number of inspirations", len(inspirations), 1, MOST_INSPIRATIONS)
-    pieces = [symbols(each) if isinstance(each, str) else each for each in inspirations]
-    _check("The number of symbols in the inspirations", sum(map(len, pieces)), 0, MOST_SYMBOLS)
+    whole_number(len(inspirations), "The number of inspirations", 1, MOST_INSPIRATIONS)
+    pieces = [symbols_of(each, f"Inspiration {count}") for count, each in enumerate(inspirations, 1)]
+    whole_number(sum(map(len, pieces)), "The number of symbols in the inspirations", 0, MOST_SYMBOLS)
     known: dict[str, tuple[int, str]] = {}
     numbered = []
     for count, piece in enumerate(pieces, 1):
@@ -94,8 +108,3 @@ def check_inspiration(piece: Sequence[str], name: str) -> None:
         raise InputError(f"{name} is empty. A piece needs at least two different notes or words.")
     if len({str(symbol).casefold() for symbol in piece}) == 1:
         raise InputError(f'{name} has only one symbol, "{piece[0]!s:.40}". A piece needs two different ones.')
-
-
-def _check(what: str, value: int, least: int, most: int) -> None:
-    if not least <= value <= most:
-        raise InputError(f"{what} must be from {least:,} to {most:,}, not {value:,}.")

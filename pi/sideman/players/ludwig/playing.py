@@ -1,9 +1,10 @@
-"""Little Ludwig on the bandstand: notes in, notes out."""
+"""Composes from notes that were played, and returns notes to play."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
+from sideman.arguments import instance, listed, number
 from sideman.music.jfugue import played
 from sideman.music.notes import Note
 from sideman.music.phrase import Phrase
@@ -18,7 +19,7 @@ def compose_from(notes: Sequence[Note], seed: int | None = None, length: int | N
 
     `length` counts notes and rests. It is empty if there were not two different notes to learn from.
     """
-    notes = sorted(notes, key=lambda note: note.onset_s)[-REMEMBERED_SYMBOLS:]
+    notes = sorted(_checked(notes), key=lambda note: note.onset_s)[-REMEMBERED_SYMBOLS:]
     symbols, tempo_bpm = from_played(notes)
     if len(set(symbols)) < 2:
         return []
@@ -29,7 +30,8 @@ def compose_from(notes: Sequence[Note], seed: int | None = None, length: int | N
 
 def crab_voice(notes: Sequence[Note], end_s: float | None = None) -> list[Note]:
     """The piece backwards, to be played with it. `end_s` is where the piece ends, if that is after a rest."""
-    end_s = max((note.end_s for note in notes), default=0.0) if end_s is None else end_s
+    notes = _checked(notes)
+    end_s = max((note.end_s for note in notes), default=0.0) if end_s is None else number(end_s, "end_s")
     return sorted((replace(note, onset_s=max(end_s - note.end_s, 0.0)) for note in notes), key=lambda n: n.onset_s)
 
 
@@ -37,3 +39,8 @@ def as_phrases(notes: Sequence[Note], title: str) -> list[Phrase]:
     """The piece's top line, in lengths that the robot can use."""
     line = {note.onset_s: note for note in sorted(notes, key=lambda note: note.pitch)}
     return Phrase.from_played(line.values(), title=title, origin="composed").segments() if line else []
+
+
+def _checked(notes: Sequence[Note]) -> list[Note]:
+    wanted = "a list of notes, such as phrase.to_notes() gives"
+    return [instance(note, "notes", Note, wanted) for note in listed(notes, "notes", wanted)]

@@ -10,13 +10,14 @@ from math import ceil
 
 import numpy as np
 
+from sideman.arguments import instance
 from sideman.errors import InputError
 from sideman.music.chart import Bar, Chart
 from sideman.music.harmony.analysis import analyse_chart, meaning_over
 from sideman.music.harmony.cadence import final_chord
 from sideman.music.jfugue import spell
 from sideman.music.notes import BeatNote
-from sideman.players.ludwig.composer import USUAL_EFFORT, Composition, checked_effort
+from sideman.players.ludwig.composer import USUAL_EFFORT, Composition, checked_effort, symbols_of
 from sideman.players.ludwig.evolution import evolve
 from sideman.players.ludwig.heads.melody_rules import MelodyRules
 from sideman.players.ludwig.heads.phrase_plan import plan_phrases, same_chords
@@ -27,6 +28,7 @@ from sideman.players.ludwig.likeness import Likeness
 from sideman.players.ludwig.relations import Relations, echoes, squared_norm
 from sideman.players.ludwig.runs import Report, run_together
 from sideman.players.ludwig.sections import LONGEST_WHOLE
+from sideman.players.seeds import generator_from
 
 MOST_HEAD_BARS, MOST_HEAD_INSPIRATIONS = 256, 8
 COMMONEST_SHARE = 0.2  # No pitch may be commoner than this, or than the inspirations' commonest.
@@ -50,14 +52,14 @@ def compose_head(
     report: Report | None = None,
 ) -> ComposedHead:
     """The inspirations are lists of JFugue tokens. The rest is as for `compose`."""
-    chart = _changes_only(chart)
+    chart = _changes_only(instance(chart, "chart", Chart, "a Chart"))
     if len(chart.bars) > MOST_HEAD_BARS or not 1 <= len(inspirations) <= MOST_HEAD_INSPIRATIONS:
         raise InputError(f"A head has at most {MOST_HEAD_BARS} bars, and 1 to {MOST_HEAD_INSPIRATIONS} inspirations.")
-    generations, population = checked_effort(generations, population, seed, USUAL_EFFORT, 16 * len(chart.bars))
-    random = np.random.default_rng(seed)
+    generations, population = checked_effort(generations, population, report, USUAL_EFFORT, 16 * len(chart.bars))
+    random = generator_from(seed)
     meter, beats = chart.bars[0].meter, sum(bar.meter.beats for bar in chart.bars)
     meaning_at = cache(meaning_over(chart.bars, analyse_chart(chart).bars))
-    lines = [line_of(tokens[:LONGEST_WHOLE], meter) for tokens in inspirations]
+    lines = [line_of(symbols_of(each, "An inspiration")[:LONGEST_WHOLE], meter) for each in inspirations]
     semitones = [semitones_to_fit(line, [meaning_at(beat) for beat in range(beats)]) for line in lines]
     sources = [source_of(line, up, meter) for line, up in zip(lines, semitones, strict=True)]
     compass, home = _compass(sources), final_chord(chart).root

@@ -33,15 +33,15 @@ class Musician:
         return 0.0 if self.holding else now_s - self.last_heard_s
 
 
-class Room:
+class Musicians:
     def __init__(self, sources: Iterable[str], start_s: float = 0.0) -> None:
         self.start_s = start_s
-        self.musicians = {source: Musician() for source in sources}
+        self.by_source = {source: Musician() for source in sources}
 
     def hear(self, event: Heard, now_s: float) -> None:
-        if event.source not in self.musicians:
-            self.musicians[event.source] = Musician()
-        musician = self.musicians[event.source]
+        if event.source not in self.by_source:
+            self.by_source[event.source] = Musician()
+        musician = self.by_source[event.source]
         if isinstance(event, NoteStart):
             musician.notes.append(event)
             musician.phrase_from_s = min(musician.phrase_from_s, event.onset_s)
@@ -55,10 +55,10 @@ class Room:
     @property
     def silent_from_s(self) -> float:
         """Since when nobody has played; infinite while a note is held."""
-        return max([self.start_s, *(inf if one.holding else one.last_heard_s for one in self.musicians.values())])
+        return max([self.start_s, *(inf if one.holding else one.last_heard_s for one in self.by_source.values())])
 
     def find(self, wanted: str) -> str | None:
         """The input with this number, from 1, or with this in its name."""
-        numbered = {str(number): source for number, source in enumerate(self.musicians, 1)}
-        named = sorted((source for source in self.musicians if wanted.casefold() in source.casefold()), key=len)
+        numbered = {str(number): source for number, source in enumerate(self.by_source, 1)}
+        named = sorted((source for source in self.by_source if wanted.casefold() in source.casefold()), key=len)
         return numbered.get(wanted) or next(iter(named), None)

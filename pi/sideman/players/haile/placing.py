@@ -21,7 +21,7 @@ ECHO_S = 0.2  # For a note whose length is not known yet.
 Strike = tuple[float, int]  # When, and which bar.
 
 
-class Voice:
+class NotePlacer:
     """It remembers what it has asked for, so that one phrase never trips over the last."""
 
     def __init__(self, body: Body | None, groove: Groove | None) -> None:

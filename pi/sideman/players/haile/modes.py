@@ -13,8 +13,8 @@ from sideman.music.phrase import Phrase
 from sideman.players.actions import Action
 from sideman.players.haile.controls import cue_pitches
 from sideman.players.haile.improviser import Improviser
-from sideman.players.haile.room import Room
-from sideman.players.haile.voice import RING_S, Voice
+from sideman.players.haile.musicians import Musicians
+from sideman.players.haile.placing import RING_S, NotePlacer
 
 THINK_S = 0.04  # Set aside for evolving, when the listener has given no notice.
 FINISH_S = 0.5  # An answer this near its end is finished, even if the human comes in.
@@ -29,22 +29,22 @@ BREATH_S = (0.15, 0.9)
 
 
 @dataclass(slots=True)
-class Bandstand:
+class ModeContext:
     """What every way of playing has to hand."""
 
-    voice: Voice
-    ideas: Improviser
-    room: Room
+    placer: NotePlacer
+    improviser: Improviser
+    musicians: Musicians
     rng: np.random.Generator
     settings: Mapping[str, str]
     finished: bool = False
 
 
-class Way:
+class Mode:
     """By itself it plays nothing, which is `ignore`."""
 
-    def __init__(self, stand: Bandstand, now_s: float) -> None:
-        self.stand, self.voice, self.since_s = stand, stand.voice, now_s
+    def __init__(self, context: ModeContext, now_s: float) -> None:
+        self.context, self.placer, self.since_s = context, context.placer, now_s
 
     def hear(self, event: Heard, now_s: float) -> list[Action]:
         return []
@@ -58,18 +58,18 @@ class Way:
         return inf
 
     def _soonest_s(self, now_s: float) -> float:
-        return now_s + THINK_S + self.voice.lead_s
+        return now_s + THINK_S + self.placer.lead_s
 
     def _evolve(self, notes: Sequence[Note], start_s: float, now_s: float) -> Phrase:
-        deadline_s = max(start_s - self.voice.lead_s, now_s)
-        return self.stand.ideas.answer(Phrase.from_played(notes), self.stand.settings, now_s, deadline_s)
+        deadline_s = max(start_s - self.placer.lead_s, now_s)
+        return self.context.improviser.answer(Phrase.from_played(notes), self.context.settings, now_s, deadline_s)
 
 
-class Answer(Way):
+class Answer(Mode):
     """It evolves and commits during the pause, and takes the answer back if the pause does not last."""
 
-    def __init__(self, stand: Bandstand, now_s: float) -> None:
-        super().__init__(stand, now_s)
+    def __init__(self, context: ModeContext, now_s: float) -> None:
+        super().__init__(context, now_s)
         self._answered: tuple[str, float] | None = None  # Whose phrase, and the onset of its last note.
         self._starts_s = -inf
         self._drafts: list[tuple[tuple[Note, ...], Phrase]] = []  # Openings of the phrase, and answers to them.
@@ -77,16 +77,16 @@ class Answer(Way):
     def hear(self, event: Heard, now_s: float) -> list[Action]:
         if isinstance(event, NoteStart) and self._answered:
             self._answered = None
-            nearly_done = self._starts_s < now_s and self.voice.last_onset_s < now_s + FINISH_S
-            return [] if nearly_done else self.voice.take_back(now_s)
+            nearly_done = self._starts_s < now_s and self.placer.last_onset_s < now_s + FINISH_S
+            return [] if nearly_done else self.placer.take_back(now_s)
         if not isinstance(event, Pause | PhraseEnd) or not event.notes:
             return []
         if self._answered == (call := (event.source, event.notes[-1].onset_s)):
             return []
         # When two people stop together, the later one is answered.
-        actions = self.voice.take_back(now_s) if self._starts_s > now_s else []
+        actions = self.placer.take_back(now_s) if self._starts_s > now_s else []
         start_s = event.ends_at_s if isinstance(event, Pause) else max(event.at_s, self._soonest_s(now_s))
-        play = self.voice.play(self._draft(event.notes, start_s, now_s), start_s, now_s)
+        play = self.placer.play(self._draft(event.notes, start_s, now_s), start_s, now_s)
         self._answered, self._starts_s = call, play.notes[0].onset_s
         return [*actions, play]
 
@@ -103,28 +103,28 @@ class Answer(Way):
         return self._drafts[-1][1]
 
 
-class Repeat(Way):
+class Repeat(Mode):
     def hear(self, event: Heard, now_s: float) -> list[Action]:
         if not isinstance(event, NoteStart):
             return []
-        onset_s = event.onset_s + max(REPEAT_DELAY_S, self.voice.lead_s)
-        return self.voice.echo(event.pitch, event.velocity, onset_s, now_s)
+        onset_s = event.onset_s + max(REPEAT_DELAY_S, self.placer.lead_s)
+        return self.placer.echo(event.pitch, event.velocity, onset_s, now_s)
 
 
-class Canon(Way):
+class Canon(Mode):
     def hear(self, event: Heard, now_s: float) -> list[Action]:
         if not isinstance(event, NoteStart):
             return []
-        onset_s = event.onset_s + float(self.stand.settings["delay"])
-        if groove := self.voice.groove:
+        onset_s = event.onset_s + float(self.context.settings["delay"])
+        if groove := self.placer.groove:
             beat = groove.beat_at(event.onset_s)
             beats = groove.beat_at(onset_s) - beat
             # An even number of beats keeps the accents where they were.
             onset_s = groove.seconds_at(beat + max(2 * round(beats / 2), 1))
-        return self.voice.echo_in_time(event.pitch, event.velocity, onset_s, now_s)
+        return self.placer.echo_in_time(event.pitch, event.velocity, onset_s, now_s)
 
 
-class PlayingBack(Way):
+class PlayingBack(Mode):
     _recording: list[Note] | None = None
     _cue_s = -inf
 
@@ -138,16 +138,16 @@ class PlayingBack(Way):
         self._recording, self._cue_s = [] if self._recording is None else None, event.onset_s
         if not notes:
             return []
-        phrase = self.stand.ideas.ornament(Phrase.from_played(notes))
-        return [self.voice.play(phrase, event.onset_s + PLAYBACK_PAUSE_S, now_s)]
+        phrase = self.context.improviser.ornament(Phrase.from_played(notes))
+        return [self.placer.play(phrase, event.onset_s + PLAYBACK_PAUSE_S, now_s)]
 
     def _is_cue(self, chord: ChordStruck) -> bool:
-        cue, anywhere = cue_pitches(self.stand.settings["cue"])
+        cue, anywhere = cue_pitches(self.context.settings["cue"])
         struck = {pitch % 12 if anywhere else pitch for pitch in chord.pitches}
         return struck == cue and chord.onset_s > self._cue_s + CUE_SPREAD_S
 
 
-class Independent(Way):
+class Independent(Mode):
     """It evolves an answer to every phrase but keeps it, and brings earlier ones out in its own time."""
 
     _patience = 1.0
@@ -161,20 +161,20 @@ class Independent(Way):
         return []
 
     def tick(self, now_s: float) -> list[Action]:
-        phrase = self.stand.ideas.recall()
+        phrase = self.context.improviser.recall()
         if phrase is None or phrase is self._last:
-            phrase = self.stand.ideas.invent(phrase, self.stand.settings, now_s, now_s + THINK_S)
-        self._last, self._patience, self._owes = phrase, self.stand.rng.uniform(0.7, 1.4), False
-        return [self.voice.play(phrase, self._soonest_s(now_s), now_s)]
+            phrase = self.context.improviser.invent(phrase, self.context.settings, now_s, now_s + THINK_S)
+        self._last, self._patience, self._owes = phrase, self.context.rng.uniform(0.7, 1.4), False
+        return [self.placer.play(phrase, self._soonest_s(now_s), now_s)]
 
     @property
     def due_s(self) -> float:
-        if self.stand.finished and not self._owes:
+        if self.context.finished and not self._owes:
             return inf
-        return max(self.voice.busy_until_s, self.since_s) + self._patience * float(self.stand.settings["wait"])
+        return max(self.placer.busy_until_s, self.since_s) + self._patience * float(self.context.settings["wait"])
 
 
-class Solo(Way):
+class Solo(Mode):
     """After a silence it plays on and on. Whoever comes in stops it."""
 
     _last: Phrase | None = None
@@ -183,40 +183,40 @@ class Solo(Way):
         if not isinstance(event, NoteStart | ChordStruck):
             return []
         self._last = None
-        return self.voice.take_back(now_s)
+        return self.placer.take_back(now_s)
 
     def tick(self, now_s: float) -> list[Action]:
-        self._last = self.stand.ideas.invent(self._last, self.stand.settings, now_s, now_s + THINK_S)
-        breath_s = self.stand.rng.uniform(*BREATH_S)
-        return [self.voice.play(self._last, self._soonest_s(now_s) + breath_s, now_s)]
+        self._last = self.context.improviser.invent(self._last, self.context.settings, now_s, now_s + THINK_S)
+        breath_s = self.context.rng.uniform(*BREATH_S)
+        return [self.placer.play(self._last, self._soonest_s(now_s) + breath_s, now_s)]
 
     @property
     def due_s(self) -> float:
-        if self.stand.finished:
+        if self.context.finished:
             return inf
-        return max(self.stand.room.silent_from_s + float(self.stand.settings["silence"]), self.voice.busy_until_s)
+        return max(self.context.musicians.silent_from_s + float(self.context.settings["silence"]), self.placer.busy_until_s)
 
 
-class Interrupt(Way):
+class Interrupt(Mode):
     """It answers the last few notes while the human is still playing, and does not give way."""
 
-    def __init__(self, stand: Bandstand, now_s: float) -> None:
-        super().__init__(stand, now_s)
+    def __init__(self, context: ModeContext, now_s: float) -> None:
+        super().__init__(context, now_s)
         self._heard: deque[Note] = deque(maxlen=INTERRUPT_AFTER_NOTES[0])
 
     def hear(self, event: Heard, now_s: float) -> list[Action]:
         if isinstance(event, NoteEnd):
             self._heard.append(event.note)
-        rested = now_s > self.voice.busy_until_s + INTERRUPT_REST_S
+        rested = now_s > self.placer.busy_until_s + INTERRUPT_REST_S
         if not (isinstance(event, NoteStart) and rested and len(self._heard) == self._heard.maxlen):
             return []
         start_s = self._soonest_s(now_s)
         phrase = self._evolve(self._heard, start_s, now_s)
-        self._heard = deque(maxlen=int(self.stand.rng.integers(*INTERRUPT_AFTER_NOTES)))
-        return [self.voice.play(phrase, start_s, now_s)]
+        self._heard = deque(maxlen=int(self.context.rng.integers(*INTERRUPT_AFTER_NOTES)))
+        return [self.placer.play(phrase, start_s, now_s)]
 
 
-WAYS: dict[str, type[Way]] = {
+MODE_CLASSES: dict[str, type[Mode]] = {
     "answer": Answer,
     "repeat": Repeat,
     "playback": PlayingBack,
@@ -224,5 +224,5 @@ WAYS: dict[str, type[Way]] = {
     "independent": Independent,
     "solo": Solo,
     "interrupt": Interrupt,
-    "ignore": Way,
+    "ignore": Mode,
 }
