@@ -18,16 +18,23 @@ def refusal(name: str, wanted: str, value: object) -> InputError:
 
 
 def number(value: Any, name: str, least: float = 0, most: float = inf, what: str = "a number") -> float:
-    if not (isinstance(value, float | int | Real) and least <= value <= most and abs(value) != inf):
+    is_number = isinstance(value, (float, int, Real))  # The first two are quicker to test.
+    if not (is_number and least <= value <= most and abs(value) != inf):
         span = f" from {least:,} to {most:,}" if most < inf else f", {least:,} or more" if least > -inf else ""
         raise refusal(name, what + span, value)
-    return value  # type: ignore[return-value]
+    return value  # type: ignore[no-any-return]
 
 
 def whole_number(value: Any, name: str, least: int = 0, most: float = inf) -> int:
     if number(value, name, least, most, "a whole number") % 1:
         raise refusal(name, "a whole number", value)
     return int(value)
+
+
+def flag(value: object, name: str) -> bool:
+    if value not in (False, True):
+        raise refusal(name, "True or False", value)
+    return bool(value)
 
 
 def instance(value: object, name: str, kind: type[Item], wanted: str) -> Item:

@@ -73,9 +73,10 @@ class Phrase:
         return cls(numbers, lengths, forces, as_key(key), title, origin)
 
     @classmethod
-    def from_played(cls, notes: Iterable[Note], key: Key | str | None = None, title: str = "", origin: str = "") -> "Phrase":
+    def from_played(
+        cls, notes: Iterable[Note], key: Key | str | None = None, title: str = "", origin: str = ""
+    ) -> "Phrase":
         """The phrase that these notes make, one after another."""
-        instance(other, "What is added to a phrase", Phrase, A_PHRASE)
         try:
             line = sorted(notes, key=attrgetter("onset_s"))
             spans_s = [b.onset_s - a.onset_s for a, b in pairwise(line)] + [note.duration_s for note in line[-1:]]

@@ -6,8 +6,8 @@ import pytest
 from sideman import Phrase, Population, evolve_answer, load_phrases
 from sideman.files.library.rigs import load_rig
 from sideman.players.haile.genes import Genes
-from sideman.players.haile.reach import FLIP_COST, REPEAT_COST, TOO_FAST_COST, Reach, repeat_penalty
 from sideman.players.haile.placing import NotePlacer
+from sideman.players.haile.reach import FLIP_COST, REPEAT_COST, TOO_FAST_COST, Reach, repeat_penalty
 from sideman.robot.builds import solenoid_rig, two_arm_rig
 from tests.players.haile.jamming import Vamp, drops
 

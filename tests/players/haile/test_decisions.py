@@ -6,8 +6,8 @@ import pytest
 from sideman import InputError, Phrase, load_phrases
 from sideman.players.haile.controls import CONTROLS, PRESETS, checked, value_at
 from sideman.players.haile.improviser import KEPT_PHRASES, Improviser
-from sideman.players.haile.player import Haile
 from sideman.players.haile.placing import NotePlacer
+from sideman.players.haile.player import Haile
 from sideman.players.thinking import unhurried
 from tests.players.haile.jamming import Jam, line
 from tests.players.haile.likeness import unlikeness

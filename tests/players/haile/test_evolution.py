@@ -99,7 +99,7 @@ def test_a_users_own_crossover_gets_both_parents():
         ({"mutations": ["invertion"]}, 'Did you mean "inversion"'),
         ({"mutations": [lambda phrase, rng: None]}, "must return a Phrase"),
         ({"mating_share": 2}, "from 0 to 1"),
-        ({"generations": -1}, "0 or more"),
+        ({"generations": -1}, "from 0 to"),
     ],
 )
 def test_mistakes_are_named(options, message):

@@ -119,8 +119,8 @@ def test_any_small_pieces_give_a_piece_of_their_symbols(tunes, length):
     [
         ([], {}, "is empty"),
         ("C5q c5Q", {}, 'only one symbol, "C5q"'),
-        ("a b", {"length": 1}, "length must be from 2"),
-        ("a b", {"generations": 0}, "generations must be from 1"),
+        ("a b", {"length": 1}, "length must be a whole number from 2"),
+        ("a b", {"generations": 0}, "generations must be a whole number from 1"),
         ("a b", {"population": 10**9}, "population must be"),
         ("a b", {"fitness": "papr"}, 'Did you mean "paper"'),
         ("a b", {"seed": -1}, "seed must be"),

@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from sideman.arguments import file_path, number
+from sideman.arguments import file_path, flag, number, refusal
 from sideman.files.storage import store
 from sideman.files.suffixes import JFUGUE_ENDINGS, MIDI_ENDINGS
 from sideman.music import jfugue
@@ -31,10 +31,15 @@ def as_text(piece: Sequence[str], crab: bool = False) -> str:
     return f"V0 {' '.join(piece)}\nV1 {' '.join(jfugue.backwards(piece))}" if crab else " ".join(piece)
 
 
-def write_piece(path: Path | str, piece: Sequence[str], tempo_bpm: float = jfugue.TEMPO_BPM, crab: bool = False) -> None:
+def write_piece(
+    path: Path | str, piece: Sequence[str], tempo_bpm: float = jfugue.TEMPO_BPM, crab: bool = False
+) -> None:
     """The file's ending chooses the format."""
     path, piece = file_path(path), list(map(str, symbols_of(piece, "piece")))
     number(tempo_bpm, "tempo_bpm", *TEMPI_BPM)
+    flag(crab, "crab")
+    if path.is_dir() or any(folder.is_file() for folder in path.parents):
+        raise refusal("path", "a file in a folder", str(path))
     ending = path.suffix.lower()
     if ending in MIDI_ENDINGS:
         from sideman.files.midi import MidiTrack, TempoMark, write_midi

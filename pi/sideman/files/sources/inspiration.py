@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sideman.arguments import file_path, instance
+from sideman.arguments import file_path, flag, instance
 from sideman.errors import InputError, choose
 from sideman.files.storage import store
 from sideman.files.suffixes import JFUGUE_ENDINGS, MIDI_ENDINGS, MUSICXML_ENDINGS
@@ -27,7 +27,7 @@ def read_inspiration(path: Path | str, track: str | None = None, music: bool | N
 
     Text is JFugue if `music`, words if not, and with None whichever it looks like.
     """
-    path = file_path(path)
+    path, music = file_path(path), None if music is None else flag(music, "music")
     track = None if track is None else instance(track, "track", str, "a track's name")
     ending = path.suffix.lower()
     if path.is_dir() or ending == ".jsonl":

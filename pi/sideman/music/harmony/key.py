@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sideman.arguments import refusal, whole_number
+from sideman.arguments import flag, whole_number
 from sideman.music.notes import FLAT_NAMES, SHARP_NAMES
 
 
@@ -13,10 +13,8 @@ class Key:
 
     def __post_init__(self) -> None:
         if type(self.tonic) is not int or type(self.minor) is not bool or not 0 <= self.tonic < 12:
-            if self.minor not in (False, True):
-                raise refusal("A key's minor", "True or False", self.minor)
             object.__setattr__(self, "tonic", whole_number(self.tonic, "A key's tonic, a pitch class,", 0, 11))
-            object.__setattr__(self, "minor", bool(self.minor))
+            object.__setattr__(self, "minor", flag(self.minor, "A key's minor"))
 
     @property
     def fifths(self) -> int:

@@ -1,17 +1,16 @@
 """Charts in other keys, spelt as a copyist would."""
 
-import re
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sideman.errors import InputError
 from sideman.music.chart import BAR_FIELDS, MELODY_FIELDS, Bar, Change, Chart
 from sideman.music.harmony.chord import Chord
-from sideman.music.harmony.chord_symbols import GLYPHS, SYMBOL, pitch_class
+from sideman.music.harmony.chord_symbols import SYMBOL, pitch_class
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.key_names import key_name
+from sideman.music.harmony.key_names import parse_key as parse_key
 from sideman.music.harmony.spelling import name_of, place_of, readable
 
 HORNS = {"C": 0, "Bb": 2, "Eb": 9, "F": 7, "G": 5, "A": 3}  # How far above concert pitch each reads.
@@ -66,5 +65,3 @@ def _written_signature(chart: Chart, key: Key) -> int:
     symbols = [SYMBOL.fullmatch(change.chord.symbol) for bar in chart.bars for change in bar.changes]
     places = [place_of(parts[1]) for parts in symbols if parts] or [key.fifths]
     return key.fifths + 12 * round((sum(places) / len(places) - 1 - key.fifths) / 12)
-
-

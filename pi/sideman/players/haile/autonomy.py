@@ -8,11 +8,11 @@ from sideman.players.haile.musicians import Musician, Musicians
 SPARSE, BUSY = 2.0, 4.5  # Notes a second.
 HIGH_PITCH = 72  # From here up, a human is in the xylophone's way.
 UNBROKEN_S = 12.0
-GIVE_UP_S = 2.0  # Someone who has rested this long loses the robot's ear to whoever is playing.
+GIVE_UP_S = 2.0  # Someone who has rested this long is given up for whoever is playing.
 FAIR_TURN_S = 20.0
 SAME_PRESET_S = 15.0
 
-# How long each way of playing lasts, before chance stretches it by up to a half.
+# How long each mode lasts, before chance stretches it by up to a half.
 STINTS_S = {"answer": 28.0, "canon": 12.0, "independent": 12.0, "interrupt": 10.0, "ignore": 6.0, "solo": 0.0}
 
 Choice = tuple[str, str]  # What, and why.
@@ -20,7 +20,7 @@ Choice = tuple[str, str]  # What, and why.
 
 @dataclass(frozen=True, slots=True)
 class Activity:
-    """One musician at one moment. Most notes call for no decision, so nothing is worked out until it is asked for."""
+    """How busily and how high a musician is playing. Most notes need no decision, so it is worked out on request."""
 
     musician: Musician
     now_s: float
@@ -50,7 +50,7 @@ DEPARTURES: tuple[tuple[str, Callable[[Activity], bool], str], ...] = (
 
 
 def next_mode(mode: str, for_s: float, patience: float, activity: Activity, last_departure: str) -> Choice | None:
-    """Asked when the human plays a note. `patience` stretches the stint."""
+    """The mode to change to, if any, when the human plays a note. `patience` stretches the stint."""
     if mode == "solo":
         return "answer", "a human came in"
     tired = for_s >= STINTS_S[mode] * patience
@@ -78,8 +78,10 @@ def next_preset(mode: str, last_mode: str, preset: str, for_s: float, activity: 
     return "loose", "a busy line wants contrast"
 
 
-def next_input(musicians: Musicians, followed: str | None, for_s: float, source: str, now_s: float, idle: bool) -> Choice | None:
-    """Asked when `source`, who is not being followed, plays or pauses."""
+def next_input(
+    musicians: Musicians, followed: str | None, for_s: float, source: str, now_s: float, idle: bool
+) -> Choice | None:
+    """The input to change to, if any, when `source`, who is not being followed, plays or pauses."""
     if followed is None:
         return source, "the first to play"
     old, new = musicians.by_source[followed], musicians.by_source[source]

@@ -90,7 +90,8 @@ def evolve_answer(
         context, judge = CallContext.of(segment, rng), _judge(segment, costs, size, penalty)
         founders = _founders(pool, size, len(segment), rng)
         members, found = founders.take(np.arange(size)), judge(founders)
-        turns = instance(steps(generations if births else 0), "What steps returns", Iterable, "a range or a generator")
+        if not isinstance(turns := steps(generations if births else 0), Iterable):
+            raise refusal("What steps returns", "a range or a generator", turns)
         for step, _ in enumerate(turns):
             parents = _roulette(fitness(found), births, rng)
             # Each pair of parents has two children, one each way round.

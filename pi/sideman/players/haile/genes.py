@@ -22,7 +22,7 @@ BEFORE = np.arange(WIDTH + 1)[:, None] > COLUMNS  # Row k marks the first k note
 
 @dataclass(slots=True)
 class Genes:
-    """What a row holds past its length means nothing."""
+    """A batch of phrases, a row each. What a row holds past its length means nothing."""
 
     pitches: Ints
     log_durations: Floats

@@ -1,4 +1,4 @@
-"""The robot's improviser: it evolves phrases under the settings of the moment, and keeps them for later."""
+"""Evolves the robot's phrases under the current settings, and keeps them for later."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -11,9 +11,9 @@ from sideman.music.phrase import Phrase
 from sideman.players.haile.controls import CROSSOVER_HELP, MUTATION_HELP
 from sideman.players.haile.costs import Weights
 from sideman.players.haile.evolution import evolve_answer
+from sideman.players.haile.placing import NotePlacer
 from sideman.players.haile.population import Population
 from sideman.players.haile.reach import repeat_penalty
-from sideman.players.haile.placing import NotePlacer
 from sideman.players.thinking import Think
 
 KEPT_PHRASES = 64

@@ -1,4 +1,4 @@
-"""The ways of playing. A new one is made at each change of mode, so none has anything to reset."""
+"""The robot's modes, a class each. A new one is made at each change of mode, so none has anything to reset."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,7 @@ BREATH_S = (0.15, 0.9)
 
 @dataclass(slots=True)
 class ModeContext:
-    """What every way of playing has to hand."""
+    """What the modes share, and what outlasts a change of mode."""
 
     placer: NotePlacer
     improviser: Improviser
@@ -41,7 +41,7 @@ class ModeContext:
 
 
 class Mode:
-    """By itself it plays nothing, which is `ignore`."""
+    """The base class. It plays nothing, so it is also the mode `ignore`."""
 
     def __init__(self, context: ModeContext, now_s: float) -> None:
         self.context, self.placer, self.since_s = context, context.placer, now_s
@@ -66,7 +66,7 @@ class Mode:
 
 
 class Answer(Mode):
-    """It evolves and commits during the pause, and takes the answer back if the pause does not last."""
+    """Evolves an answer during the human's pause, and takes the answer back if the pause does not last."""
 
     def __init__(self, context: ModeContext, now_s: float) -> None:
         super().__init__(context, now_s)
@@ -91,7 +91,7 @@ class Answer(Mode):
         return [*actions, play]
 
     def _draft(self, notes: tuple[Note, ...], start_s: float, now_s: float) -> Phrase:
-        """What was evolved at a long phrase's earlier pauses is kept, so that only the rest needs thought."""
+        """Evolves the answer, reusing what was evolved at a long phrase's earlier pauses."""
         self._drafts = [
             (opening, answer)
             for opening, answer in self._drafts[-MOST_DRAFTS:]
@@ -104,6 +104,8 @@ class Answer(Mode):
 
 
 class Repeat(Mode):
+    """Plays each of the human's notes straight after it."""
+
     def hear(self, event: Heard, now_s: float) -> list[Action]:
         if not isinstance(event, NoteStart):
             return []
@@ -112,6 +114,8 @@ class Repeat(Mode):
 
 
 class Canon(Mode):
+    """Plays each of the human's notes after the `delay`."""
+
     def hear(self, event: Heard, now_s: float) -> list[Action]:
         if not isinstance(event, NoteStart):
             return []
@@ -125,6 +129,8 @@ class Canon(Mode):
 
 
 class PlayingBack(Mode):
+    """Records between two cue chords, then plays that back with added notes."""
+
     _recording: list[Note] | None = None
     _cue_s = -inf
 
@@ -148,7 +154,7 @@ class PlayingBack(Mode):
 
 
 class Independent(Mode):
-    """It evolves an answer to every phrase but keeps it, and brings earlier ones out in its own time."""
+    """Evolves an answer to every phrase but keeps it, and brings earlier ones out in its own time."""
 
     _patience = 1.0
     _owes = False
@@ -175,7 +181,7 @@ class Independent(Mode):
 
 
 class Solo(Mode):
-    """After a silence it plays on and on. Whoever comes in stops it."""
+    """Plays phrase after phrase in a silence, until somebody comes in."""
 
     _last: Phrase | None = None
 
@@ -194,11 +200,13 @@ class Solo(Mode):
     def due_s(self) -> float:
         if self.context.finished:
             return inf
-        return max(self.context.musicians.silent_from_s + float(self.context.settings["silence"]), self.placer.busy_until_s)
+        return max(
+            self.context.musicians.silent_from_s + float(self.context.settings["silence"]), self.placer.busy_until_s
+        )
 
 
 class Interrupt(Mode):
-    """It answers the last few notes while the human is still playing, and does not give way."""
+    """Answers the last few notes while the human is still playing, and does not give way."""
 
     def __init__(self, context: ModeContext, now_s: float) -> None:
         super().__init__(context, now_s)

@@ -1,4 +1,4 @@
-"""What the humans have been doing lately."""
+"""Keeps track of what each human has played lately."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -34,6 +34,8 @@ class Musician:
 
 
 class Musicians:
+    """Every input's musician, by the input's name."""
+
     def __init__(self, sources: Iterable[str], start_s: float = 0.0) -> None:
         self.start_s = start_s
         self.by_source = {source: Musician() for source in sources}

@@ -163,9 +163,7 @@ def _apply_own(own: Callable[..., Phrase], children: Genes, *others: Genes | Cal
     *mates, context = others
     assert isinstance(context, CallContext)
     parents = [genes for genes in (children, *mates) if isinstance(genes, Genes)]
-    made = [
-        own(*(genes.phrase(row, context.key) for genes in parents), context.rng) for row in range(len(children))
-    ]
+    made = [own(*(genes.phrase(row, context.key) for genes in parents), context.rng) for row in range(len(children))]
     if not all(isinstance(phrase, Phrase) for phrase in made):
         raise InputError(f"{getattr(own, '__name__', own)} must return a Phrase.")
     children[:] = Genes.of(made)

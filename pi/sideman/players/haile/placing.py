@@ -1,4 +1,4 @@
-"""From a phrase to notes: on the bars, within the arms' speed, and in the band's time and chords."""
+"""Turns a phrase into notes that fit the xylophone's bars, the arms' speed, and the band's time and chords."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -22,7 +22,7 @@ Strike = tuple[float, int]  # When, and which bar.
 
 
 class NotePlacer:
-    """It remembers what it has asked for, so that one phrase never trips over the last."""
+    """Gives notes their times and bars. It remembers the last, so that one phrase never overlaps another."""
 
     def __init__(self, body: Body | None, groove: Groove | None) -> None:
         self.reach = Reach(body) if body else None
@@ -32,7 +32,7 @@ class NotePlacer:
         self.busy_until_s = 0.0
 
     def play(self, phrase: Phrase, start_s: float, now_s: float) -> Play:
-        """Every note is played. One that an arm cannot reach in time waits, and the rest wait with it."""
+        """Places every note. One that an arm cannot reach in time waits, and the rest wait with it."""
         start_s = max(start_s, now_s + self.lead_s, self.last_onset_s + self.lead_s + CLOSEST_S)
         if self.groove:
             strikes = list(self._on_grid(phrase, start_s, Grid.suiting(phrase, self.groove, start_s)))

@@ -11,12 +11,12 @@ from sideman.music.body import Body
 from sideman.music.heard_events import ChordStruck, Heard, NoteStart, Pause
 from sideman.music.phrase import Phrase
 from sideman.players.actions import Action, Decided, Groove
-from sideman.players.haile.autonomy import Choice, Activity, next_input, next_mode, next_preset
+from sideman.players.haile.autonomy import Activity, Choice, next_input, next_mode, next_preset
 from sideman.players.haile.controls import AUTO, CONTROLS, GA_CONTROLS, INPUTS, PRESETS, USUAL_PRESET, checked
 from sideman.players.haile.improviser import Improviser
+from sideman.players.haile.modes import MODE_CLASSES, ModeContext
 from sideman.players.haile.musicians import Musician, Musicians
 from sideman.players.haile.placing import NotePlacer
-from sideman.players.haile.modes import MODE_CLASSES, ModeContext
 from sideman.players.thinking import Think, unhurried
 
 OPERATOR = "the operator chose it"
@@ -24,7 +24,7 @@ FOLLOWING_ALL = ("repeat", "playback")  # Leaving notes out of these would sound
 
 
 class Haile:
-    """The jam begins at `start_s`. `sources` names the inputs in order, if they are known beforehand."""
+    """The robot's player in a jam that begins at `start_s`. `sources` names the inputs in order, if known."""
 
     def __init__(
         self,
@@ -41,7 +41,11 @@ class Haile:
         # What the operator set counts first, then the preset in use, then the defaults.
         self._chosen = dict([checked("mode", mode), checked("preset", preset or AUTO)])
         self._settings = ChainMap(self._chosen, {}, {name: control.default for name, control in CONTROLS.items()})
-        self._rng, self._placer, self._musicians = np.random.default_rng(seed), NotePlacer(body, groove), Musicians(sources, start_s)
+        self._rng, self._placer, self._musicians = (
+            np.random.default_rng(seed),
+            NotePlacer(body, groove),
+            Musicians(sources, start_s),
+        )
         improviser = Improviser(phrases, self._rng, self._placer, think)
         self._context = ModeContext(self._placer, improviser, self._musicians, self._rng, self._settings)
         self._sources = tuple(sources)

@@ -1,4 +1,4 @@
-"""What the robot's body means for a melody: which bar a pitch becomes, and what is hard to play."""
+"""Maps pitches to the xylophone's bars, and penalises steps that the arms would play badly."""
 
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -16,7 +16,7 @@ REPEAT_COST = 1.5  # Interpolation flattens steps, and a hammered bar would dodg
 
 
 def repeat_penalty(genes: Genes) -> Distances:
-    """All that is left of the penalty when a synth plays."""
+    """The penalty for repeated notes, which is the only one when a synth plays."""
     repeats = (genes.pitches[:, 1:] == genes.pitches[:, :-1]) & BEFORE.take(genes.lengths, 0)[:, 1:]
     total: Distances = REPEAT_COST * repeats.sum(axis=1)
     return total

@@ -59,7 +59,8 @@ def compose_head(
     random = generator_from(seed)
     meter, beats = chart.bars[0].meter, sum(bar.meter.beats for bar in chart.bars)
     meaning_at = cache(meaning_over(chart.bars, analyse_chart(chart).bars))
-    lines = [line_of(symbols_of(each, "An inspiration")[:LONGEST_WHOLE], meter) for each in inspirations]
+    pieces = [symbols_of(each, "An inspiration") for each in inspirations]
+    lines = [line_of(list(map(str, tokens[:LONGEST_WHOLE])), meter) for tokens in pieces]
     semitones = [semitones_to_fit(line, [meaning_at(beat) for beat in range(beats)]) for line in lines]
     sources = [source_of(line, up, meter) for line, up in zip(lines, semitones, strict=True)]
     compass, home = _compass(sources), final_chord(chart).root
