@@ -13,7 +13,7 @@ from sideman.errors import InputError
 from sideman.files.library.set_list_choice import make_tonights, read_given_list, set_list_titles, use_set_list
 from sideman.files.storage.store import slug
 from sideman.stage import boot
-from sideman.stage.address import EVERYWHERE, PORT, addresses, listen_on
+from sideman.stage.address import EVERYWHERE, PORT, addresses, listen_for_tls, listen_on
 from sideman.stage.secret import secret_file
 from sideman.stage.venue import run_venue
 
@@ -51,7 +51,8 @@ def command(set_list: str | None, port: int | None, host: str | None, **asked: A
             _choose(set_list)
         if listener and secret:
             _say_where(listener, secret)
-        run_venue(wiring, boot.stored_set_list(troubles), listener, troubles, signalled)
+        listeners = [listener, *listen_for_tls(listener)] if listener else []
+        run_venue(wiring, boot.stored_set_list(troubles), listeners, troubles, signalled)
 
 
 def _choose(source: str) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from enum import Flag, StrEnum, auto
 from typing import Any, Literal, Self
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
 
 from sideman.errors import InputError, choose, number_within
 from sideman.music.harmony.transpose import parse_key
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.tune import DEFAULT_PARTS
 from sideman.players.haile import controls
+from sideman.requests.number import Number, checked, typed_number
 
 
 class When(Flag):
@@ -43,14 +44,34 @@ def _tempo(text: str) -> float:
     return number_within(text, SLOWEST_BPM, FASTEST_BPM, "a tempo")
 
 
+def _tempo_step(text: str) -> float:
+    return number_within(text, -100, 100, "a step of tempo")
+
+
 def _key(text: str) -> str:
     parse_key(text)
     return text
 
 
+def _number(text: str) -> Number:
+    """From its settings, as JSON."""
+    try:
+        return checked(typed_number(json.decode(text, type=dict)))
+    except DecodeError as error:
+        raise InputError(f"A number is given as its settings, in JSON. {error}") from error
+
+
+def _part(text: str) -> str:
+    return choose(text, DEFAULT_PARTS, "a part")
+
+
+def _switch(text: str) -> bool:
+    return choose(text, controls.SWITCH, "a choice") == "on"
+
+
 def _volume(text: str) -> tuple[str, int]:
     part, _, volume = text.partition("=")
-    return choose(part, DEFAULT_PARTS, "a part"), round(number_within(volume, 0, 127, "a volume"))
+    return _part(part), round(number_within(volume, 0, 127, "a volume"))
 
 
 def _robot_setting(text: str) -> tuple[str, str]:
@@ -79,22 +100,29 @@ class Verb(StrEnum):
         return verb
 
     STOP = "stop", "Stop", When.ALWAYS, Via.BUTTON | Via.PHONE, "q"
-    START = "start", "Start", When.BETWEEN, Via.PHONE
+    START = "start", "Start", When.BETWEEN, Via.PHONE  # Given a number's id, it starts no other.
     GO = "go", "Start, or one more chorus", When.TUNE | When.BETWEEN, Via.BUTTON
     MORE = "more", "One more chorus", When.TUNE, Via.BUTTON | Via.PHONE, "m"
     OUT = "out", "Take it out", When.TUNE | When.JAM, Via.BUTTON | Via.PHONE, "o"
     TAP = "tap", "Tap tempo", When.TUNE, Via.BUTTON, "t"
     TEMPO = "tempo", "Tempo", When.TUNE | When.BETWEEN, Via.PHONE, "", _tempo
+    NUDGE = "nudge", "Tempo", When.TUNE | When.BETWEEN, Via.PHONE, "", _tempo_step
     KEY = "key", "Key", When.TUNE | When.BETWEEN, Via.PHONE, "", _key
-    SOLOIST = "soloist", "Soloist", When.BETWEEN, Via.PHONE
+    SOLOIST = "soloist", "Soloist", When.BETWEEN, Via.PHONE  # Given a number's id, it starts no other.
     GOOD = "good", "Good", When.TUNE | When.BETWEEN, Via.PHONE, "g"
     BAD = "bad", "Bad", When.TUNE | When.BETWEEN, Via.PHONE, "b"
     MIX = "mix", "Mix", When.ALWAYS, Via.PHONE, "", _volume
+    MUTE = "mute", "Mute", When.ALWAYS, Via.PHONE, "", _part
+    UNMUTE = "unmute", "Unmute", When.ALWAYS, Via.PHONE, "", _part
+    USUAL = "usual", "Back to the usual volume", When.ALWAYS, Via.PHONE, "", _part
     SET = "set", "The robot's setting", When.ALWAYS, Via.PHONE, "", _robot_setting
     TURN = "turn", "The robot's knob", When.ALWAYS, Via.NOBODY, "", _knob
     NEXT = "next", "Next number", When.ALWAYS, Via.BUTTON | Via.PHONE
     PREVIOUS = "previous", "Previous number", When.ALWAYS, Via.BUTTON | Via.PHONE
     SELECT = "select", "Select", When.ALWAYS, Via.PHONE
+    READY = "ready", "Make a number ready, by its id", When.ALWAYS, Via.PHONE
+    CALL = "call", "Call a number that is not in the set", When.ALWAYS, Via.NOBODY, "", _number  # It may name a file.
+    NEW_AUDIENCE = "new-audience", "A new soloist for the audience", When.ALWAYS, Via.PHONE, "", _switch
     CHECK = "check", "A sound check needs silence", When.BETWEEN, Via.PHONE
     DISMISS = "dismiss", "Dismiss", When.ALWAYS, Via.PHONE
     PAIR = "pair", "Pair a phone", When.ALWAYS, Via.BUTTON

@@ -1,9 +1,13 @@
-"""The audience as mentor: its paddles, and the presses that their balance becomes."""
+"""Counts the audience's paddles, turns their balance into presses, and knows which soloist they train."""
 
+from contextlib import suppress
 from math import inf
 
+from sideman.errors import InputError
+from sideman.files.library import soloists
 from sideman.requests.commands import Verb
-from sideman.stage.messages import Tally
+from sideman.stage import numbers
+from sideman.stage.messages import VoteTally
 
 GREEN, RED, NEUTRAL = 1, -1, 0
 GONE_AFTER_S = 2.5  # A phone repeats its paddle every second.
@@ -11,7 +15,7 @@ TAKING_PART_S = 60.0  # Someone who has shown no paddle for this long is no long
 PRESSES_A_BEAT = 1.0  # When the whole room agrees.
 
 
-class Room:
+class RoomVotes:
     """An address is one voice. It counts by how long its paddle is up, so tapping faster adds nothing."""
 
     def __init__(self) -> None:
@@ -19,6 +23,11 @@ class Room:
         self._shown_s: dict[str, float] = {}
         self._sides = {GREEN: 0, RED: 0, NEUTRAL: 0}
         self._lean_s, self._summed_s = 0.0, inf
+
+    @property
+    def balance(self) -> float:
+        """From -1, all red, to 1."""
+        return (self._sides[GREEN] - self._sides[RED]) / max(len(self._shown_s), 1)
 
     def show(self, address: str, page: object, side: int, now_s: float) -> None:
         """An idle page cannot lower a paddle that another page of the same phone holds up."""
@@ -34,13 +43,13 @@ class Room:
         if address in self._paddles and self._paddles[address][1] is page:
             self._remove(address, now_s)
 
-    def tally(self, now_s: float) -> Tally:
+    def tally(self, now_s: float) -> VoteTally:
         self._sum(now_s)
         for address in [address for address, (*_, at_s) in self._paddles.items() if now_s - at_s > GONE_AFTER_S]:
             self._remove(address, now_s)
         self._shown_s = {address: at_s for address, at_s in self._shown_s.items() if now_s - at_s < TAKING_PART_S}
         lean_s, self._lean_s = self._lean_s, 0.0
-        return Tally(self._sides[GREEN], self._sides[RED], len(self._paddles), lean_s)
+        return VoteTally(self._sides[GREEN], self._sides[RED], len(self._paddles), lean_s)
 
     def _remove(self, address: str, now_s: float) -> None:
         self._sum(now_s)
@@ -48,9 +57,31 @@ class Room:
             self._sides[self._paddles.pop(address)[0]] -= 1
 
     def _sum(self, now_s: float) -> None:
-        balance = (self._sides[GREEN] - self._sides[RED]) / max(len(self._shown_s), 1)
-        self._lean_s += balance * min(max(now_s - self._summed_s, 0.0), GONE_AFTER_S)
+        self._lean_s += self.balance * min(max(now_s - self._summed_s, 0.0), GONE_AFTER_S)
         self._summed_s = now_s
+
+
+class AudienceSoloist:
+    """The latest carries on, through restarts too, until a new one is asked for."""
+
+    def __init__(self) -> None:
+        self.new_wanted = False
+        self.read()
+
+    def read(self) -> None:
+        self.name, self.generation = numbers.audience_name(), 0
+        with suppress(InputError):  # A damaged one is reported when its number starts.
+            self.generation = soloists.load_soloist(self.name).generation if self.name else 0
+
+    def want_new(self, wanted: bool) -> None:
+        self.new_wanted = wanted
+
+    def meet(self) -> None:
+        """An audience number is starting."""
+        if self.new_wanted or not numbers.audience_name():
+            numbers.new_audience()
+            self.new_wanted = False
+        self.read()
 
 
 class Presses:
@@ -59,7 +90,7 @@ class Presses:
     def __init__(self) -> None:
         self._owed = 0.0
 
-    def take(self, tally: Tally, tempo_bpm: float) -> list[Verb]:
+    def take(self, tally: VoteTally, tempo_bpm: float) -> list[Verb]:
         self._owed += tally.lean_s * tempo_bpm / 60 * PRESSES_A_BEAT
         due = round(self._owed)
         self._owed -= due

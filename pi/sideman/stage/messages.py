@@ -6,25 +6,28 @@ import msgspec
 from msgspec import Struct
 
 from sideman.files.library.set_lists import SetList
-from sideman.music.chart import Chart
 from sideman.requests.commands import Outcome
+from sideman.stage.road_map import RoadMap
+
+TOO_LATE = "That reached Sideman too late, and was not done."
 
 
-class Message(Struct, frozen=True, tag=True):
+class LineMessage(Struct, frozen=True, tag=True):
     pass
 
 
 # To the night. Each but a tally is answered, in order.
 
 
-class Ask(Message, frozen=True):
+class Ask(LineMessage, frozen=True):
     """A command, as a pedal could give it."""
 
     name: str
     value: str = ""
+    until_s: float | None = None  # On the monotonic clock, which the processes share. After that it is refused.
 
 
-class Choose(Message, frozen=True, forbid_unknown_fields=True):
+class Choose(LineMessage, frozen=True, forbid_unknown_fields=True):
     """Devices. What is empty is found by itself."""
 
     inputs: tuple[str, ...]
@@ -32,42 +35,44 @@ class Choose(Message, frozen=True, forbid_unknown_fields=True):
     audio_out: str
 
 
-class Edited(Message, frozen=True):
-    set_list: SetList
+class FilesChanged(LineMessage, frozen=True):
+    """Tunes, soloists or the set list are not as they were."""
+
+    set_list: SetList | None = None
 
 
-class Tally(Message, frozen=True):
+class VoteTally(LineMessage, frozen=True):
     green: int = 0
     red: int = 0
     phones: int = 0
     lean_s: float = 0.0  # The balance of the room, from -1 to 1, summed over the time since the last tally.
 
 
-Request = Ask | Choose | Edited | Tally
+Request = Ask | Choose | FilesChanged | VoteTally
 
 
 # To the web server.
 
 
-class Scene(Message, frozen=True):
+class SceneChange(LineMessage, frozen=True):
     parts: dict[str, Any]  # Only those that have changed.
 
 
-class Sheet(Message, frozen=True):
-    """The chart that is being played, in the key of this chorus."""
+class RoadMapChange(LineMessage, frozen=True):
+    """Of the number that is playing, or else of the next."""
 
-    chart: Chart | None
+    road_map: RoadMap | None
 
 
-class Reply(Message, frozen=True):
+class Reply(LineMessage, frozen=True):
     outcome: Outcome
 
 
-class Pair(Message, frozen=True):
+class Pair(LineMessage, frozen=True):
     """The pedal has been held: one phone may pair."""
 
 
-News = Scene | Sheet | Reply | Pair
+News = SceneChange | RoadMapChange | Reply | Pair
 
 
 def line_of(message: Request | News) -> bytes:

@@ -1,4 +1,4 @@
-"""The night: which number is next, starting it, and what follows from it."""
+"""Runs the night: carries out commands, starts each number, and saves what was learnt from it."""
 
 import time
 from collections import deque
@@ -18,6 +18,7 @@ from sideman.listen.ears import Ears
 from sideman.music.heard_events import NoteEnd
 from sideman.music.midi_bytes import NOTE_ON
 from sideman.music.notes import Note
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.perform import lessons
 from sideman.perform.live import Live
 from sideman.perform.messages import AudioEnd, AudioStart, Command, MidiIn
@@ -27,47 +28,64 @@ from sideman.perform.performer.recorder import NOWHERE, new_folder
 from sideman.perform.programme.programme import Programme
 from sideman.players.haile.controls import CONTROLS, GA_CONTROLS, PRESETS, turned_to
 from sideman.requests.commands import Handler, Outcome, Verb, When, carry_out
-from sideman.requests.number import Number, checked
+from sideman.requests.number import Number
 from sideman.stage import boot, numbers
+from sideman.stage.audience import AudienceSoloist
 from sideman.stage.jobs import start_job
+from sideman.stage.mixer import Mixer
+from sideman.stage.next_number import NextNumber
 from sideman.stage.readiness import PAIRING
+from sideman.stage.running_order import RunningOrder
 from sideman.stage.sound_check import PLANS, SETTINGS, SoundCheck
 
 INSPIRING_NOTES = 93
 TROUBLES_KEPT = 20
 LATE_VOTE_S = 2.0  # A mentor's last press may come after the last chord.
+TEMPO_TAKES_BEATS = 2  # By then a tempo that was asked for is the band's.
 
 
 class Night:
     def __init__(self, live: Live, set_list: SetList) -> None:
-        self.live, self.set_list = live, set_list
-        self.edits = 0  # Of the set list.
-        self.place = 0  # The number that is playing, or that "go" starts.
+        self.live, self.order = live, RunningOrder(set_list)
         self.number: Number | None = None  # Set while one plays.
-        self.mix: dict[str, int] = {}  # Volumes and the robot's settings, as the operator left them.
-        self.robot: dict[str, str] = {}
+        self.next: NextNumber | None = None  # Set between numbers.
+        self.mixer, self.audience = Mixer(live.command), AudienceSoloist()
+        self.robot: dict[str, str] = {}  # Its settings, as the operator left them.
         self.troubles: deque[str] = deque(maxlen=TROUBLES_KEPT)
         self.melody: deque[Note] = deque(maxlen=INSPIRING_NOTES)  # What the human played last.
         self.last_note = -inf, 0, 0  # When it came, its pitch and its velocity.
         self.check: SoundCheck | None = None
         self.checked = ""  # What the last sound check found.
-        self.outcome = Outcome()  # The last that had anything to say.
+        self.outcome, self.outcomes = Outcome(), 0  # The last that had anything to say, and how many have.
+        self.promised: dict[str, tuple[str, Outcome]] = {}  # This number's commands for later, with their values.
         self.pairings = 0  # Times that the pedal has been held to pair a phone.
-        self._changes: dict[str, Any] = {}  # To the next number, for this once.
+        self._tempo_asked = 0.0, -inf  # And until when the band may not have it yet.
         self._ears = Ears()
         self._voting_until_s = -inf
-        self._audience_met = self._starting = self._moved = False
         self._job: tuple[str, Future[Any], Callable[[Any], object]] | None = None
 
     @property
     def doing(self) -> str:
         if self.number or self.check:
             return "playing" if self.number else "checking"
-        return self._job[0] if self._job else "starting" if self._starting else "waiting"
+        return self._job[0] if self._job else "starting" if self.order.starting else "waiting"
 
     @property
     def upcoming(self) -> Number | None:
-        return replace(self.set_list.number[self.place], **self._changes) if self.set_list.number else None
+        return self.order.upcoming
+
+    @property
+    def performer(self) -> Performer | None:
+        """Of the number that is playing."""
+        return self.live.performer if self.number else None
+
+    @property
+    def tempo_bpm(self) -> float | None:
+        """The band's, or the one that it is about to take."""
+        if not self.performer:
+            return ready.tune.chart.tempo_bpm if (ready := self._read_next()) and ready.tune else None
+        (asked_bpm, until_s), now_s, stand = self._tempo_asked, time.monotonic(), self.performer.stand
+        return stand and (asked_bpm if now_s < until_s else stand.tempo.bpm_at(max(stand.beat_at(now_s), 0)))
 
     def report(self, trouble: str) -> None:
         if trouble not in self.troubles:
@@ -80,25 +98,18 @@ class Night:
         if lessons.unsaved_lessons():
             self._job = "breeding", start_job(lessons.recover_lessons), lambda told: [*map(self.report, told)]
 
-    def use(self, set_list: SetList) -> None:
-        """Take an edited set list, and keep the place in it."""
-        before, self.set_list, self.edits = self.set_list, set_list, self.edits + 1
-        places = {its: place for place, its in enumerate(set_list.ids)}
-        if before.ids and (place := places.get(before.ids[self.place])) is not None:
-            if set_list.number[place] != before.number[self.place]:
-                self._changes = {}
-            self.place = place
-        elif len(set_list.ids) == len(before.ids):  # Its lines were changed by hand.
-            self._changes = {}
-        else:  # It was taken out, so the one that followed it is next.
-            following = (places[its] for its in before.ids[self.place :] if its in places)
-            self.select(next(following, min(self.place, len(set_list.ids) - 1)))
+    def use(self, set_list: SetList | None) -> None:
+        """Stored files have changed, and perhaps the set list among them."""
+        self.next = None
+        self.audience.read()
+        if set_list:
+            self.order.use(set_list)
 
     @property
     def robot_settings(self) -> dict[str, str]:
         """Those of the jam that is playing, or else those with which the next would start."""
-        if self.number and self.live.performer and self.live.performer.robot:
-            return self.live.performer.robot.haile.settings()
+        if self.performer and self.performer.robot:
+            return self.performer.robot.haile.settings()
         number = self.upcoming or Number()
         chosen = {name: value for name in ("mode", "preset") if (value := getattr(number, name))} | self.robot
         defaults = {name: control.default for name, control in CONTROLS.items()}
@@ -109,16 +120,20 @@ class Night:
 
     def obey(self, command: Command) -> Outcome:
         """The one way in for pedals, controllers and phones."""
-        performer = self.live.performer if self.number else None
+        performer, order = self.performer, self.order
         handlers: dict[Verb, Handler] = dict.fromkeys(Verb, lambda _: self.live.obey(command))
-        handlers |= {
+        handlers |= self.mixer.handlers() | {
             Verb.STOP: lambda _: self._stop(command),
-            Verb.NEXT: lambda _: self.select(self.place + 1),
-            Verb.PREVIOUS: lambda _: self.select(self.place - 1),
-            Verb.SELECT: lambda place: self.select(
-                round(number_within(place, 0, len(self.set_list.number) - 1, "a place in the set list"))
+            Verb.NEXT: lambda _: order.walk(+1),
+            Verb.PREVIOUS: lambda _: order.walk(-1),
+            Verb.SELECT: lambda place: order.select(
+                round(number_within(place, 0, len(order.set_list.number) - 1, "a place in the set list"))
             ),
-            Verb.MIX: lambda fader: self._mix(*fader),
+            Verb.READY: order.select_by_id,
+            Verb.CALL: order.call,
+            Verb.TEMPO: self._set_tempo,
+            Verb.NUDGE: self._nudge,
+            Verb.NEW_AUDIENCE: self.audience.want_new,
             Verb.SET: lambda setting: self._set(*setting),
             Verb.TURN: lambda knob: self._set(
                 knob[0], turned_to(knob[0], knob[1], self.robot_settings[knob[0]], len(self.live.wiring.sources))
@@ -128,20 +143,19 @@ class Night:
         }
         if not performer:
             handlers |= {
-                Verb.GO: lambda _: self._ask_to_start(),
-                Verb.START: lambda _: self._ask_to_start(),
+                Verb.GO: lambda _: self._ask_to_start(""),
+                Verb.START: self._ask_to_start,
                 Verb.GOOD: lambda _: self._walk(+1),
                 Verb.BAD: lambda _: self._walk(-1),
                 Verb.CHECK: self._begin_check,
-                **{verb: partial(self._change, verb.value) for verb in (Verb.TEMPO, Verb.KEY, Verb.SOLOIST)},
+                **{verb: partial(order.change, verb.value) for verb in (Verb.KEY, Verb.SOLOIST)},
             }
         outcome = carry_out(command.name, command.value, performer.doing if performer else When.BETWEEN, handlers)
-        self.outcome = outcome if outcome.text else self.outcome
+        if outcome.text:
+            self.outcome, self.outcomes = outcome, self.outcomes + 1
+        if outcome.state == "later":  # Taking it out and one more chorus undo each other.
+            self.promised["key" if command.name == Verb.KEY else "form"] = command.value, outcome
         return outcome
-
-    def select(self, place: int) -> None:
-        self.place, self._changes = place % max(len(self.set_list.number), 1), {}
-        self._moved, self._starting = self.number is not None, False
 
     def remember(self, **changes: Any) -> None:
         """Change settings, now and for other nights."""
@@ -172,10 +186,13 @@ class Night:
             try:
                 then(future.result())
             except InputError as error:
-                self._starting = False
+                self.order.starting = False
                 self.report(str(error))
-        if self._starting and not self._job and not self.live.playing and (number := self.upcoming):
+        if self.order.starting and not self._job and not self.live.playing and (number := self.upcoming):
             self._start(number)
+        ready = None if self.number else self._read_next()
+        if ready and now_s >= ready.rehearse_s and not (self.live.playing or self.check):
+            ready.rehearse(self.live.wiring)
 
     def close(self) -> None:
         """Stop the music, and wait until what was learnt from it is saved."""
@@ -185,26 +202,38 @@ class Night:
             self.step(time.monotonic())
 
     def _stop(self, command: Command) -> None:
-        self._starting = False
+        self.order.starting = False
         self._end_check()
         self.live.obey(command)
 
-    def _ask_to_start(self) -> None:
-        if self.check or not self.set_list.number:
-            raise InputError("Wait for the sound check to end." if self.check else "The set list is empty.")
-        self._starting = True
+    def _read_next(self) -> NextNumber | None:
+        if (number := self.upcoming) != (self.next and self.next.number):
+            self.next = number and NextNumber(number, time.monotonic())
+        return self.next
+
+    def _ask_to_start(self, number_id: str) -> None:
+        if self.check:
+            raise InputError("Wait for the sound check to end.")
+        self.order.ask_to_start(number_id)
 
     def _walk(self, steps: int) -> None:
         """Between numbers, the voting pedals walk through the set list."""
         if time.monotonic() <= self._voting_until_s:
             raise InputError("That vote came after the end, and does not count.")
-        self.select(self.place + steps)
+        self.order.walk(steps)
 
-    def _change(self, name: str, value: object) -> None:
-        if not (number := self.upcoming):
-            raise InputError("The set list is empty.")
-        checked(replace(number, **{name: value}))
-        self._changes[name] = value
+    def _set_tempo(self, tempo_bpm: float) -> Outcome | None:
+        if not (self.performer and (stand := self.performer.stand)):
+            return self.order.change("tempo", tempo_bpm)
+        outcome, now_s = self.live.command(Verb.TEMPO, str(tempo_bpm)), time.monotonic()
+        if outcome.state != "refused":
+            self._tempo_asked = tempo_bpm, stand.seconds_at(max(stand.beat_at(now_s), 0) + TEMPO_TAKES_BEATS)
+        return outcome
+
+    def _nudge(self, step_bpm: float) -> Outcome | None:
+        if not (tempo_bpm := self.tempo_bpm):
+            raise InputError("Tempo: this number has no band.")
+        return self._set_tempo(min(max(round(tempo_bpm + step_bpm), SLOWEST_BPM), FASTEST_BPM))
 
     def _begin_check(self, way: str) -> None:
         if self.doing != "waiting" or self.live.playing:
@@ -214,10 +243,6 @@ class Night:
     def _pair(self) -> None:
         self.pairings += 1
         self.signal(PAIRING)
-
-    def _mix(self, part: str, volume: int) -> None:
-        self.mix[part] = volume
-        self.live.command(Verb.MIX, f"{part}={volume}")
 
     def _set(self, name: str, value: str) -> Outcome:
         """With no jam playing, it is kept for the next."""
@@ -230,16 +255,15 @@ class Night:
 
     def _start(self, number: Number) -> None:
         try:
-            if number.kind == "audience" and not self._audience_met:
-                numbers.new_audience()
-                self._audience_met = True
+            if number.kind == "audience":
+                self.audience.meet()
             with boot.any_fault("It cannot be read"):
                 programme = numbers.cast(number, self.live.wiring, self.report)
             playback = Playback(self.live.wiring.files if number.kind != "ludwig" else ())
         except (InputError, OSError) as error:
             # The next number is made ready but not started: the musician is expecting this one.
             self.report(f"{numbers.title_of(number)} is set aside. {error}")
-            self.select(self.place + 1)
+            self.order.walk(+1)
             return
         if number.kind == "ludwig":
             job = start_job(partial(numbers.compose, list(self.melody), programme.seed, number.crab))
@@ -248,18 +272,19 @@ class Night:
             self._begin(number, programme, playback)
 
     def _begin(self, number: Number, programme: Programme, playback: Playback | None = None) -> None:
-        if self._starting and number == self.upcoming:
-            self._starting, self._moved, self.number = False, False, number
+        if self.order.starting and number == self.upcoming:
+            self.order.begin()
+            self.number, self.next = number, None
             folder = new_folder(programme.title)
             if number.kind in numbers.LEARNING:
                 lessons.expect_lesson(folder)
             self.live.begin(programme, folder, playback)
-            for name, kept in ((Verb.MIX, self.mix), (Verb.SET, self.robot if programme.jam else {})):
-                for setting, value in kept.items():
-                    self.live.command(name, f"{setting}={value}")
+            self.mixer.begin(programme.parts)
+            for setting, value in self.robot.items() if programme.jam else ():
+                self.live.command(Verb.SET, f"{setting}={value}")
 
     def _finish(self, number: Number, performer: Performer) -> None:
-        self.number = None
+        self.number, self.promised, self._tempo_asked = None, {}, (0.0, -inf)
         self.melody += performer.human.melody
         if performer.robot:  # The mode and the preset belong to one jam. The other settings last all night.
             self.robot = {name: value for name, value in self.robot.items() if name not in ("mode", "preset")}
@@ -269,9 +294,8 @@ class Night:
             lesson = performer.stand.lesson(performer.now_s)
             folder, seed = performer.recorder.folder, performer.programme.seed
             job = start_job(partial(lessons.save_lesson, folder, soloist, lesson, seed, whole))
-            self._job = "breeding", job, lambda _: None
-        if whole and not self._moved:  # After a false start, the same number is wanted again.
-            self.select(self.place + 1)
+            self._job = "breeding", job, lambda _: self.audience.read()
+        self.order.finish(whole)
 
     def _finish_check(self, check: SoundCheck) -> None:
         try:

@@ -1,4 +1,4 @@
-"""From a line of the set list to a programme."""
+"""Casts a number of the set list as a programme."""
 
 import re
 from collections.abc import Callable
@@ -58,6 +58,11 @@ def new_audience() -> None:
     soloists.create_soloist(new_soloist(f"{AUDIENCE}-{_audiences() + 1}", Random(casting.any_seed())))
 
 
+def audience_name() -> str:
+    """The soloist that an audience trained last, if there is one."""
+    return f"{AUDIENCE}-{latest}" if (latest := _audiences()) else ""
+
+
 def _audiences() -> int:
     found = (re.fullmatch(rf"{AUDIENCE}-(\d+)", name) for name in soloists.soloist_names())
     return max((int(match[1]) for match in found if match), default=0)
@@ -66,9 +71,9 @@ def _audiences() -> int:
 def _soloist_name(name: str | None) -> str | None:
     if not name or name.casefold() != AUDIENCE:
         return name
-    if not (latest := _audiences()):
+    if not (latest := audience_name()):
         raise InputError('No audience has trained a soloist yet. Play a number of kind "audience" first.')
-    return f"{AUDIENCE}-{latest}"
+    return latest
 
 
 def _stand_in() -> str:

@@ -1,41 +1,60 @@
-"""What the stage page shows, in parts that change at different rates."""
+"""Gathers what the stage page shows of the night, in parts that change at different rates."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from sideman.music.slot import Turn
-from sideman.music.tune import DEFAULT_PARTS
+from sideman.music.tune import DEFAULT_PARTS, Tune
+from sideman.perform.messages import Device
 from sideman.perform.performer.outputs import ROBOT
+from sideman.perform.performer.tune.arrangement import Arrangement
 from sideman.perform.performer.tune.bandstand import Bandstand
+from sideman.requests.number import Number
 from sideman.stage.night import Night
 
 RINGING_S = 0.16
-SILENCE_DB = -120
 HEARD_S = 0.3
+NO_INSTRUMENT = Device("input", "No instrument is connected", False, "plug in a MIDI one, or choose a microphone")
+
+
+class TuneInView(NamedTuple):
+    number: Number
+    tune: Tune
+    arrangement: Arrangement
+
+    @property
+    def your_head(self) -> bool:
+        return self.tune.head != "melody" or not self.tune.chart.melody or "head" in self.number.mute
+
+
+def in_view(night: Night) -> TuneInView | None:
+    """The tune that is playing, or else the next."""
+    if performer := night.performer:
+        return (stand := performer.stand) and TuneInView(performer.programme.number, stand.tune, stand.arrangement)
+    ready = night.next
+    return ready and ready.tune and ready.arrangement and TuneInView(ready.settled, ready.tune, ready.arrangement)
 
 
 def scene(night: Night, now_s: float) -> dict[str, Any]:
-    live = night.live
-    performer = live.performer if night.number else None
-    settings = asdict(live.wiring.settings)
+    live, performer, shown = night.live, night.performer, in_view(night)
+    stand = performer and performer.stand
+    unheard = [] if any(device.role == "input" for device in live.devices) else [NO_INSTRUMENT]
     return {
-        "night": {
-            "doing": night.doing,
-            "place": night.place,
-            "edits": night.edits,
-            "number": night.number or night.upcoming,
-            "title": performer and performer.programme.title,
-            "soloist": performer and performer.programme.soloist and performer.programme.soloist.name,
+        "night": _night(night, shown),
+        "bar": stand and _bar(stand, now_s),
+        "tempo": round(night.tempo_bpm or 0),
+        "promised": {
+            kind: {"value": value, "text": outcome.text}
+            for kind, (value, outcome) in night.promised.items()
+            if not (stand and outcome.bar and stand.current.number + 1 >= outcome.bar)
         },
-        "bar": performer and performer.stand and _bar(performer.stand, now_s),
-        "mix": {name: part.volume for name, part in (performer.parts if performer else DEFAULT_PARTS).items()}
-        | night.mix,
+        "said": {"count": night.outcomes, **asdict(night.outcome)},
+        "mix": {name: _fader(night, shown, name) for name in DEFAULT_PARTS if name != "human"},
         "robot": night.robot_settings,
-        "outcome": night.outcome,
+        "audience": _audience(night),
         "rig": live.wiring.rig,
         "arms": _arms(night, now_s),
-        "devices": {"health": live.health, "devices": live.devices, "settings": settings},
+        "devices": {"health": live.health, "devices": [*unheard, *live.devices], "settings": live.wiring.settings},
         "levels": {
             "microphones": {source: round(ear.level_db) for source, ear in live.microphones.hearing.ears.items()},
             "note": night.last_note[1:] if now_s < night.last_note[0] + HEARD_S else None,
@@ -45,24 +64,48 @@ def scene(night: Night, now_s: float) -> dict[str, Any]:
     }
 
 
-def _bar(stand: Bandstand, now_s: float) -> dict[str, Any]:
-    """`index` counts through the intro, the chorus, the coda and the last chord, as the page lays them out."""
-    slot, chart = stand.current, stand.arrangement.choruses[stand.current.chorus].chart
-    intro, chorus, coda = len(chart.intro), len(chart.bars), len(chart.coda)
-    first = {Turn.INTRO: 0, Turn.CODA: intro + chorus, Turn.FINAL: intro + chorus + coda}.get(slot.turn, intro)
-    beat, (left, then) = stand.beat_at(now_s), stand.arrangement.countdown()
+def _night(night: Night, shown: TuneInView | None) -> dict[str, Any]:
+    order, programme = night.order, night.performer and night.performer.programme
     return {
-        "index": first + slot.index if beat >= 0 else None,
+        "doing": night.doing,
+        "number": night.number or night.upcoming,
+        "title": shown and shown.tune.chart.title,
+        "soloist": programme.soloist.name if programme and programme.soloist else shown and shown.tune.soloist,
+        "xylophone": bool(programme and programme.xylophone),
+        "fault": night.next.fault if night.next else "",
+        "place": order.place,
+        "id": order.upcoming_id,
+        "called": order.called and (order.called.tune or order.called.kind),
+        "over": order.over,
+    }
+
+
+def _bar(stand: Bandstand, now_s: float) -> dict[str, Any]:
+    slot, beat, (left, then) = stand.current, stand.beat_at(now_s), stand.arrangement.countdown()
+    return {
+        "number": slot.number,
         "beat": int((beat - slot.start_beat) % slot.bar.meter.beats),
         "beats": slot.bar.meter.beats,
         "turn": slot.turn if beat >= 0 else "count-in",
         "left": left,
         "then": then,
         "chorus": slot.chorus,
-        "choruses": [] if stand.arrangement.endless else [each.name for each in stand.arrangement.choruses],
         "follow": stand.time.following and stand.time.following.said,
-        "tempo": round(stand.tempo.bpm_at(max(beat, 0))),
     }
+
+
+def _fader(night: Night, shown: TuneInView | None, name: str) -> dict[str, Any]:
+    usual = (shown.tune.part(name) if shown else DEFAULT_PARTS[name]).volume
+    return {"volume": night.mixer.volumes.get(name, usual), "usual": usual, "muted": name in night.mixer.muted}
+
+
+def _audience(night: Night) -> dict[str, Any]:
+    """The presses are those of the last number, until the next begins."""
+    audience, performer = night.audience, night.live.performer
+    stand = performer.stand if performer and performer.programme.number.kind == "audience" else None
+    presses = [value for _, value in stand.presses] if stand else []
+    soloist = {"soloist": audience.name, "generation": audience.generation, "new": audience.new_wanted}
+    return soloist | {"good": presses.count(+1), "bad": presses.count(-1)}
 
 
 def _arms(night: Night, now_s: float) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from sideman.devices.led import Led
@@ -19,7 +19,11 @@ WAKE_EVERY_S = 0.045
 
 
 def run_venue(
-    wiring: Wiring, set_list: SetList, listener: socket.socket | None, troubles: list[str], stopping: Callable[[], bool]
+    wiring: Wiring,
+    set_list: SetList,
+    listeners: Sequence[socket.socket],
+    troubles: list[str],
+    stopping: Callable[[], bool],
 ) -> None:
     troubles = [*troubles, *boot.finish_recordings(), *boot.check(set_list, wiring)]
     on_a_pi, watchdog = readiness.ON_A_PI.exists(), Watchdog()
@@ -27,7 +31,7 @@ def run_venue(
         Live(wiring) as live,
         closing(Led(wiring.settings.led_pin)) as led,
         closing(Night(live, set_list)) as night,
-        closing(WebProcess(listener)) as web,
+        closing(WebProcess(listeners)) as web,
     ):
         phones, said = Phones(night, web), None
         for trouble in troubles:
@@ -37,6 +41,7 @@ def run_venue(
             live.step(WAKE_EVERY_S, web.watch, night.obey)
             phones.step(now_s := time.monotonic())
             night.step(now_s)
+            phones.show(time.monotonic())
             watchdog.alive(now_s)
             damaged = any(trouble in night.troubles for trouble in troubles)  # Until the page has dismissed it.
             led.show(code := readiness.missing(live.devices, damaged, on_a_pi))

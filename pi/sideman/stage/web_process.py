@@ -1,9 +1,10 @@
-"""The night's hold on its web server: starts it, starts it again if it dies, and never waits for it."""
+"""Starts the web server, starts it again if it dies, and talks to it without ever waiting."""
 
 import socket
 import subprocess
 import sys
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
@@ -18,10 +19,10 @@ HUNG_AFTER_S = 30.0  # It sends a tally every second at least.
 
 
 class WebProcess:
-    def __init__(self, listener: socket.socket | None) -> None:
-        """The listening socket is kept here, so that phones wait through a restart. With none there are no pages."""
+    def __init__(self, listeners: Sequence[socket.socket]) -> None:
+        """The sockets are kept here, so that phones wait through a restart. With none there are no pages."""
         self.starts = 0
-        self._listener = listener
+        self._listeners = listeners
         self._process: subprocess.Popen[bytes] | None = None
         self._line: socket.socket | None = None
         self._unsent, self._unread = bytearray(), bytearray()
@@ -71,12 +72,12 @@ class WebProcess:
                 self._process.wait(CLOSING_S)
 
     def _start(self, now_s: float) -> None:
-        if not self._listener or now_s < self._restart_s or (self._process and self._process.poll() is None):
+        if not self._listeners or now_s < self._restart_s or (self._process and self._process.poll() is None):
             return
         self._restart_s, self._heard_s = now_s + RESTART_S, now_s
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):  # With no memory for it now, it is tried again.
-            handed = [theirs.fileno(), self._listener.fileno()]
+            handed = [theirs.fileno(), *(listener.fileno() for listener in self._listeners)]
             command = [sys.executable, "-P", "-m", "sideman.stage.web", *map(str, handed)]
             self._process = subprocess.Popen(command, pass_fds=handed, stdin=subprocess.DEVNULL, process_group=0)
         ours.setblocking(False)

@@ -1,4 +1,4 @@
-"""Started by the night, with the line to it and the listening socket. It ends when that line closes."""
+"""Runs the web server on the sockets that the night hands it, until the line to the night closes."""
 
 import os
 import resource

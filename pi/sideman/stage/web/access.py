@@ -1,4 +1,4 @@
-"""Who may control the stage: a phone that has given the secret, or was paired by pedal."""
+"""Lets a phone control the stage once it has given the secret, or has been paired by pedal."""
 
 import hmac
 import secrets
@@ -10,12 +10,15 @@ from aiohttp.typedefs import Handler
 
 from sideman.stage.secret import load_secret, unpair_phones
 from sideman.stage.web.guard import answer, asked
+from sideman.stage.web.once import refuse_if_late
 
-COOKIE = "sideman"
+COOKIES = {"http": "sideman", "https": "__Secure-sideman"}  # A browser never sends the second in the clear.
 COOKIE_LASTS_S = 365 * 24 * 3600
 PAIRING_S = 20.0
 FIRST_WAIT_S, LONGEST_WAIT_S, FORGIVEN_S = 1.0, 300.0, 3600.0
 GUESSERS_KEPT = 4096
+EARLY_S, HEAD_START_S = 60.0, 4.0
+SPELL_S, MOST_SPELLS = 10.0, 12
 
 
 class Guesses:
@@ -34,23 +37,50 @@ class Guesses:
             del self._last[next(iter(self._last))]
 
 
+class PedalPairing:
+    """Asking too soon costs a musician a few seconds at most, and cannot win a stranger the musician's turn."""
+
+    def __init__(self) -> None:
+        self._opened_s = -inf
+        self._early: dict[str, tuple[float, int]] = {}  # By address: when its last spell of asking began, and how many.
+
+    def open(self, now_s: float) -> None:
+        self._opened_s = now_s
+
+    def take(self, address: str, now_s: float) -> None:
+        """Raises unless this address may pair now."""
+        at_s, spells = self._early.get(address, (-inf, 0))
+        spells = spells if now_s < at_s + FORGIVEN_S else 0
+        if now_s >= self._opened_s + PAIRING_S and now_s >= at_s + SPELL_S:
+            self._early[address] = now_s, spells + 1
+            if len(self._early) > GUESSERS_KEPT:
+                del self._early[next(iter(self._early))]
+        if spells > MOST_SPELLS:
+            raise web.HTTPForbidden(text="This phone has asked to pair too often. Give the secret.")
+        if now_s >= self._opened_s + PAIRING_S:
+            raise web.HTTPForbidden(text="Hold the lead pedal for five seconds first. Each hold pairs one phone.")
+        if now_s < at_s + EARLY_S:  # A phone that did not ask too soon goes first.
+            _make_wait(self._opened_s + HEAD_START_S - now_s)
+        self._opened_s = -inf
+
+
 class Access:
     def __init__(self) -> None:
-        self._secret, self._guesses = load_secret(), Guesses()
-        self._pairing_until_s = -inf
+        self._secret, self._guesses, self._pairing = load_secret(), Guesses(), PedalPairing()
 
     def open_pairing(self) -> None:
-        self._pairing_until_s = time.monotonic() + PAIRING_S
+        self._pairing.open(time.monotonic())
 
     def allows(self, request: web.Request) -> bool:
         """A phone's pass is signed, not listed, so it outlasts a restart and takes no room."""
-        name, _, signature = request.cookies.get(COOKIE, "").partition(".")
-        return _same(signature, self._signature(name))
+        name, _, signature = request.cookies.get(COOKIES[request.scheme], "").partition(".")
+        return _same(signature, self._signature(request, name))
 
     def only(self, handler: Handler) -> Handler:
         async def guarded(request: web.Request) -> web.StreamResponse:
             if not self.allows(request):
                 raise web.HTTPUnauthorized(text="This phone is not paired.")
+            refuse_if_late(request)
             return await handler(request)
 
         return guarded
@@ -59,43 +89,46 @@ class Access:
         return answer(self.allows(request))
 
     async def by_secret(self, request: web.Request) -> web.Response:
-        given = await asked(request, str)
-        return self._try(request, _same(_plain(given), _plain(self._secret.secret)), "That is not the secret.")
+        given, address, now_s = await asked(request, str), request.remote or "", time.monotonic()
+        _make_wait(self._guesses.wait_s(address, now_s))
+        if not _same(_plain(given), _plain(self._secret.secret)):
+            self._guesses.wrong(address, now_s)
+            raise web.HTTPForbidden(text="That is not the secret.")
+        return self._admit(request)
 
     async def by_pedal(self, request: web.Request) -> web.Response:
-        """Asking too soon counts as a wrong guess, or a phone that asked without end would always be first."""
         await asked(request, type(None))
-        refusal = "Hold the lead pedal for five seconds first. Each hold pairs one phone."
-        response = self._try(request, time.monotonic() < self._pairing_until_s, refusal)
-        self._pairing_until_s = -inf
-        return response
+        if not self.allows(request):
+            self._pairing.take(request.remote or "", time.monotonic())
+        return self._admit(request)
 
     async def unpair_others(self, request: web.Request) -> web.Response:
         await asked(request, type(None))
         self._secret = unpair_phones()
-        return self._admit()
+        return self._admit(request)
 
-    def _try(self, request: web.Request, right: bool, refusal: str) -> web.Response:
-        address, now_s = request.remote or "", time.monotonic()
-        if wait_s := ceil(self._guesses.wait_s(address, now_s)):
-            raise web.HTTPTooManyRequests(
-                text=f"Wait {wait_s} s, then try again.", headers={"Retry-After": str(wait_s)}
-            )
-        if not right:
-            self._guesses.wrong(address, now_s)
-            raise web.HTTPForbidden(text=refusal)
-        return self._admit()
-
-    def _admit(self) -> web.Response:
+    def _admit(self, request: web.Request) -> web.Response:
         name, response = secrets.token_hex(8), answer()
-        value = f"{name}.{self._signature(name)}"
-        response.set_cookie(COOKIE, value, max_age=COOKIE_LASTS_S, path="/api", httponly=True, samesite="Strict")
+        response.set_cookie(
+            COOKIES[request.scheme],
+            f"{name}.{self._signature(request, name)}",
+            max_age=COOKIE_LASTS_S,
+            path="/api",
+            secure=request.secure,
+            httponly=True,
+            samesite="Strict",
+        )
         return response
 
-    def _signature(self, name: str) -> str:
-        return hmac.new(
-            self._secret.secret.encode(), f"{self._secret.pairings} {name!a}".encode(), "sha256"
-        ).hexdigest()
+    def _signature(self, request: web.Request, name: str) -> str:
+        """A pass that was given in the clear is no good over TLS."""
+        signed = f"{self._secret.pairings} {name!a}{' TLS' * request.secure}"
+        return hmac.new(self._secret.secret.encode(), signed.encode(), "sha256").hexdigest()
+
+
+def _make_wait(seconds: float) -> None:
+    if (wait_s := ceil(seconds)) > 0:
+        raise web.HTTPTooManyRequests(text=f"Wait {wait_s} s, then try again.", headers={"Retry-After": str(wait_s)})
 
 
 def _plain(secret: str) -> str:

@@ -17,7 +17,7 @@ OWN_HOST = re.compile(
 )
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
-    " connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    " media-src blob:; connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -30,7 +30,7 @@ Shape = TypeVar("Shape")
 async def same_site_only(request: web.Request, handler: Handler) -> web.StreamResponse:
     if not OWN_HOST.fullmatch(_host(request)):
         raise web.HTTPMisdirectedRequest(text="Open Sideman by the address on its card.")
-    own = f"http://{_host(request)}"
+    own = f"{request.scheme}://{_host(request)}"
     # Another port of this host is the same site to a cookie, so the origin is compared whole.
     fetched_by_another = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     if request.headers.get("Origin", own) != own or (fetched_by_another and request.path.startswith("/api/")):

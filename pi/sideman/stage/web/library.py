@@ -1,10 +1,7 @@
-"""Tunes and the set list, for the operator. Reading and saving happen here, where they cannot delay a note."""
+"""Finds and calls tunes, and edits the set list. It happens in the web server, where it cannot delay a note."""
 
 import asyncio
-import re
-from functools import partial
-from hashlib import sha256
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -12,185 +9,98 @@ from aiohttp import web
 from msgspec import Struct
 
 from sideman.errors import InputError, choose
-from sideman.files.charts.formats import LARGEST_FILE
-from sideman.files.library import tunes
-from sideman.files.library.catalogue import Entry, catalogue
-from sideman.files.library.set_list_choice import make_tonights, read_given_list
-from sideman.files.library.set_list_edits import shown_title
-from sideman.files.library.set_list_text import SetListText
-from sideman.files.library.set_lists import SetList, as_set_list, load_set_list, save_set_list
-from sideman.files.library.tune_import import import_charts
-from sideman.files.storage import store
-from sideman.music.harmony.transpose import HORNS
+from sideman.files.library import set_list_choice, set_list_edits
+from sideman.files.library.catalogue import catalogue
+from sideman.files.library.set_lists import load_set_list
+from sideman.files.storage import history
+from sideman.files.storage.steps import Step
 from sideman.requests.commands import Verb
-from sideman.requests.number import Number, typed_number
+from sideman.requests.number import SETTINGS, Number, typed_number
 from sideman.stage import numbers
-from sideman.stage.jobs import start_job
-from sideman.stage.messages import Ask, Edited
+from sideman.stage.messages import Ask
 from sideman.stage.web.guard import answer, asked
 from sideman.stage.web.night_line import NightLine
-from sideman.stage.web.sheet import sheet
+from sideman.stage.web.once import deadline_s, refuse_if_late
+from sideman.stage.web.stored import StoredFiles
 
 LISTED = 40
-REFUSALS_TOLD = 5
-STALLED_S = 30
 
 
-class EditedList(Struct):
-    number: list[dict[str, Any]] = []  # As they might be typed.
+class AskedEdit(Struct, forbid_unknown_fields=True):
+    do: str  # A key of EDITS.
+    id: str = ""  # Of a number or a step, or a set list's title.
+    before: str = ""  # The id of the number that is to follow.
+    settings: dict[str, Any] = {}  # As they might be typed.
+    was: dict[str, Any] | None = None  # The number's settings as the editor showed them.
 
 
-class Edit(Struct):
-    seen: str  # The edition that was edited.
-    set_list: EditedList
+class AskedCall(Struct, forbid_unknown_fields=True):
+    settings: dict[str, Any]
+    start: bool = False
+
+
+def _change(edit: AskedEdit) -> Step | None:
+    """Two phones may change one number at once, but one cannot overwrite what it has not seen."""
+    set_list = load_set_list()
+    if edit.was is not None and edit.id in set_list.ids:
+        stored, was, wanted = (
+            set_list.number[set_list.ids.index(edit.id)],
+            *map(typed_number, (edit.was, edit.settings)),
+        )
+        for name in (name for name in SETTINGS if name in edit.settings):
+            if getattr(stored, name) not in (getattr(was, name), getattr(wanted, name)):
+                raise InputError(f"{SETTINGS[name].label} was changed on another phone. Save again to use yours.")
+    return set_list_edits.change_number(edit.id, edit.settings, numbers.tune_of)
+
+
+EDITS: dict[str, Callable[[AskedEdit], Step | None]] = {
+    "add": lambda edit: set_list_edits.add_number(edit.id, edit.settings, edit.before, numbers.tune_of),
+    "change": _change,
+    "move": lambda edit: set_list_edits.move_number(edit.id, edit.before),
+    "remove": lambda edit: set_list_edits.remove_number(edit.id),
+    "put-back": lambda edit: set_list_edits.put_back_number(edit.id),
+    "use-list": lambda edit: set_list_choice.use_set_list(edit.id),
+    "new-list": lambda edit: set_list_choice.new_set_list(edit.id),
+    "copy-list": lambda edit: set_list_choice.new_set_list(edit.id, copy=True),
+    "remove-list": lambda edit: set_list_choice.remove_set_list(edit.id),
+    "take-back": lambda edit: history.take_back(edit.id),
+}
 
 
 class Library:
-    def __init__(self, night: NightLine) -> None:
-        self._night = night
-        self._told: SetList | None = None
-        self._editing, self._uploading, self._reading = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
-
-    async def chart(self, request: web.Request) -> web.Response:
-        """The one that is playing, or else the next number's."""
-        horn, chart, plan = choose(request.query.get("horn", "C"), HORNS, "a horn's key"), self._night.chart, {}
-        number = None if chart else self._night.scene["night"]["number"]
-        if number and (tune := await asyncio.to_thread(numbers.tune_of, msgspec.convert(number, Number))):
-            chart, plan = tune.chart, {"choruses": tune.choruses, "soloist": tune.soloist}
-        return answer(chart and await asyncio.to_thread(sheet, chart, horn) | plan)
-
-    async def catalogue(self, find: str = "") -> list[Entry]:
-        async with self._reading:
-            return await asyncio.to_thread(lambda: catalogue().search(find))
+    def __init__(self, night: NightLine, stored: StoredFiles) -> None:
+        self._night, self._stored, self._reading = night, stored, asyncio.Lock()
 
     async def tunes(self, request: web.Request) -> web.Response:
-        found = await self.catalogue(request.query.get("find", ""))
-        return answer({"tunes": await asyncio.to_thread(_listed, found[:LISTED]), "count": len(found)})
+        async with self._reading:
+            return answer(await asyncio.to_thread(_found, request.query.get("find", "")))
 
-    async def set_list(self, _: web.Request) -> web.Response:
-        async with self._editing:
-            set_list = await asyncio.to_thread(load_set_list)
-            await self._tell(set_list)  # Its file may have been edited by hand.
-        return answer(await asyncio.to_thread(_shown, set_list))
+    async def call(self, request: web.Request) -> web.Response:
+        """Makes a number ready that is not in the set list, and starts it if that is asked too."""
+        call = await asked(request, AskedCall)
+        number = await asyncio.to_thread(_from_the_library, call.settings)
+        await self._night.ask(Ask(Verb.CALL, msgspec.json.encode(number).decode(), deadline_s(request)))
+        return answer(await self._night.ask(Ask(Verb.START, "", deadline_s(request))) if call.start else None)
 
     async def edit(self, request: web.Request) -> web.Response:
-        edit = await asked(request, Edit)
-        edited = tuple(map(typed_number, edit.set_list.number))
-        async with self._editing:
-            before = await asyncio.to_thread(load_set_list)
-            if edit.seen != _edition(before):
-                raise web.HTTPConflict(
-                    text="The set list has been changed from another phone. Here it is as it is now."
-                )
-            await asyncio.to_thread(_check, set_list := _with_ids(edited, before), before)
-            await asyncio.to_thread(save_set_list, set_list)
-            await self._tell(set_list := await asyncio.to_thread(load_set_list))
-        return answer(await asyncio.to_thread(_shown, set_list))
+        """Answers with what was done, which is nothing if it was so already."""
 
-    async def upload(self, request: web.Request) -> web.Response:
-        """The body is the file. With `as=set-list` it also becomes tonight's set list."""
-        if request.content_type != "application/octet-stream":
-            raise web.HTTPUnsupportedMediaType(text="Send the file as it is.")
-        path = store.home() / ".uploads" / _file_name(request.query.get("name", ""))
-        async with self._uploading:
-            try:
-                await _receive(request, path)
-                work = partial(_take, path, request.query.get("as") == "set-list")
-                said, text = await asyncio.wrap_future(start_job(work))
-            except InputError as error:
-                raise InputError(str(error).replace(f"{path.parent}/", "")) from error
-            finally:
-                path.unlink(missing_ok=True)
-        if text:
-            async with self._editing:
-                if await asyncio.to_thread(make_tonights, text):
-                    said += "\nThe earlier set list is kept."
-                await self._tell(as_set_list(text))
-                await self._night.ask(Ask(Verb.SELECT, "0"))
-        return answer(said.replace(f"{path.parent}/", ""))
+        def work() -> Step | None:
+            refuse_if_late(request)  # It may have waited for other edits.
+            return EDITS[choose(edit.do, EDITS, "an edit")](edit)
 
-    async def _tell(self, set_list: SetList) -> None:
-        if set_list != self._told:
-            await self._night.ask(Edited(set_list))
-            self._told = set_list
+        edit = await asked(request, AskedEdit)
+        step = await self._stored.change(work)
+        return answer(step and {"id": step.id, "said": step.said})
 
 
-def _listed(found: list[Entry]) -> list[tuple[str, str, str]]:
-    """Each tune's name in a set list, its title and its composer."""
-    known = catalogue()
-    return [(known.name_for(entry), known.label(entry), entry.composer) for entry in found]
+def _found(text: str) -> dict[str, Any]:
+    """Each tune's name in a set list, its title, and what else there is to know it by."""
+    found = (known := catalogue()).search(text)
+    tunes = [(known.name_for(e), known.label(e), [e.composer, e.style, e.key]) for e in found[:LISTED]]
+    return {"tunes": tunes, "count": len(found)}
 
 
-def _with_ids(edited: tuple[Number, ...], before: SetList) -> SetList:
-    """A number that is as it was keeps its id, and one that was changed takes the id that is left over."""
-    free = dict(zip(before.ids, before.number, strict=True))
-    ids = []
-    for number in edited:
-        ids.append(next((its for its, old in free.items() if old == number), ""))
-        free.pop(ids[-1], None)
-    left = iter(free)
-    return SetList(before.title, edited, tuple(its or next(left, "") for its in ids))
-
-
-def _edition(set_list: SetList) -> str:
-    return sha256(msgspec.json.encode(set_list)).hexdigest()[:16]
-
-
-def _shown(set_list: SetList) -> dict[str, object]:
-    known = catalogue()
-    titles = {number.tune: shown_title(number, known) for number in set_list.number if number.tune}
-    return {
-        "seen": _edition(set_list),
-        "set_list": {"title": set_list.title, "number": set_list.number},
-        "titles": titles,
-    }
-
-
-def _check(set_list: SetList, before: SetList) -> None:
-    """A phone may name the library's tunes, and no other file."""
-    named = {number.tune for number in before.number}
-    for number in set(set_list.number) - set(before.number):
-        if (
-            number.tune
-            and number.tune not in named
-            and tunes.locate(number.tune) != getattr(catalogue().get(number.tune), "path", None)
-        ):
-            raise InputError(f'"{number.tune}" is not in the library. Upload its chart first.')
-        numbers.tune_of(number)
-
-
-def _file_name(given: str) -> str:
-    """A chart with no title is called after its file, so the name is kept, less all that a path needs."""
-    name = PurePosixPath(given.replace("\\", "/"))
-    ending = name.suffix.lower() if name.suffix.lower() in tunes.CHART_ENDINGS else ".txt"
-    return (" ".join(re.findall(r"[\w'&(),!-]+", name.stem))[:50] or "Untitled") + ending
-
-
-async def _receive(request: web.Request, path: Path) -> None:
-    if request.content_length is None or request.content_length > LARGEST_FILE:
-        text = f"A chart or playlist may be {LARGEST_FILE // store.MEGABYTE} MB at most."
-        raise web.HTTPRequestEntityTooLarge(LARGEST_FILE, request.content_length or 0, text=text)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        try:
-            while data := await asyncio.wait_for(request.content.readany(), STALLED_S):
-                file.write(data)
-        except TimeoutError as error:
-            raise InputError("The upload broke off. Try again.") from error
-
-
-def _take(path: Path, as_list: bool) -> tuple[str, SetListText | None]:
-    text, done = read_given_list(str(path), path.name) if as_list else (None, import_charts(path, path.name))
-    if text and not done:
-        _check(as_set_list(text), load_set_list())
-        return f"The set list now has {len(text.numbers)} numbers.", text
-    assert done
-    count = len(done.filed)
-    said = [f"{count} {'tune is' if count == 1 else 'tunes are'} in the {'set list' if as_list else 'library'}."]
-    if done.replaced:
-        said.append(f"{len(done.replaced)} took the place of an earlier import, which is kept.")
-    if done.kept:
-        said.append(f"{len(done.kept)} that you had edited are left as they were.")
-    if done.refused:
-        said += [f"{len(done.refused)} could not be read:", *(song.error for song in done.refused[:REFUSALS_TOLD])]
-    return "\n".join(said), text
+def _from_the_library(settings: dict[str, Any]) -> Number:
+    numbers.tune_of(number := set_list_edits.from_the_library(typed_number(settings)))
+    return number

@@ -1,7 +1,6 @@
-"""The web server's end of the line to the night, and the latest that it has heard."""
+"""Talks to the night from the web server, and holds the scene that every page shows."""
 
 import asyncio
-import secrets
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,18 +10,28 @@ import msgspec
 from aiohttp import web
 
 from sideman.errors import InputError
-from sideman.music.chart import Chart
 from sideman.requests.commands import Outcome, Verb
-from sideman.stage.messages import Ask, Choose, Edited, News, Pair, Reply, Scene, Sheet, Tally, line_of
+from sideman.stage.messages import (
+    Ask,
+    Choose,
+    FilesChanged,
+    News,
+    Pair,
+    Reply,
+    RoadMapChange,
+    SceneChange,
+    VoteTally,
+    line_of,
+)
+from sideman.stage.road_map import RoadMap
 
 MOST_WAITING = 32
-STOP = Ask(Verb.STOP)
 
 
 class NightLine:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, pair: Callable[[], None]) -> None:
         self.scene: dict[str, Any] = {}
-        self.chart: Chart | None = None
+        self.road_map: RoadMap | None = None
         self.watchers: set[asyncio.Event] = set()
         self._reader, self._writer, self._pair = reader, writer, pair
         self._waiting: deque[asyncio.Future[Outcome]] = deque()
@@ -41,12 +50,12 @@ class NightLine:
         for watcher in self.watchers:
             watcher.set()
 
-    def tell(self, tally: Tally) -> None:
+    def tell(self, tally: VoteTally) -> None:
         if not self._writer.transport.get_write_buffer_size():  # Votes that the night cannot take are soon stale.
             self._writer.write(line_of(tally))
 
-    async def ask(self, request: Ask | Choose | Edited) -> Outcome:
-        if len(self._waiting) >= MOST_WAITING and request != STOP:
+    async def ask(self, request: Ask | Choose | FilesChanged) -> Outcome:
+        if len(self._waiting) >= MOST_WAITING and isinstance(request, Ask) and request.name != Verb.STOP:
             raise web.HTTPServiceUnavailable(text="Sideman is busy. Try again.")
         self._waiting.append(answered := asyncio.get_running_loop().create_future())
         self._writer.write(line_of(request))
@@ -62,11 +71,11 @@ class NightLine:
         if not line.endswith(b"\n"):
             return False
         match self._decode(line):
-            case Scene(parts):
+            case SceneChange(parts):
                 self.show(**parts)
-            case Sheet(chart):
-                self.chart = chart
-                self.show(sheet=chart and secrets.token_hex(4))
+            case RoadMapChange(road_map) if road_map != self.road_map:
+                self.road_map = road_map
+                self.show()
             case Reply(outcome):
                 self._waiting.popleft().set_result(outcome)
             case Pair():

@@ -1,4 +1,4 @@
-"""The audience's door. All that comes through it is green, red or neither."""
+"""Takes the audience's votes. All that a paddle can say is green, red or neither."""
 
 import asyncio
 import itertools
@@ -9,8 +9,7 @@ from contextlib import suppress
 from aiohttp import web
 
 from sideman.stage.address import addresses, is_loopback
-from sideman.stage.audience import GREEN, NEUTRAL, RED, Room
-from sideman.stage.messages import Tally
+from sideman.stage.audience import GREEN, NEUTRAL, RED, RoomVotes
 from sideman.stage.web.guard import answer
 from sideman.stage.web.night_line import NightLine
 
@@ -22,7 +21,7 @@ WORDS_A_SECOND = 40  # More than a finger can do.
 
 class Paddles:
     def __init__(self, night: NightLine, listener: socket.socket) -> None:
-        self._night, self._listener, self._room = night, listener, Room()
+        self._night, self._listener, self._room = night, listener, RoomVotes()
 
     async def paddle(self, request: web.Request) -> web.WebSocketResponse:
         """Each word from the phone is answered with whether votes count now."""
@@ -48,15 +47,16 @@ class Paddles:
             tally = self._room.tally(time.monotonic())
             if tally.lean_s or count % COUNTS_A_SECOND == 0:  # The night also learns that we are alive.
                 self._night.tell(tally)
-            if (now := Tally(tally.green, tally.red, tally.phones)) != before:
-                self._night.show(room=(before := now))
+            room = {"green": tally.green, "red": tally.red, "phones": tally.phones, "balance": self._room.balance}
+            if room != before:
+                self._night.show(room=(before := room))
             await asyncio.sleep(1 / COUNTS_A_SECOND)
 
     async def invitation(self, request: web.Request) -> web.Response:
         """The audience's address as this phone reached it, and its QR code as rows of dark squares."""
         import segno
 
-        host, port = request.get_extra_info("sockname")
+        host, port = request.get_extra_info("sockname")[0], self._listener.getsockname()[1]
         address = f"{addresses(self._listener)[0] if is_loopback(host) else f'http://{host}:{port}/'}vote"
         return answer({"address": address, "squares": [list(row) for row in segno.make_qr(address).matrix_iter()]})
 

@@ -1,41 +1,48 @@
-"""Recordings, to take home."""
+"""Lists the recordings, and makes and sends their files."""
 
 import asyncio
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from urllib.parse import quote
 
 from aiohttp import web
 
-from sideman.files.recording import MIDI, recordings_folder
+from sideman.errors import InputError
+from sideman.files.library.titles import search_words, title_key
+from sideman.files.recording import EVENTS, MIDI, read_lines, recordings_folder
+from sideman.files.storage import store
 from sideman.stage.jobs import start_job
 from sideman.stage.web.guard import answer, asked
 
 LISTED = 30
+ANSWER_WITHIN_S = 2.0
 # The files that are made on request, and by what. Their modules are too heavy to load here.
 MAKERS = {
     "performance.wav": "sideman.files.export.sound:render_sound",
     "performance.png": "sideman.files.export.picture:render_picture",
     "performance.musicxml": "sideman.files.export.score.sheet:render_score",
 }
-_making = asyncio.Lock()
+_one_at_a_time = asyncio.Lock()
+_making: dict[Path, asyncio.Task[None]] = {}
 
 
 async def listing(request: web.Request) -> web.Response:
-    """The latest first. One that is still being played has no MIDI file yet."""
-    wanted = request.query.get("find", "").casefold().split()
-    takes = [take for take in _takes() if all(word in take.name for word in wanted)]
-    return answer({"takes": [take.name for take in takes[:LISTED] if (take / MIDI).exists()], "count": len(takes)})
+    """The latest first. One that is not `ready` is still being played or written."""
+    return answer(await asyncio.to_thread(_listed, search_words(request.query.get("find", ""))))
 
 
 async def make(request: web.Request) -> web.Response:
+    """Answers whether the file is there yet. The page asks until it is, and so can tell slow work from silence."""
     await asked(request, type(None))
-    path = _file(request)
-    async with _making:
-        if not path.exists():
-            await asyncio.wrap_future(start_job(partial(_render, path)))
-    return answer()
+    if (path := _file(request)) not in _making:
+        _making[path] = asyncio.create_task(_make(path))
+    done, _ = await asyncio.wait([making := _making[path]], timeout=ANSWER_WITHIN_S)
+    if done:
+        _making.pop(path, None)
+        making.result()
+    return answer(bool(done))
 
 
 async def download(request: web.Request) -> web.FileResponse:
@@ -48,12 +55,36 @@ def _takes() -> list[Path]:
     return sorted(recordings_folder().glob("[!.]*"), key=lambda take: take.name, reverse=True)
 
 
+def _listed(words: list[str]) -> dict[str, object]:
+    takes = [take for take in _takes() if (take / MIDI).exists() or store.is_held(take)]
+    takes = [take for take in takes if all(word in take.name or word in title_key(_title(take)) for word in words)]
+    rows = [{"name": take.name, "title": _title(take), "ready": (take / MIDI).exists()} for take in takes[:LISTED]]
+    return {"takes": rows, "count": len(takes)}
+
+
+def _title(take: Path) -> str:
+    with suppress(InputError, OSError, StopIteration):
+        return _recorded_title(take)
+    return take.name
+
+
+@lru_cache(maxsize=10_000)
+def _recorded_title(take: Path) -> str:
+    return str(next(event["title"] for event in read_lines(take / EVENTS, dict) if "title" in event))
+
+
 def _file(request: web.Request) -> Path:
     """Names are only compared with those that are there, so a request cannot choose a path."""
     take = next((take for take in _takes() if take.name == request.match_info["take"]), None)
     if not take or request.match_info["file"] not in (MIDI, *MAKERS) or not (take / MIDI).exists():
         raise web.HTTPNotFound(text="There is no such recording.")
     return take / request.match_info["file"]
+
+
+async def _make(path: Path) -> None:
+    if not path.exists():
+        async with _one_at_a_time:
+            await asyncio.wrap_future(start_job(partial(_render, path)))
 
 
 def _render(path: Path) -> None:

@@ -1,39 +1,42 @@
-"""Every route, and who may take it."""
+"""Starts the web server, and lists every route and who may take it."""
 
 import asyncio
 import logging
 import socket
-from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from sideman.stage.address import WAITING_PHONES
+from sideman.stage.address import own_hosts
+from sideman.stage.certificate import tls_context
 from sideman.stage.web import recordings
 from sideman.stage.web.access import Access
 from sideman.stage.web.controls import Controls
+from sideman.stage.web.feed import SceneFeed
 from sideman.stage.web.guard import add_headers, explain_refusals, same_site_only
 from sideman.stage.web.library import Library
+from sideman.stage.web.listeners import accept, right_scheme
 from sideman.stage.web.night_line import NightLine
+from sideman.stage.web.once import OnceOnly
 from sideman.stage.web.paddles import Paddles
+from sideman.stage.web.stored import StoredFiles
+from sideman.stage.web.uploads import Uploads
 
 PAGES = Path(__file__).parent.parent / "pages"
 NAMED_PAGES = {"stage.html": "/", "vote.html": "/vote"}
 KINDS = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 LONGEST_LINE_BYTES = 1 << 26
 IDLE_S = 30
-CONNECTIONS_AN_ADDRESS = 24
 
 
-async def serve(line: socket.socket, listener: socket.socket) -> None:
+async def serve(line: socket.socket, plain: socket.socket, secure: socket.socket | None = None) -> None:
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     access = Access()
     night = NightLine(*await asyncio.open_connection(sock=line, limit=LONGEST_LINE_BYTES), access.open_pairing)
-    paddles, library, controls = Paddles(night, listener), Library(night), Controls(night, access)
+    stored, paddles, controls = StoredFiles(night), Paddles(night, plain), Controls(night)
+    library = Library(night, stored)
     pages = [path for path in PAGES.iterdir() if path.suffix in KINDS]
     for_anyone = [
         *(web.get(NAMED_PAGES.get(path.name, f"/{path.name}"), _file(path)) for path in pages),
@@ -43,50 +46,32 @@ async def serve(line: socket.socket, listener: socket.socket) -> None:
         web.post("/api/pair", access.by_pedal),
     ]
     for_the_operator = [
-        web.get("/api/scene", controls.scene),
+        web.get("/api/scene", SceneFeed(night, access).scene),
         web.post("/api/command", controls.command),
-        web.get("/api/choices", controls.choices),
         web.get("/api/microphones", controls.microphones),
         web.post("/api/devices", controls.devices),
         web.post("/api/unpair", access.unpair_others),
-        web.get("/api/chart", library.chart),
         web.get("/api/tunes", library.tunes),
-        web.get("/api/set-list", library.set_list),
-        web.post("/api/set-list", library.edit),
-        web.post("/api/upload", library.upload),
+        web.post("/api/call", library.call),
+        web.post("/api/edit", library.edit),
+        web.post("/api/upload", Uploads(night, stored).upload),
         web.get("/api/recordings", recordings.listing),
         web.post("/api/recordings/{take}/{file}", recordings.make),
         web.get("/api/recordings/{take}/{file}", recordings.download),
         web.get("/api/invitation", paddles.invitation),
     ]
-    app = web.Application(middlewares=[same_site_only, explain_refusals])
+    scheme = right_scheme(plain.getsockname()[1], (secure or plain).getsockname()[1])
+    app = web.Application(middlewares=[same_site_only, scheme, OnceOnly().middleware, explain_refusals])
     app.on_response_prepare.append(add_headers)
     app.add_routes(for_anyone)
     app.add_routes(web.route(route.method, route.path, access.only(route.handler)) for route in for_the_operator)
     await (runner := web.AppRunner(app, access_log=None, keepalive_timeout=IDLE_S, auto_decompress=False)).setup()
     assert runner.server
-    server, connections = runner.server, defaultdict[str, list[asyncio.Transport]](list)
     await night.first_scene()
-    loop = asyncio.get_running_loop()
-    await loop.create_server(lambda: Turnstile(server, connections), sock=listener, backlog=WAITING_PHONES)
-    meanwhile = asyncio.gather(paddles.count(), library.catalogue(), return_exceptions=True)
-    await night.listen()
-    meanwhile.cancel()
-
-
-class Turnstile(asyncio.Protocol):
-    """A new connection pushes out its own address's oldest, so one phone cannot use up everybody's."""
-
-    def __init__(self, server: Callable[[], asyncio.Protocol], connections: dict[str, list[asyncio.Transport]]) -> None:
-        self._server, self._connections = server, connections
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        held = self._connections[(transport.get_extra_info("peername") or [""])[0]]
-        held[:] = [other for other in held if not other.is_closing()] + [cast(asyncio.Transport, transport)]
-        if len(held) > CONNECTIONS_AN_ADDRESS:
-            held.pop(0).abort()
-        transport.set_protocol(handler := self._server())
-        handler.connection_made(transport)
+    doors = [(plain, None), *([(secure, tls_context(own_hosts()))] if secure else [])]
+    work = [paddles.count(), stored.watch(), night.listen(), *(accept(door, runner.server, tls) for door, tls in doors)]
+    ended, _ = await asyncio.wait(map(asyncio.create_task, work), return_when=asyncio.FIRST_COMPLETED)
+    ended.pop().result()
 
 
 def _file(path: Path) -> Handler:

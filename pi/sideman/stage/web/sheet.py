@@ -1,29 +1,109 @@
-"""A chart as the page lays it out, in the horn's key."""
+"""Writes out what will be played for the page to lay out, in the horn's key."""
 
+from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
-from sideman.music.chart import Bar, Change, Chart
-from sideman.music.harmony.cadence import final_chord
+from msgspec import structs
+
+from sideman.music.choruses import DOUBLE, kind_of
+from sideman.music.form import Plan, Stretch, slots_in, stretches_of
+from sideman.music.harmony.chord_symbols import GLYPHS, SYMBOL, WORD
 from sideman.music.harmony.home_key import key_of
-from sideman.music.harmony.transpose import HORNS, transpose_chart
+from sideman.music.harmony.transpose import HORNS, transpose_chart, transpose_chord
 from sideman.music.meter import Meter
+from sideman.music.slot import TURN_NAMES, Slot, Turn
+from sideman.stage.road_map import RoadMap
+
+ACCIDENTALS = str.maketrans("b#", "♭♯")
+SIGNS = {"half": "ø", "dim": "°", "triangle": "Δ"}  # For the words of one letter.
+YOUR_HEAD = "Your head"
 
 
-def sheet(concert: Chart, horn: str) -> dict[str, Any]:
-    chart = transpose_chart(concert, HORNS[horn])
-    last = Bar((Change(0, final_chord(chart)),), (chart.coda or chart.bars)[-1].meter)
-    bars = (*chart.intro, *chart.bars, *chart.coda, last)
-    coda = len(chart.intro) + len(chart.bars)
-    labels = {coda: "Coda", len(bars) - 1: "End"} | ({0: "Intro", len(chart.intro): "Top"} if chart.intro else {})
-    leaves = len(chart.intro) + chart.coda_from - 1 if chart.coda_from else None
-    laid = [
-        {
-            "section": bar.section or labels.get(index, ""),
-            "meter": str(bar.meter) if bar.meter != (bars[index - 1].meter if index else Meter()) else "",
-            "mark": "To coda" if index == leaves else "",
-            "chords": [(change.chord.symbol, change.beat / bar.meter.beats) for change in bar.changes],
-        }
-        for index, bar in enumerate(bars)
+def sheet(road_map: RoadMap, horn: str) -> dict[str, Any]:
+    """`runs` are the choruses and what comes between them, in order. Runs that read alike share one of `passages`."""
+    charts = {semitones: transpose_chart(chart, HORNS[horn]) for semitones, chart in road_map.charts.items()}
+    keys = {each: (str(key_of(road_map.charts[each])), str(key_of(chart))) for each, chart in charts.items()}
+    # A band that goes round until it is taken out has another chorus where the plan has its ending.
+    plan = structs.replace(
+        road_map, charts=charts, choruses=road_map.choruses + road_map.choruses[-1:] * road_map.endless
+    ).plan
+    turns = TURN_NAMES | ({Turn.HEAD: YOUR_HEAD} if road_map.your_head else {})
+    passages: list[list[dict[str, Any]]] = []
+    places: dict[object, int] = {}
+    runs, first = [], 0
+    for stretch in stretches_of(plan):
+        chorus = plan.choruses[stretch.chorus]
+        alike = chorus.name, chorus.semitones, stretch.form, tuple(stretch.played)
+        if alike not in places:
+            if (bars := _passage(plan, stretch)) not in passages:
+                passages.append(bars)
+            places[alike] = passages.index(bars)
+        name = (
+            kind_of(chorus.name).replace("-", " ").capitalize() if stretch.kind.trade_bars else turns[stretch.kind.turn]
+        )
+        runs.append({"name": name, "first": first, "passage": places[alike], "key": keys[chorus.semitones]})
+        first += len(stretch.played)
+        if road_map.endless and stretch.chorus == len(road_map.choruses):
+            runs.pop()
+            break
+    else:
+        final = transpose_chord(plan.final_chord, HORNS[horn], _fifths(road_map, horn))
+        passages.append([{"labels": [], "chords": [(*engraved(final.symbol), 1)], "starts_line": True}])
+        name = {"cut": "Last chord, short", "ritard": "Slow to the last chord"}.get(plan.ending, turns[Turn.FINAL])
+        runs.append({"name": name, "first": first, "passage": len(passages) - 1, "key": runs[-1]["key"]})
+    choruses = [(name, len(list(same))) for name, same in groupby(kind_of(name) for name, _ in road_map.choruses)]
+    about = {"endless": road_map.endless, "yourHead": road_map.your_head, "turns": turns}
+    return {"runs": runs, "passages": passages, "choruses": [] if road_map.endless else choruses, **about}
+
+
+@lru_cache(maxsize=4096)
+def engraved(symbol: str) -> tuple[str, str]:
+    """The root, and the rest, in the signs of a printed chart."""
+    if not (parts := SYMBOL.fullmatch(symbol)):
+        return symbol, ""
+
+    def sign(word: Any) -> str:
+        if word.lastgroup in ("degree", "add"):
+            return str(word[0].translate(ACCIDENTALS))
+        return str(SIGNS.get(word.lastgroup, word[0]) if len(word[0]) == 1 else word[0])
+
+    def note(name: str) -> str:
+        return name[0].upper() + name[1:].translate(ACCIDENTALS)
+
+    return note(parts[1]), WORD.sub(sign, parts[2].translate(GLYPHS)) + (f"/{note(parts[3])}" if parts[3] else "")
+
+
+def _fifths(road_map: RoadMap, horn: str) -> int:
+    """How far the last chorus's key signature moves for this horn."""
+    key = key_of(road_map.charts[road_map.choruses[-1][1]])
+    return replace(key, tonic=(key.tonic + HORNS[horn]) % 12).fifths - key.fifths
+
+
+def _passage(plan: Plan, stretch: Stretch) -> list[dict[str, Any]]:
+    slots = list(slots_in(plan, stretch))
+    bars = []
+    for place, (before, slot) in enumerate(zip([None, *slots], slots, strict=False)):
+        goes_back = before and slot.index <= before.index and place >= len(plan.loop or ())
+        section = ("Vamp" if plan.vamps else "Tag") if goes_back else slot.bar.section
+        changes, beats = slot.bar.changes, slot.bar.meter.beats
+        ends = [*(change.beat for change in changes[1:]), beats]
+        chords = [(*engraved(c.chord.symbol), (end - c.beat) / beats) for c, end in zip(changes, ends, strict=True)]
+        labels = [label for label in (section, *_directions(before, slot)) if label]
+        bars.append({"labels": labels, "chords": chords, "starts_line": bool(section)})
+    if plan.vamps and stretch.kind.turn == Turn.CODA:
+        bars[-1]["labels"].append("until your cue")
+    return bars
+
+
+def _directions(before: Slot | None, slot: Slot) -> list[str]:
+    """What changes at this bar, and what the band does in it."""
+    meter, feel, double = (before.bar.meter, before.feel, before.double_time) if before else (Meter(), "", False)
+    kicks = " ".join(f"{int(beat) + 1}{'&' * bool(beat % 1)}" for beat in slot.bar.kicks)
+    return [
+        str(slot.bar.meter) if slot.bar.meter != meter else "",
+        (slot.feel or "first feel") if slot.feel != feel else "",
+        (f"{DOUBLE} time" if slot.double_time else "in time") if slot.double_time != double else "",
+        "break" if slot.bar.silent else kicks and f"hits {kicks}",
     ]
-    keys = {"key": str(key_of(concert)), "written": str(key_of(chart))}
-    return {"title": chart.title, "tempo": round(chart.tempo_bpm), **keys, "bars": laid}

@@ -1,0 +1,103 @@
+"""Takes a chart, a playlist or a set list from a phone into the library."""
+
+import asyncio
+import re
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from aiohttp import web
+
+from sideman.errors import InputError
+from sideman.files.charts.formats import LARGEST_FILE
+from sideman.files.library import tunes
+from sideman.files.library.catalogue import catalogue
+from sideman.files.library.set_list_choice import make_tonights, read_given_list
+from sideman.files.library.set_list_text import SetListText
+from sideman.files.library.set_lists import SetList, as_set_list, load_set_list
+from sideman.files.library.tune_import import import_charts
+from sideman.files.storage import store
+from sideman.requests.commands import Verb
+from sideman.stage import numbers
+from sideman.stage.jobs import start_job
+from sideman.stage.messages import Ask
+from sideman.stage.web.guard import answer
+from sideman.stage.web.night_line import NightLine
+from sideman.stage.web.stored import StoredFiles
+
+REFUSALS_TOLD = 5
+STALLED_S = 30
+
+
+class Uploads:
+    def __init__(self, night: NightLine, stored: StoredFiles) -> None:
+        self._night, self._stored, self._uploading = night, stored, asyncio.Lock()
+
+    async def upload(self, request: web.Request) -> web.Response:
+        """The body is the file. With `as=set-list` it also becomes tonight's set list."""
+        if request.content_type != "application/octet-stream":
+            raise web.HTTPUnsupportedMediaType(text="Send the file as it is.")
+        path = store.home() / ".uploads" / _file_name(request.query.get("name", ""))
+        async with self._uploading:
+            try:
+                await _receive(request, path)
+                work = partial(_take, path, request.query.get("as") == "set-list")
+                said, text = await asyncio.wrap_future(start_job(work))
+            except InputError as error:
+                raise InputError(str(error).replace(f"{path.parent}/", "")) from error
+            finally:
+                path.unlink(missing_ok=True)
+        if await self._stored.change(lambda: text and make_tonights(text)):
+            said += "\nThe earlier set list is kept."
+        if text:
+            await self._night.ask(Ask(Verb.SELECT, "0"))
+        return answer(said.replace(f"{path.parent}/", ""))
+
+
+def _check(set_list: SetList, before: SetList) -> None:
+    """A phone may name the library's tunes, and no other file."""
+    named = {number.tune for number in before.number}
+    for number in set(set_list.number) - set(before.number):
+        if (
+            number.tune
+            and number.tune not in named
+            and tunes.locate(number.tune) != getattr(catalogue().get(number.tune), "path", None)
+        ):
+            raise InputError(f'"{number.tune}" is not in the library. Upload its chart first.')
+        numbers.tune_of(number)
+
+
+def _file_name(given: str) -> str:
+    """A chart with no title is called after its file, so the name is kept, less all that a path needs."""
+    name = PurePosixPath(given.replace("\\", "/"))
+    ending = name.suffix.lower() if name.suffix.lower() in tunes.CHART_ENDINGS else ".txt"
+    return (" ".join(re.findall(r"[\w'&(),!-]+", name.stem))[:50] or "Untitled") + ending
+
+
+async def _receive(request: web.Request, path: Path) -> None:
+    if request.content_length is None or request.content_length > LARGEST_FILE:
+        text = f"A chart or playlist may be {LARGEST_FILE // store.MEGABYTE} MB at most."
+        raise web.HTTPRequestEntityTooLarge(LARGEST_FILE, request.content_length or 0, text=text)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        try:
+            while data := await asyncio.wait_for(request.content.readany(), STALLED_S):
+                file.write(data)
+        except TimeoutError as error:
+            raise InputError("The upload broke off. Try again.") from error
+
+
+def _take(path: Path, as_list: bool) -> tuple[str, SetListText | None]:
+    text, done = read_given_list(str(path), path.name) if as_list else (None, import_charts(path, path.name))
+    if text and not done:
+        _check(as_set_list(text), load_set_list())
+        return f"The set list now has {len(text.numbers)} numbers.", text
+    assert done
+    count = len(done.filed)
+    said = [f"{count} {'tune is' if count == 1 else 'tunes are'} in the {'set list' if as_list else 'library'}."]
+    if done.replaced:
+        said.append(f"{len(done.replaced)} took the place of an earlier import, which is kept.")
+    if done.kept:
+        said.append(f"{len(done.kept)} that you had edited are left as they were.")
+    if done.refused:
+        said += [f"{len(done.refused)} could not be read:", *(song.error for song in done.refused[:REFUSALS_TOLD])]
+    return "\n".join(said), text
