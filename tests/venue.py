@@ -1,6 +1,5 @@
 """A real `sideman stage` on loopback, and phones to use it with."""
 
-import asyncio
 import http.client
 import json
 import os
@@ -9,8 +8,10 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import takewhile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import aiohttp
 import numpy as np
@@ -28,9 +29,12 @@ class Phone:
     def __init__(self, port, number=1):
         self.port, self.address, self.cookie = port, f"127.0.{number // 250}.{number % 250 + 1}", ""
 
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, 120, (self.address, 0))
+
     def ask(self, path, body=..., **headers):
         """The status and the answer. With a body it is a POST, of JSON unless it is bytes."""
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, 120, (self.address, 0))
+        connection = self.connect()
         raw = isinstance(body, bytes)
         usual = {"Cookie": self.cookie, "Content-Type": "application/octet-stream" if raw else "application/json"}
         headers = usual | {name.replace("_", "-"): value for name, value in headers.items()}
@@ -50,17 +54,23 @@ class Phone:
     def command(self, name, value=""):
         self.get("command", {"name": name, "value": str(value)})
 
+    def edit(self, do, its_id="", **details):
+        return self.get("edit", {"do": do, "id": its_id, **details})
+
     def use(self, *numbers):
-        self.get("set-list", {"seen": self.get("set-list")["seen"], "set_list": {"number": numbers}})
-        self.command("select", 0)
+        """A new list of these becomes tonight's."""
+        self.edit("new-list", f"List {os.urandom(4).hex()}")
+        for number in numbers:
+            self.edit("add", os.urandom(4).hex(), settings=number)
+
+    def scenes(self):
+        """The whole scene, and then its changes."""
+        with closing(self.connect()) as connection:
+            connection.request("GET", "/api/scene", headers={"Cookie": self.cookie})
+            yield from (json.loads(line[5:]) for line in connection.getresponse() if line.strip())
 
     def scene(self):
-        async def first():
-            async with session(self) as client, client.ws_connect("/api/scene") as line:
-                return await line.receive_json()
-
-        with ThreadPoolExecutor(1) as apart:  # Playwright keeps an event loop on this thread.
-            return apart.submit(asyncio.run, first()).result()
+        return next(self.scenes())
 
     def wait_until(self, doing, seconds=60):
         return until(
@@ -104,16 +114,22 @@ def chromium():
         browser.close()
 
 
-def open_stage(browser, venue, width=1180, height=820, **options):
-    """A paired tablet. `page.faults` gathers script errors, blocked content and requests to anywhere else."""
+def open_page(browser, url, width=1180, height=820, **options):
+    """`page.faults` gathers script errors, blocked content and requests to anywhere else."""
     page = browser.new_page(viewport={"width": width, "height": height}, **options)
-    page.faults = []
+    page.faults, host = [], urlsplit(url).hostname
     page.on("pageerror", lambda error: page.faults.append(str(error)))
     page.on("console", lambda line: "Content Security" in line.text and page.faults.append(line.text))
-    page.on("request", lambda request: request.url.startswith(venue.url) or page.faults.append(request.url))
-    page.goto(venue.url)
+    page.on("request", lambda request: f"//{host}:" in request.url or page.faults.append(request.url))
+    page.goto(url)
+    return page
+
+
+def open_stage(browser, venue, width=1180, height=820, **options):
+    """A paired tablet. `venue` is whatever has the `url`."""
+    page = open_page(browser, venue.url, width, height, **options)
     page.fill("#secret", stage_secret().upper().replace("-", " "))
-    page.click("text=Open the stage")
+    page.press("#secret", "Enter")
     page.wait_for_selector("#whose:not(:empty)")
     return page
 
@@ -136,13 +152,12 @@ def watching(phone):
     """Gives the scene, kept up to date as on an open stage page."""
     scene, leaving = phone.scene(), threading.Event()
 
-    async def watch():
-        async with session(phone) as client, client.ws_connect("/api/scene") as line:
-            while not leaving.is_set():
-                scene.update(await line.receive_json())
+    def watch():
+        for news in takewhile(lambda _: not leaving.is_set(), phone.scenes()):
+            scene.update(news)
 
     with ThreadPoolExecutor(1) as apart:
-        watched = apart.submit(asyncio.run, watch())
+        watched = apart.submit(watch)
         try:
             yield scene
         finally:

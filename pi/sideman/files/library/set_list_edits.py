@@ -29,7 +29,7 @@ def add_number(number_id: str, settings: Mapping[str, Any], before: str = "", ch
     def add(numbers: list[NumberText]) -> str:
         if any(each.id == number_id for each in numbers):
             return ""
-        check(number := _from_the_library(typed_number(settings)))
+        check(number := from_the_library(typed_number(settings)))
         numbers.insert(_place_before(numbers, before), number_text(number_id, number))
         return f'Added "{shown_title(number)}" to the set list'
 
@@ -43,7 +43,7 @@ def change_number(number_id: str, settings: Mapping[str, Any], check: Check = ch
         old = numbers[place := _place(numbers, number_id)]
         named = {choose(name, SETTINGS, "a number's setting"): value for name, value in settings.items()}
         number = typed_number(given(old.number) | named)
-        check(number := number if number.tune == old.number.tune else _from_the_library(number))
+        check(number := number if number.tune == old.number.tune else from_the_library(number))
         numbers[place] = number_text(number_id, number, old)
         return f'Changed "{shown_title(number)}" in the set list'
 
@@ -103,7 +103,7 @@ def _edit(edit: Callable[[list[NumberText]], str]) -> Step | None:
         return history.change(what, {path: replace(text, numbers=tuple(numbers)).written()}, minor=True)
 
 
-def _from_the_library(number: Number) -> Number:
+def from_the_library(number: Number) -> Number:
     """A phone may name the library's tunes, and no other file."""
     tunes = catalogue()
     return with_settings(number, tune=tunes.name_for(tunes.find(number.tune))) if number.tune else number

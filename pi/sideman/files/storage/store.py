@@ -27,7 +27,7 @@ LONGEST_SLUG_BYTES = 200  # A file system takes 255, and a letter may take four.
 MANY_FILES = 20
 RESTORING, BEFORE_RESTORE = ".restoring", "before-restore"
 UNLEARNT = ".unlearnt"  # Notes of trainings whose presses are still to be saved.
-SECRET = "stage-secret.json"
+SECRET, CERTIFICATE = "stage-secret.json", "stage-certificate.pem"
 Stored = TypeVar("Stored")
 
 
@@ -133,8 +133,8 @@ def create(path: Path, private: bool) -> BinaryIO:
 
 
 def is_private(path: Path) -> bool:
-    """The stage's secret always is, and so is what its owner has closed to others."""
-    return path.name == SECRET or (path.is_file() and not path.stat().st_mode & 0o077)
+    """The stage's secret and private key always are, and so is what its owner has closed to others."""
+    return path.name in (SECRET, CERTIFICATE) or (path.is_file() and not path.stat().st_mode & 0o077)
 
 
 def move(path: Path, to: Path) -> Path:

@@ -1,43 +1,39 @@
-// Charts in, recordings out.
-import { $, get, latestOnly, make, named, onSubmit, post, scene, update, watch } from "/page.js";
+// Uploads charts, and lists the changes to the user's files, each with its way back.
+import { $, make, named, notice, scene, watch } from "/page.js";
+import { Refusal, edit, request } from "/line.js";
+import { shown } from "/taps.js";
 
-const FILES = { MIDI: "mid", Sound: "wav", Picture: "png", Score: "musicxml" };
-const getTakes = latestOnly();
+const READING_MS = 120000;
+const SLOWEST_BYTES_A_MS = 50;
 
-onSubmit($("#upload"), async () => {
+// Whichever was given last is the one that is sent.
+$("#pasted").oninput = () => ($("#file").value = "");
+$("#file").onchange = () => ($("#pasted").value = "");
+
+$("#upload").onsubmit = shown(async () => {
   const file = $("#file").files[0] ?? new File([$("#pasted").value], "Pasted.txt");
   const query = new URLSearchParams({ name: file.name, as: $("#as-set-list").checked ? "set-list" : "tunes" });
   const options = { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body: file };
   $("#uploaded").textContent = file.size ? "Reading…" : "Choose a file, or paste a link.";
   if (!file.size) return;
   try {
-    $("#uploaded").textContent = await get(`upload?${query}`, options);
+    $("#uploaded").textContent = await request(`upload?${query}`, options, READING_MS + file.size / SLOWEST_BYTES_A_MS);
     $("#upload").reset();
-    update({ uploads: Date.now() });
   } catch (error) {
-    $("#uploaded").textContent = error.message;
+    const refused = error instanceof Refusal;
+    $("#uploaded").textContent = refused ? error.message : "No answer from Sideman. If it arrived, it is under Changes.";
+    if (refused) $("#file").value = "";
   }
 });
 
-function row(take) {
-  const [, day, hour, minute, title = take] = take.match(/^(\d{4}-\d\d-\d\d)-(\d\d)(\d\d)\d\d-(.*)$/) ?? [];
-  const button = ([label, ending]) => make("button", {
-    async onclick() {
-      const path = `recordings/${encodeURIComponent(take)}/performance.${ending}`;
-      Object.assign(this, { disabled: true, textContent: "Making…" });
-      await post(path).finally(() => Object.assign(this, { disabled: false, textContent: label }));
-      make("a", { href: `/api/${path}`, download: "" }).click();
-    },
-  }, label);
-  return make("li", {}, named(title.replaceAll("-", " "), day ? `${day} ${hour}:${minute}` : ""), ...Object.entries(FILES).map(button));
+function stepRow({ id, said, at_s, undone }) {
+  const when = new Date(1000 * at_s).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const onclick = shown(async () => notice((await edit("take-back", id))?.said ?? "That has been taken back already."));
+  return make("li", {}, named(said, when), make("button", { onclick }, undone ? "Redo" : "Undo"));
 }
 
-async function findTakes() {
+watch(["history", "tab"], () => {
   if (scene.tab !== "files") return;
-  const { takes, count } = await getTakes(`recordings?find=${encodeURIComponent($("#find-take").value)}`);
-  $("#takes").replaceChildren(...takes.map(row));
-  $("#more-takes").textContent = count > takes.length ? `${count - takes.length} more: earlier, or still being played.` : count ? "" : "None.";
-}
-
-watch(["tab", "night"], findTakes);
-$("#find-take").oninput = findTakes;
+  const none = make("li", { className: "hint" }, "Nothing has been replaced or removed.");
+  $("#history").replaceChildren(...(scene.history.length ? scene.history.map(stepRow) : [none]));
+});

@@ -1,10 +1,7 @@
-// What every part of the stage page uses. Text only ever enters the page as text nodes.
-const NOTICE_MS = 6000;
-const watchers = [];
-let noticeTimer;
+// Makes elements, and holds the scene that the page is drawn from. Text only ever enters the page as text nodes.
+const NOTICE_MS = 5000;
+const READING_MS_A_LETTER = 50;
 
-export const scene = {};
-export const choices = {};
 export const $ = (selector) => document.querySelector(selector);
 export const all = (selector) => [...document.querySelectorAll(selector)];
 
@@ -21,75 +18,60 @@ export function draw(tag, attributes, ...children) {
   return element;
 }
 
-export const named = (name, detail, tag = "span", properties = {}) =>
-  make(tag, { className: "name", ...properties }, name, make("small", {}, detail));
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+export const keyName = (key) => key.replace(/([A-G])b/, "$1♭").replace("#", "♯");
+export const newId = () => [...crypto.getRandomValues(new Uint32Array(2))].map((n) => n.toString(36)).join("");
+
+export function named(name, detail, tag = "span", properties = {}) {
+  return make(tag, { className: "name", ...properties }, name, make("small", {}, detail));
+}
 
 // `labels` names some values otherwise. The chosen one is always offered, plugged in or not.
+// A list that is as it was is left alone, since it may be open under a finger.
 export function offer(select, values, chosen = "", labels = {}) {
-  const options = [...new Set([...values, chosen])];
-  select.replaceChildren(...options.map((value) => new Option(Object.hasOwn(labels, value) ? labels[value] : value, value)));
-  select.value = chosen;
+  const offered = [...new Set([...values, chosen])];
+  if (offered.join("\n") !== select.dataset.offered) {
+    const label = (value) => (Object.hasOwn(labels, value) ? labels[value] : value);
+    select.replaceChildren(...offered.map((value) => new Option(label(value), value)));
+    select.dataset.offered = offered.join("\n");
+  }
+  mirror(select, chosen);
   return select;
 }
 
-// Show a value, unless a finger is in the middle of changing it.
+// Shows a value, unless a finger is in the middle of changing it.
 export function mirror(field, value) {
-  if (!field.dataset.touched) field.value = value;
+  if (!field.dataset.touched && field.value !== String(value)) field.value = value;
 }
 document.addEventListener("input", ({ target }) => (target.dataset.touched = "yes"));
-for (const done of ["change", "focusout"]) document.addEventListener(done, ({ target }) => delete target.dataset.touched);
+for (const done of ["change", "focusout"]) {
+  document.addEventListener(done, ({ target }) => delete target.dataset.touched, { capture: true });
+}
 
-// `show` runs whenever one of these parts of the scene changes. "tab" and "choices" count as parts.
-export const watch = (parts, show) => watchers.push([parts, show]);
+// The scene is Sideman's, but for `tab`, `horn` and `answered`, which counts this page's finished requests.
+export const scene = { answered: 0 };
+const watchers = [];
+
+// `show` runs whenever one of these parts changes, once they have all come.
+export function watch(parts, show) {
+  watchers.push({ parts, show });
+}
 
 export function update(news) {
   Object.assign(scene, news);
   if (!scene.night) return;
-  for (const [parts, show] of watchers) if (parts.some((part) => part in news)) show();
+  for (const { parts, show } of watchers) {
+    if (parts.some((part) => part in news) && parts.every((part) => part in scene)) show();
+  }
 }
 
-export function notice(text) {
-  Object.assign($("#notice"), { textContent: text, hidden: false });
+let noticeTimer;
+
+// It takes the title's place for a while, and so covers nothing that can be tapped.
+export function notice(text, { bad = false, button } = {}) {
+  $("#notice").replaceChildren(make("span", {}, text), ...(button ? [button] : []));
+  $("#notice").className = bad ? "bad" : "";
+  $("#notice").hidden = !text;
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => ($("#notice").hidden = true), NOTICE_MS);
+  noticeTimer = setTimeout(() => ($("#notice").hidden = true), NOTICE_MS + READING_MS_A_LETTER * text.length);
 }
-
-export async function get(path, options) {
-  const response = await fetch(`/api/${path}`, options).catch(() => {
-    throw new Error("Sideman does not answer.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
-export const post = (path, body = null) =>
-  get(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
-
-export const command = (name, value = "") =>
-  post("command", { name, value: String(value) }).catch((error) => {
-    notice(error.message);
-    update({ ...scene });
-  });
-
-// A `get` that never returns if a later one has overtaken it.
-export function latestOnly() {
-  let latest;
-  return async (path) => {
-    const mine = (latest = get(path));
-    await mine.catch(() => {});
-    return mine === latest ? mine : new Promise(() => {});
-  };
-}
-
-export function onSubmit(form, work) {
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    form.inert = true;
-    await work().finally(() => (form.inert = false));
-  };
-}
-
-window.onunhandledrejection = (event) => {
-  event.preventDefault();
-  notice(event.reason.message);
-};

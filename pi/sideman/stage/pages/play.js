@@ -1,106 +1,122 @@
-// The music stand: the chart, the bar, whose turn it is, and what can be changed in a hurry.
-import { $, all, choices, command, latestOnly, make, mirror, notice, offer, scene, update, watch } from "/page.js";
+// Shows the title, whose turn it is and what comes next, and the controls that are needed in a hurry.
+import { $, all, joined, keyName, make, mirror, offer, scene, watch } from "/page.js";
+import { command } from "/line.js";
+import { shown } from "/taps.js";
+import { runAt } from "/chart.js";
 
-const BARS_A_LINE = 4;
-const LETTERS_A_BAR = 5.3; // Of the largest size.
 const KEYS = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
 const MOODS = { solo: "sidemans", answer: "sidemans", call: "yours", rest: "yours", together: "yours" };
 const DOING = {
-  waiting: "Ready", starting: "Starting…", playing: "Playing", checking: "Sound check",
-  breeding: "Breeding the soloist…", composing: "Composing…",
+  waiting: "Ready",
+  starting: "Starting…",
+  playing: "Playing",
+  checking: "Sound check",
+  breeding: "Breeding the soloist…",
+  composing: "Composing…",
 };
-const getChart = latestOnly();
-let chart = null, asked = "", bars = [], marked, planned = "";
+const LONG_TITLE = 22;
+const CHORUSES_BEHIND = 1;
+const CHORUSES_SHOWN = 5;
+const SETTLING_MS = 1000;
 
-const engraved = (symbol) => symbol.replace(/([A-G])b|b(?=\d)/g, "$1♭").replaceAll("#", "♯");
-const marks = (tag, labels, here) => labels.map((label, i) => make(tag, { className: i === here ? "here" : "" }, label));
+const kind = () => scene.night.number?.kind ?? "tune";
+const playing = () => scene.night.doing === "playing";
+const keys = () => (scene.sheet ? runAt(scene.bar).key : []);
 
-function layBar({ section, meter, mark, chords }) {
-  const bar = make("div", { className: "bar" }, make("em", {}, [section, meter, mark].filter(Boolean).join("  ")));
-  let letters = 0;
-  chords.forEach(([symbol, from], i) => {
-    const [, root, rest] = engraved(symbol).match(/^([A-G][♭♯]?|)(.*)$/s);
-    const chord = make("span", { className: "chord" }, root, make("small", {}, rest));
-    chord.style.flexGrow = 10 * ((chords[i + 1]?.[1] ?? 1) - from);
-    letters += (root.length > 1 ? 1.6 : 1) + 0.62 * rest.length + 0.3;
-    bar.append(chord);
-  });
-  for (const chord of bar.querySelectorAll(".chord")) chord.style.fontSize = `${Math.min(LETTERS_A_BAR / letters, 1)}em`;
-  return bar;
+watch(["night", "sheet", "bar", "tempo", "choices"], () => {
+  const { night, bar, tempo, choices } = scene;
+  const [concert, written] = keys();
+  const title = night.title ?? (night.number ? (night.number.tune ?? choices.kinds[kind()]) : "No set list");
+  const key = concert && keyName(written) + (written === concert ? "" : ` (concert ${keyName(concert)})`);
+  $("#title").textContent = title;
+  $("#title").classList.toggle("long", title.length > LONG_TITLE);
+  const unusual = kind() !== "tune" && night.number.tune && choices.kinds[kind()];
+  $("#facts").textContent = joined(unusual, key, tempo && `${tempo} bpm`, bar?.follow);
+});
+
+function whose() {
+  const { bar, night, robot, sheet } = scene;
+  if (bar && sheet) return sheet.turns[bar.turn] ?? "Count-in";
+  if (playing() && robot["mode-now"]) return `Robot: ${robot["mode-now"]}`;
+  return night.doing === "waiting" && night.over && !night.called ? "The set is over" : DOING[night.doing];
 }
 
-function layChart() {
-  const lines = [];
-  bars = (chart?.bars ?? []).map((written) => {
-    if (!lines.length || written.section || lines.at(-1).children.length === BARS_A_LINE) {
-      lines.push(make("div", { className: "line" }));
-    }
-    return lines.at(-1).appendChild(layBar(written));
-  });
-  $("#chart").replaceChildren(...lines);
-  $("#chart").style.setProperty("--lines", lines.length);
-  $("#chart").scrollTop = 0;
+function then() {
+  const { bar, night, sheet } = scene;
+  if (!bar) return joined(night.called && !playing() && "Called", sheet?.yourHead && sheet.choruses.some(isHead) && "The head is yours");
+  if (bar.turn === "count-in") return sheet ? `Then: ${sheet.runs[0].name}` : "";
+  return bar.then && sheet ? `${sheet.turns[bar.then]} in ${bar.left}` : "";
 }
 
-watch(["choices"], () => (asked = "")); // After a lost connection the chart is fetched again.
-watch(["night", "sheet", "horn", "uploads"], async () => {
-  const horn = localStorage.horn ?? "C";
-  const wanted = JSON.stringify([horn, scene.sheet ?? scene.night.number, scene.uploads]);
-  if (wanted === asked) return;
-  asked = wanted;
-  let found = null;
-  try {
-    found = await getChart(`chart?horn=${horn}`);
-  } finally {
-    chart = found;
-    layChart();
-    update({ chart });
-  }
+const isHead = ([name]) => name === "head";
+
+// Choruses of one kind in a row share a box, which counts through them.
+function chorusBoxes() {
+  let first = 0;
+  const boxes = (scene.sheet?.choruses ?? []).map(([name, times]) => {
+    const place = (scene.bar?.chorus ?? -1) - first;
+    const here = place >= 0 && place < times;
+    const count = times === 1 ? "" : here ? ` ${place + 1}/${times}` : ` ×${times}`;
+    first += times;
+    return make("span", { className: here ? "here" : "" }, name + count);
+  });
+  const from = Math.max(boxes.findIndex((box) => box.className) - CHORUSES_BEHIND, 0);
+  const start = Math.min(from, Math.max(boxes.length - CHORUSES_SHOWN, 0));
+  const more = boxes.length > start + CHORUSES_SHOWN ? [make("span", {}, "…")] : [];
+  return [...boxes.slice(start, start + CHORUSES_SHOWN), ...more];
+}
+
+watch(["night", "sheet", "bar", "robot"], () => {
+  const { bar, sheet, night } = scene;
+  const beats = Array.from({ length: bar?.beats ?? 0 }, (_, beat) => make("i", { className: beat === bar.beat ? "here" : "" }));
+  $("#play").dataset.mood = bar?.turn === "head" && sheet?.yourHead ? "yours" : (MOODS[bar?.turn] ?? "");
+  $("#play").classList.toggle("playing", playing());
+  $("#whose").textContent = whose();
+  $("#then").textContent = then();
+  $("#beats").replaceChildren(...beats);
+  $("#choruses").replaceChildren(...chorusBoxes());
+  $("#fault").textContent = night.fault;
+  $("#play .xylophone").toggleAttribute("hidden", !night.xylophone);
 });
 
-watch(["bar", "chart"], () => {
-  const here = bars[scene.bar?.index];
-  if (here === marked) return;
-  marked?.classList.remove("here");
-  (marked = here)?.classList.add("here");
-  if (!here) return;
-  // The line is kept near the top, since a reader looks ahead. A short window has no room for the line before.
-  const { offsetTop, offsetHeight } = here.parentNode, view = $("#chart");
-  view.scrollTo({ top: offsetTop - (view.clientHeight > 3 * offsetHeight ? 1.1 * offsetHeight : 0) });
+watch(["promised"], () => {
+  $("#promised").textContent = Object.values(scene.promised).map(({ text }) => text).join(" ");
 });
 
-watch(["bar", "night", "chart", "robot"], () => {
-  const { bar, night, robot } = scene, kind = night.number?.kind ?? "tune", playing = night.doing === "playing";
-  const [whose, mood = ""] = bar ? [choices.turns[bar.turn] ?? "Count-in", MOODS[bar.turn]] : [playing && robot["mode-now"] ? `Robot: ${robot["mode-now"]}` : DOING[night.doing]];
-  const tempo = bar?.tempo ?? chart?.tempo, soloist = night.soloist ?? night.number?.soloist ?? chart?.soloist ?? "default";
-  const solos = Boolean(chart) && kind !== "jam";
-  const key = chart && engraved(chart.written) + (chart.written === chart.key ? "" : ` (concert ${engraved(chart.key)})`);
-  $("#title").textContent = night.title ?? chart?.title ?? (night.number ? night.number.tune ?? choices.kinds[kind] : "No set list");
-  $("#facts").textContent = [kind !== "tune" && choices.kinds[kind], key, tempo && `${tempo} bpm`, bar?.follow].filter(Boolean).join(" · ");
-  $("#play").className = mood;
-  $("#whose").textContent = whose;
-  $("#then").textContent = bar?.then && bar.index !== null && bar.choruses.length ? `${choices.turns[bar.then]} in ${bar.left}` : "";
-  $("#beats").replaceChildren(...marks("i", Array(bar?.beats ?? 0).fill(""), bar?.beat));
-  const from = Math.max((bar?.chorus ?? 0) - 3, 0);
-  $("#choruses").replaceChildren(...marks("span", (bar?.choruses ?? (solos ? chart.choruses : null) ?? []).slice(from), bar?.chorus - from));
-
-  const when = { waiting: !playing, playing: playing && kind !== "ludwig", tune: playing && solos, training: playing && kind === "train" };
-  for (const button of all("[data-when]")) button.hidden = !when[button.dataset.when];
-  $("#tempo").disabled = $("#key").disabled = !chart;
-  $("#soloist").disabled = !solos || playing || kind === "audience";
-  mirror($("#tempo"), tempo ?? "");
-  const plan = JSON.stringify([chart?.key, soloist, solos, night, choices.soloists]);
-  if (plan === planned) return;
-  planned = plan;
-  offer($("#key"), KEYS.map((tonic) => tonic + (chart?.key.endsWith("m") ? "m" : "")), chart?.key);
-  offer($("#soloist"), choices.soloists, solos ? (kind === "audience" ? kind : soloist) : "");
-});
-
-watch(["choices"], () => offer($("#horn"), Object.keys(choices.horns), localStorage.horn ?? "C"));
-$("#horn").onchange = ({ target }) => update({ horn: (localStorage.horn = target.value) });
-for (const name of ["tempo", "key", "soloist"]) {
-  $(`#${name}`).onchange = ({ target }) => {
-    if (name === "key" && scene.bar) notice(`In ${engraved(target.value)} from the next chorus.`);
-    command(name, target.value);
+// Buttons that have just taken the place of others are dead for a moment: a finger may be on its way to the old ones.
+let transportFor;
+let settlingTimer;
+watch(["night", "sheet"], () => {
+  const when = {
+    waiting: !playing(),
+    playing: playing() && kind() !== "ludwig",
+    tune: playing() && Boolean(scene.sheet) && kind() !== "jam",
+    training: playing() && kind() === "train",
   };
+  for (const button of all("[data-when]")) button.hidden = !when[button.dataset.when];
+  $("#start").dataset.value = scene.night.id;
+  if (transportFor === !playing()) {
+    $("#transport").disabled = true;
+    clearTimeout(settlingTimer);
+    settlingTimer = setTimeout(() => ($("#transport").disabled = false), SETTLING_MS);
+  }
+  transportFor = playing();
+});
+
+watch(["night", "sheet", "bar", "tempo", "promised", "choices", "answered"], () => {
+  const { night, sheet, tempo, promised, choices } = scene;
+  const [concert = ""] = keys();
+  const keyList = KEYS.map((tonic) => tonic + (concert.endsWith("m") ? "m" : ""));
+  const keyLabels = Object.fromEntries([...keyList, concert].map((key) => [key, keyName(key)]));
+  for (const control of all("#pace *, #key")) control.disabled = !sheet;
+  mirror($("#tempo"), tempo || "");
+  offer($("#key"), keyList, promised.key?.value ?? concert, keyLabels);
+  $("#key").classList.toggle("pending", Boolean(promised.key));
+  $("#soloist").parentNode.hidden = playing() || !sheet || !["tune", "train"].includes(kind());
+  offer($("#soloist"), choices.soloists, night.soloist ?? "default");
+  offer($("#horn"), Object.keys(choices.horns), scene.horn, { Bb: "B♭", Eb: "E♭" });
+});
+
+for (const name of ["tempo", "key", "soloist"]) {
+  $(`#${name}`).onchange = shown((field) => command(name, field.value));
 }

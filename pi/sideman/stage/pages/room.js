@@ -1,5 +1,7 @@
-// The audience's QR code, and its paddles.
-import { $, draw, get, make, scene, watch } from "/page.js";
+// Shows the room's balance, what it has taught its soloist, and the audience's QR code.
+import { $, draw, joined, make, scene, watch } from "/page.js";
+import { command, get } from "/line.js";
+import { shown } from "/taps.js";
 
 watch(["tab"], async () => {
   if (scene.tab !== "room") return;
@@ -10,5 +12,23 @@ watch(["tab"], async () => {
   $("#invitation").textContent = address;
 });
 
-watch(["room"], () => $("#paddles").replaceChildren(...["green", "red", "phones"].map((side) =>
-  make("span", { className: side }, make("b", {}, scene.room[side]), side))));
+watch(["room"], () => {
+  const { balance } = scene.room;
+  const count = (side) => make("span", { className: side }, make("b", {}, scene.room[side]), ` ${side}`);
+  $("#paddles").replaceChildren(...["red", "phones", "green"].map(count));
+  $("#balance").ariaValueNow = balance;
+  $("#balance i").className = balance > 0 ? "green" : "red";
+  $("#balance i").style.left = `${50 + 50 * Math.min(balance, 0)}%`;
+  $("#balance i").style.width = `${50 * Math.abs(balance)}%`;
+});
+
+watch(["audience", "night", "answered"], () => {
+  const { soloist, generation, good, bad } = scene.audience;
+  const open = scene.night.doing === "playing" && scene.night.number.kind === "audience";
+  $("#voting").textContent = open ? "Voting is open" : "Voting is closed";
+  $("#pupil").textContent = soloist ? joined(soloist, `generation ${generation}`) : "No soloist yet";
+  $("#presses").textContent = `Presses: ${good} good, ${bad} bad`;
+  $("#new-audience").checked = scene.audience.new;
+});
+
+$("#new-audience").onchange = shown(({ checked }) => command("new-audience", checked ? "on" : "off"));

@@ -1,92 +1,123 @@
-// The set list, and its editing.
-import { $, all, choices, command, get, latestOnly, make, named, notice, offer, onSubmit, post, scene, update, watch } from "/page.js";
+// Shows the set list as it is stored, finds tunes, and asks for edits.
+import { $, all, joined, make, named, newId, notice, offer, scene, watch } from "/page.js";
+import { command, edit, latestOnly, post } from "/line.js";
+import { shown } from "/taps.js";
+import { draggable } from "/drag.js";
+import { openEditor } from "/editor.js";
 
-const COMING = 5;
-const getTunes = latestOnly(), getSet = latestOnly();
-let shown = { set_list: { number: [] }, titles: {} }, edits, editing = null, saving = Promise.resolve();
+const COMING = 6;
+let rows = new Map(); // By the number's id. Rows are kept, so that a finger keeps its hold while others edit.
 
-const numbers = () => shown.set_list.number;
-const titleOf = ({ tune, kind }) => (Object.hasOwn(shown.titles, tune) ? shown.titles[tune] : tune ?? choices.kinds[kind]);
-const detailOf = ({ kind, tune, soloist, key, tempo, choruses, mode, preset }) =>
-  [tune && choices.kinds[kind], soloist, key, tempo && `${tempo} bpm`, choruses?.join(" "), mode, preset].filter(Boolean).join(" · ");
-const load = async () => update({ setList: (shown = await getSet("set-list")) });
+const button = (label, work, properties = {}) => make("button", { type: "button", onclick: shown(work), ...properties }, label);
 
-// Changes wait their turn, so that quick taps are not taken for another phone's.
-function change(edit, basis) {
-  const saved = saving.then(async () => {
-    const { seen, set_list } = basis ?? shown, number = [...set_list.number];
-    edit(number);
-    update({ setList: (shown = await post("set-list", { seen, set_list: { ...set_list, number } })) });
+async function editAndSay(...asked) {
+  const step = await edit(...asked);
+  notice(step?.said ?? "That was so already.");
+}
+
+const add = (settings) => editAndSay("add", newId(), { settings });
+
+async function remove(id) {
+  const step = await edit("remove", id);
+  notice(step?.said ?? "It was removed already.", { button: button("Undo", () => editAndSay("put-back", id)) });
+}
+
+export async function call(settings, start = false) {
+  await post("call", { settings, start });
+  location.hash = "play";
+}
+
+function newRow(id) {
+  const handle = make("button", { className: "handle", ariaLabel: "Drag to move" }, "☰");
+  const row = make(
+    "li",
+    {},
+    handle,
+    button("", () => command("ready", id), { className: "name" }),
+    button("Edit", () => openEditor(id)),
+    button("✕", () => remove(id), { ariaLabel: "Remove" }),
+  );
+  row.dataset.id = id;
+  draggable(handle, row, $("main"), async (moved, before) => {
+    row.ariaBusy = "true";
+    await edit("move", moved, { before }).finally(() => (row.ariaBusy = null));
+    handle.focus({ preventScroll: true });
   });
-  saving = saved.catch(() => load().catch(() => {}));
-  return saved;
+  return row;
 }
 
-const add = (number) => change((list) => list.push(number)).then(() => notice(`Added as number ${numbers().length}.`));
-const move = (from, to) => change((list) => list.splice(to, 0, ...list.splice(from, 1)));
-
-function row(number, place) {
-  const arrow = (sign, ariaLabel, to) => make("button", { ariaLabel, disabled: !numbers()[to], onclick: () => move(place, to) }, sign);
-  const edit = () => {
-    editing = { place, basis: shown };
-    showEditor(number);
-    location.hash = "editor";
-  };
-  return make("li", {},
-    named(`${place + 1}. ${titleOf(number)}`, detailOf(number), "button", { onclick: () => command("select", place) }),
-    arrow("↑", "Earlier", place - 1), arrow("↓", "Later", place + 1), make("button", { onclick: edit }, "Edit"));
+function detailOf({ kind, tune, soloist, key, tempo, feel, choruses, mode, preset }) {
+  const unusual = tune && scene.choices.kinds[kind];
+  return joined(unusual, soloist, key, tempo && `${tempo} bpm`, feel, choruses?.join(" "), mode, preset);
 }
 
-function showEditor(number) {
-  const kind = number.kind ?? "tune";
-  $("#editor h2").textContent = titleOf(number);
-  const fields = Object.entries(choices.settings).filter(([, { kinds }]) => kinds.includes(kind));
-  $("#editor .fields").replaceChildren(...fields.map(([name, setting]) => {
-    const { label, help, list, span } = setting, values = setting.switch ? ["true", "false"] : setting.choices;
-    const value = [{ ...number, kind }[name] ?? ""].flat().join(" ");
-    const field = values.length && !list
-      ? offer(make("select", { name }), name === "kind" ? values : ["", ...values], value, { "": "as usual", true: "yes", false: "no" })
-      : make("input", { name, type: span ? "number" : "text", value, step: "any", placeholder: "as usual", autocapitalize: "off" });
-    if (name === "kind") field.onchange = () => showEditor(edited());
-    return make("label", { className: list ? "wide" : "" }, label, field, make("small", {}, list ? `${help} ${values.join(" ")}` : ""));
-  }));
+function showNumbers() {
+  const list = $("#numbers");
+  const kept = new Map(scene.set.numbers.map(({ id }) => [id, rows.get(id) ?? newRow(id)]));
+  for (const [id, row] of rows) if (!kept.has(id)) row.remove();
+  rows = kept;
+  let next = list.firstElementChild;
+  scene.set.numbers.forEach(({ id, title, settings }, place) => {
+    const row = rows.get(id);
+    const [name, detail] = [`${place + 1}. ${title}`, detailOf(settings)];
+    const label = row.querySelector(".name");
+    if (label.textContent !== name + detail) label.replaceChildren(name, make("small", {}, detail));
+    if (row === next) next = row.nextElementSibling;
+    else list.insertBefore(row, next);
+  });
 }
 
-function edited() {
-  const filled = all("#editor [name]").filter(({ value }) => value.trim());
-  return Object.fromEntries(filled.map(({ name, value }) => [name, value]));
-}
-
-async function finishEditing(...instead) {
-  await change((list) => list.splice(editing.place, 1, ...instead), editing.basis);
-  editing = null;
-  location.hash = "set";
-}
-
-async function findTunes() {
-  const { tunes, count } = await getTunes(`tunes?find=${encodeURIComponent($("#find-tune").value)}`);
-  $("#tunes").replaceChildren(...tunes.map(([tune, title, composer]) =>
-    make("li", {}, named(title, composer), make("button", { onclick: () => add({ tune }) }, "Add"))));
-  $("#more-tunes").textContent = count > tunes.length ? `${count - tunes.length} more. Type to find them.` : count ? "" : "None found.";
-}
-
-watch(["choices"], () => (edits = null));
-watch(["night"], () => {
-  if (edits !== scene.night.edits) load().then(() => (edits = scene.night.edits));
+watch(["set", "tab"], () => {
+  if (scene.tab !== "set") return;
+  const { title, numbers, troubles, undo, redo } = scene.set;
+  showNumbers();
+  $("#set-title").textContent = title;
+  $("#set-troubles").textContent = numbers.length || troubles.length ? troubles.join(" ") : "It is empty.";
+  $("#undo").disabled = !undo;
+  $("#redo").disabled = !redo;
 });
-watch(["setList"], () => $("#numbers").replaceChildren(...numbers().map(row)));
-watch(["setList", "night"], () => {
-  const { place } = scene.night;
+
+watch(["set", "night", "tab"], () => {
+  const { place, called } = scene.night;
+  const { numbers } = scene.set;
   $("#numbers .here")?.classList.remove("here");
-  $("#numbers").children[place]?.classList.add("here");
-  $("#coming").replaceChildren(...numbers().slice(place, place + COMING).map((number, i) =>
-    make("li", { className: i ? "" : "here" }, `${place + i + 1}. ${titleOf(number)}`)));
+  if (!called) rows.get(numbers[place]?.id)?.classList.add("here");
+  const coming = numbers.slice(place, place + COMING).map(({ title }, i) => `${place + i + 1}. ${title}`);
+  const lines = [...(called ? [`Called: ${called}`] : []), ...coming];
+  $("#coming").replaceChildren(...lines.map((line, i) => make("li", { className: i ? "" : "here" }, line)));
 });
-watch(["tab"], () => {
-  if (scene.tab === "set") findTunes();
-  if (scene.tab === "editor" && !editing) location.hash = "set";
+
+watch(["set", "answered"], () => {
+  const [tonights, ...others] = scene.set.lists;
+  offer($("#list"), scene.set.lists, tonights);
+  const rowOf = (title) => make("li", {}, named(title, ""), button("Remove", () => editAndSay("remove-list", title)));
+  $("#lists").replaceChildren(...others.map(rowOf));
 });
-$("#find-tune").oninput = findTunes;
-for (const button of all("[data-add]")) button.onclick = () => add({ kind: button.dataset.add });
-onSubmit($("#editor form"), () => finishEditing(edited()));
-$("#remove").onclick = () => finishEditing();
+
+const findTunes = latestOnly(({ tunes, count }) => {
+  const rowOf = ([tune, title, about]) =>
+    make("li", {}, named(title, joined(...about)), button("Call", () => call({ tune })), button("Add", () => add({ tune })));
+  $("#tunes").replaceChildren(...tunes.map(rowOf));
+  const more = count - tunes.length;
+  $("#more-tunes").textContent = more ? `${more} more. Type to find them.` : count ? "" : "None found.";
+  $("#found").hidden = false;
+  $("#found").scrollTop = 0;
+});
+
+$("#find-tune").oninput = $("#find-tune").onfocus = ({ target }) => {
+  findTunes(`tunes?find=${encodeURIComponent(target.value)}`);
+};
+watch(["tab"], () => ($("#found").hidden ||= scene.tab !== "set"));
+
+for (const each of all("[data-add]")) each.onclick = shown(() => add({ kind: each.dataset.add }));
+$("#undo").onclick = shown(() => editAndSay("take-back", scene.set.undo));
+$("#redo").onclick = shown(() => editAndSay("take-back", scene.set.redo));
+$("#list").onchange = shown(({ value }) => editAndSay("use-list", value));
+$("#new-list").onsubmit = shown(async ({ value }) => {
+  await editAndSay(value, $("#list-name").value);
+  $("#new-list").reset();
+});
+$("#remove").onclick = shown(async () => {
+  await remove($("#editor").dataset.id);
+  location.hash = "set";
+});

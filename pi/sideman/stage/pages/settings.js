@@ -1,38 +1,82 @@
-// The mix, and the robot's settings, which are laid out from Sideman's own table of them.
-import { $, all, choices, command, make, mirror, offer, scene, watch } from "/page.js";
+// Shows the mix, and the robot's settings, which are laid out from Sideman's own table of them.
+import { $, all, joined, make, mirror, offer, scene, watch } from "/page.js";
+import { command } from "/line.js";
+import { shown } from "/taps.js";
+import { slider } from "/slider.js";
 
-const STEPS = 100;
+const LOUDEST = 127;
+const faders = new Map();
 
-function setting(verb, name, { help = "", choices: values = [], span, whole }) {
-  const field = span ? make("input", { type: "range", min: span[0], max: span[1], step: whole ? 1 : span[1] > 10 ? 0.5 : 1 / STEPS })
-    : values.length ? offer(make("select"), values, values[0]) : make("input", { type: "text" });
-  const output = span ? [make("output")] : [];
-  field.name = name;
-  field.oninput = () => output.forEach((shown) => (shown.value = field.value));
-  field.onchange = () => command(verb, `${name}=${field.value}`);
-  return make("label", { className: "setting" }, make("span", {}, name.replaceAll("-", " ")), field, ...output, make("small", {}, help));
+function fader(part) {
+  const { track, field } = slider({ name: part, ariaLabel: part, min: 0, max: LOUDEST });
+  const output = make("output");
+  const mute = make("button", { className: "mute" }, "Mute");
+  const usual = make("button", { onclick: shown(() => command("usual", part)) }, "Default");
+  mute.onclick = shown(() => command(scene.mix[part].muted ? "unmute" : "mute", part));
+
+  // It is heard as it moves. One volume is on its way at a time, so that the last one sent is the last to arrive.
+  let sending = false;
+  field.oninput = async () => {
+    output.value = field.value;
+    if (sending) return;
+    sending = true;
+    try {
+      for (let sent; sent !== field.value; ) await command("mix", `${part}=${(sent = field.value)}`);
+    } finally {
+      sending = false;
+      show();
+    }
+  };
+
+  function show() {
+    const { volume, muted, usual: usualVolume } = scene.mix[part];
+    if (!sending) mirror(field, volume);
+    output.value = field.value;
+    mute.ariaPressed = String(muted);
+    usual.disabled = volume === usualVolume && !muted;
+  }
+
+  $("#faders").append(make("div", { className: "fader" }, make("span", {}, part, " ", output), mute, usual, track));
+  return show;
 }
 
-function show(section, values) {
-  for (const field of all(`${section} [name]`)) {
-    mirror(field, values[field.name]);
-    field.oninput();
+watch(["mix", "answered"], () => {
+  for (const part of Object.keys(scene.mix)) {
+    if (!faders.has(part)) faders.set(part, fader(part));
+    faders.get(part)();
   }
+});
+
+function setting([name, { help, choices, span, whole }]) {
+  const output = make("output");
+  let field = choices.length ? offer(make("select", { name }), choices, choices[0]) : make("input", { name, type: "text" });
+  let parts = [field];
+  if (span) {
+    const made = slider({ name, min: span[0], max: span[1], step: whole ? 1 : span[1] > 10 ? 0.5 : 0.01 });
+    [field, parts] = [made.field, [made.track, output]];
+  }
+  field.ariaLabel = name.replaceAll("-", " ");
+  field.oninput = () => (output.value = field.value);
+  field.onchange = shown(() => command("set", `${name}=${field.value}`));
+  return make("div", { className: "setting" }, make("span", {}, field.ariaLabel), ...parts, make("small", {}, help));
 }
 
 watch(["choices"], () => {
-  $("#faders").replaceChildren(...Object.keys(scene.mix).sort().filter((part) => part !== "human")
-    .map((part) => setting("mix", part, { span: [0, 127], whole: true })));
-  const settings = Object.entries(choices.controls).map(([name, control]) => setting("set", name, control));
-  $("#evolution").replaceChildren(...settings.splice(Object.keys(choices.controls).indexOf("preset")));
+  if ($("#ways").children.length) return;
+  const settings = Object.entries(scene.choices.controls).map(setting);
+  $("#evolution").replaceChildren(...settings.splice(Object.keys(scene.choices.controls).indexOf("preset")));
   $("#ways").replaceChildren(...settings);
 });
-watch(["choices", "mix"], () => show("#mix", scene.mix));
-watch(["choices", "robot", "rig"], () => {
+
+watch(["choices", "robot", "rig", "answered"], () => {
   const { robot, rig } = scene;
-  show("#robot", robot);
+  for (const field of all("#robot [name]")) {
+    mirror(field, robot[field.name]);
+    field.oninput();
+  }
   $("#rig-name").textContent = rig.name;
-  $("#robot-now").textContent = "mode-now" in robot
-    ? `Now: ${[robot["mode-now"], robot["preset-now"], robot["input-now"]].filter(Boolean).join(" · ")}`
-    : "The robot uses these in a jam. Mode and preset are for the selected number, and the rest for all night.";
+  $("#robot-now").textContent =
+    "mode-now" in robot
+      ? `Now: ${joined(robot["mode-now"], robot["preset-now"], robot["input-now"])}`
+      : "Mode and preset are kept for the next jam, and the rest for all night.";
 });

@@ -1,5 +1,8 @@
-// The door, the line to Sideman, and the tabs.
-import { $, all, choices, command, get, make, onSubmit, post, scene, update, watch } from "/page.js";
+// Opens the page: the door, the tabs, and what is in view on all of them.
+import { $, all, make, notice, scene, update, watch } from "/page.js";
+import { Refusal, command, connect, disconnect, pause, post } from "/line.js";
+import { shown } from "/taps.js";
+import "/chart.js";
 import "/play.js";
 import "/xylophone.js";
 import "/set.js";
@@ -7,55 +10,91 @@ import "/settings.js";
 import "/devices.js";
 import "/room.js";
 import "/files.js";
+import "/takes.js";
 
-const LOST_MS = 3500;
-const RETRY_MS = 500;
-let line, timer;
+let screenLock;
 
-async function connect() {
-  clearTimeout(timer);
+function showState(state) {
+  $("#lost").hidden = state !== "lost";
+  if (state === "lost") return;
+  $("#door").hidden = state !== "door";
+  document.body.dataset.state = state;
+}
+
+async function keepScreenAwake() {
+  if (!screenLock || screenLock.released) screenLock = await navigator.wakeLock?.request("screen").catch(() => {});
+}
+
+// A browser allows few connections to one address, so a page that is out of sight gives its own up.
+function open() {
+  if (document.hidden) return disconnect();
+  connect(showState);
+  keepScreenAwake();
+}
+document.onvisibilitychange = open;
+document.addEventListener("click", keepScreenAwake); // Safari wants a tap first.
+
+function enter() {
+  $("#door").reset();
+  notice("");
+  open();
+}
+
+$("#door").onsubmit = shown(async () => {
+  await post("secret", $("#secret").value);
+  enter();
+});
+
+$("#pair").onclick = shown(async () => {
   try {
-    const paired = await get("paired", { signal: AbortSignal.timeout?.(LOST_MS) });
-    $("#door").hidden = paired;
-    $("#stage").hidden = !paired;
-    if (!paired) return;
-    Object.assign(choices, await get("choices"));
-  } catch {
-    return lose();
+    await post("pair");
+  } catch (error) {
+    if (!(error instanceof Refusal && error.waitS)) throw error;
+    notice("Pairing…");
+    await pause(1000 * error.waitS);
+    await post("pair");
   }
-  let first = true;
-  timer = setTimeout(lose, LOST_MS);
-  line = new WebSocket(`ws://${location.host}/api/scene`);
-  line.onclose = lose;
-  line.onmessage = ({ data }) => {
-    clearTimeout(timer);
-    timer = setTimeout(lose, LOST_MS);
-    $("#lost").hidden = true;
-    update({ ...JSON.parse(data), ...(first && { choices, tab: tab() }) });
-    first = false;
-  };
-}
+  enter();
+});
 
-function lose() {
-  if (line) Object.assign(line, { onclose: null, onmessage: null }).close();
-  $("#lost").hidden = false;
-  clearTimeout(timer);
-  timer = setTimeout(connect, RETRY_MS);
-}
+$("#unpair").onclick = shown(async () => {
+  disconnect(); // Its feed has the old pass.
+  await post("unpair").finally(open);
+  notice("Only this phone is paired now.");
+});
+
+$("#horn").onchange = ({ target }) => {
+  update({ horn: (localStorage.horn = target.value) });
+  open();
+};
 
 const tab = () => all("main section").find(({ id }) => `#${id}` === location.hash)?.id ?? "play";
-window.onhashchange = () => update({ tab: tab() });
-watch(["tab"], () => {
-  for (const section of all("main section")) section.hidden = section.id !== scene.tab;
-  for (const link of all("nav a")) link.ariaCurrent = link.hash === `#${scene.tab}` ? "page" : null;
-});
+
+// The section is in view before anything is drawn in it.
+function showTab() {
+  for (const section of all("main section")) section.hidden = section.id !== tab();
+  for (const link of all("nav a")) link.ariaCurrent = link.hash === `#${tab()}` ? "page" : null;
+  update({ tab: tab() });
+}
+window.onhashchange = showTab;
 
 watch(["troubles"], () => {
   $("#troubles").hidden = !scene.troubles.length;
   $("#troubles ul").replaceChildren(...scene.troubles.map((trouble) => make("li", {}, trouble)).reverse());
 });
 
-for (const button of all("[data-command]")) button.onclick = () => command(button.dataset.command, button.dataset.value);
-onSubmit($("#door"), () => post("secret", $("#secret").value).then(() => $("#door").reset()).then(connect));
-$("#pair").onclick = () => post("pair").then(connect);
-connect();
+// What a pedal or another phone was refused is said here too. What is promised stays on the Play tab.
+let saidCount;
+watch(["said"], () => {
+  const { count, state, text } = scene.said;
+  const onTheStand = state === "later" && scene.tab === "play";
+  if (count > saidCount && !onTheStand) notice(text, { bad: state === "refused" });
+  saidCount = count;
+});
+
+for (const button of all("[data-command]")) {
+  button.onclick = shown(() => command(button.dataset.command, button.dataset.value));
+}
+update({ horn: localStorage.horn ?? "C" });
+showTab();
+open();
