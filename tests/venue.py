@@ -51,6 +51,9 @@ class Phone:
         assert status == 200, answer
         return answer
 
+    def sign_in(self):
+        self.get("secret", stage_secret())
+
     def command(self, name, value=""):
         self.get("command", {"name": name, "value": str(value)})
 
@@ -91,7 +94,7 @@ class Venue:
         self.port = int(re.search(r"http://127.0.0.1:(\d+)/", process.stdout.readline())[1])
         self.url = f"http://127.0.0.1:{self.port}/"
         self.operator = Phone(self.port)
-        self.operator.get("secret", stage_secret())
+        self.operator.sign_in()
 
     def child(self, module):
         return next((p for p in psutil.Process(self.process.pid).children() if module in " ".join(p.cmdline())), None)
@@ -163,3 +166,7 @@ def watching(phone):
         finally:
             leaving.set()
         watched.result()
+
+
+def layout_faults(page):
+    return page.evaluate(Path(__file__).with_name("layout.js").read_text().partition("\n")[2])

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.jack import Keyboard, Synth, jack_server
-from tests.venue import venue
+from tests.venue import chromium, venue
 
 
 @pytest.fixture(scope="module")
@@ -13,6 +13,12 @@ def stage(tmp_path_factory):
         with venue() as stage:
             stage.home, stage.keyboard, stage.synth = home, keyboard, synth
             yield stage
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

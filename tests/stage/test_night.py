@@ -19,17 +19,16 @@ from sideman.files.library.settings import Settings
 from sideman.files.library.tunes import find_tune
 from sideman.music.notes import Note
 from sideman.perform.live import Live
-from sideman.perform.messages import Device, RobotState
+from sideman.perform.messages import Device, Health, RobotState
 from sideman.perform.programme.wiring import Wiring
 from sideman.requests.commands import Outcome
 from sideman.requests.number import Number
 from sideman.stage import numbers, readiness
 from sideman.stage.address import listen_on
 from sideman.stage.night import Night
+from sideman.stage.scene import scene
 from sideman.stage.secret import secret_file, stage_secret
 from sideman.stage.watchdog import Watchdog
-from sideman.stage.web.access import Guesses
-from sideman.stage.web.sheet import sheet
 from sideman.stage.web_process import WebProcess
 from tests.jack import until
 
@@ -95,9 +94,9 @@ def test_a_tempo_is_for_one_number_and_the_mix_for_the_night(night):
     [((WALTZ, BLUES, BOSSA), 0), ((BLUES, BOSSA), 1), ((BLUES,), 0), ((BLUES, BLUES, BOSSA), 1), ((), 0)],
 )
 def test_the_place_follows_an_edit(night, edited, place):
-    night.select(1)
+    night.order.select(1)
     night.use(SetList(number=edited))
-    assert night.place == place
+    assert night.order.place == place
 
 
 def test_a_damaged_tune_is_passed_over_and_a_damaged_soloist_stood_in_for(night, home):
@@ -105,7 +104,7 @@ def test_a_damaged_tune_is_passed_over_and_a_damaged_soloist_stood_in_for(night,
         (home / name).parent.mkdir(parents=True)
         (home / name).write_text("{ [")
     night.use(SetList(number=(Number(tune="broken"), Number(tune="blues", soloist="hoarse"))))
-    night.select(0)
+    night.order.select(0)
     give(night, "go")
     run_until(night, "waiting")
     assert "broken is set aside" in night.troubles[0]
@@ -140,7 +139,7 @@ def test_the_robots_settings_reach_the_next_jam(night):
 
 def test_a_knob_and_the_page_change_the_same_setting_and_a_tune_keeps_it_for_the_next_jam(night):
     night.use(SetList(number=(BLUES, Number("jam", xylophone=False))))
-    night.select(0)
+    night.order.select(0)
     give(night, "go")
     run_until(night, "playing")
     give(night, "set", "mode=canon")
@@ -153,6 +152,54 @@ def test_a_knob_and_the_page_change_the_same_setting_and_a_tune_keeps_it_for_the
     give(night, "go")
     run_until(night, "playing")
     assert night.live.performer.robot.haile.settings().items() >= {"mode": "independent", "generations": "100"}.items()
+
+
+def test_a_mute_keeps_its_volume_and_default_gives_the_tunes_own(night):
+    for name, value in (("mix", "bass=33"), ("mute", "bass"), ("mute", "drums"), ("start", "")):
+        give(night, name, value)
+    run_until(night, "playing")
+    parts = night.performer.parts
+    assert (parts["bass"].volume, parts["drums"].volume) == (0, 0)
+    give(night, "unmute", "bass")
+    assert parts["bass"].volume == 33
+    give(night, "usual", "bass")
+    assert parts["bass"].volume == find_tune("blues").part("bass").volume
+
+
+def test_quick_tempo_steps_add_up_before_the_band_has_taken_the_first(night):
+    for name, value in (("tempo", "100"), ("nudge", "-4"), ("start", "")):
+        give(night, name, value)
+    run_until(night, "playing")
+    for _ in range(3):
+        give(night, "nudge", "4")
+    assert night.tempo_bpm == 108
+
+
+def test_start_is_refused_if_another_number_was_made_ready_meanwhile(night):
+    seen = night.order.upcoming_id
+    give(night, "next")
+    assert "Another number" in night.command("start", seen).text
+    assert night.doing == "waiting"
+
+
+def test_the_audiences_soloist_outlasts_a_restart_until_a_new_one_is_asked_for(live):
+    met = []
+    for new in ("off", "off", "on"):
+        with closing(Night(live, SetList(number=(Number("audience", "blues"),)))) as night:
+            give(night, "new-audience", new)
+            give(night, "start")
+            run_until(night, "playing")
+            met.append(night.performer.programme.soloist.name)
+    assert met == ["audience-1", "audience-1", "audience-2"]
+
+
+def test_the_scene_says_that_no_instrument_is_connected_and_why_a_tune_cannot_be_read(night, monkeypatch):
+    monkeypatch.setattr(night.live, "health", Health((), (), (), ()))
+    give(night, "call", '{"tune": "no such tune"}')
+    night.step(time.monotonic())
+    shown = scene(night, time.monotonic())
+    assert [device.name for device in shown["devices"]["devices"]] == ["No instrument is connected"]
+    assert "no such tune" in shown["night"]["fault"]
 
 
 def test_a_command_that_does_not_apply_is_refused_with_the_reason(night):
@@ -179,17 +226,8 @@ def test_each_device_makes_its_own_secret_and_keeps_it_private():
     assert stage_secret() == "abcd-efgh-jkmn-pqrs"
 
 
-def test_a_tireless_guesser_gets_twenty_tries_in_an_hour():
-    guesses, tries = Guesses(), 0
-    for second in range(3600):
-        if not guesses.wait_s("guesser", second):
-            guesses.wrong("guesser", second)
-            tries += 1
-    assert tries == 10 + (3599 - 511) // 300
-
-
 def test_a_server_that_has_gone_silent_is_replaced():
-    with listen_on("127.0.0.1", 0) as listener, closing(WebProcess(listener)) as web:
+    with listen_on("127.0.0.1", 0) as listener, closing(WebProcess([listener])) as web:
         web.requests(0.0)  # It is told no scene, and so says nothing.
         web.requests(29.0)
         assert web.watch
@@ -220,13 +258,6 @@ def test_systemd_is_told_once_a_second(tmp_path, monkeypatch):
             watchdog.alive(now_s)
         assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1\nWATCHDOG=1"] * 2
         assert not select.select([systemd], [], [], 0)[0]
-
-
-def test_the_chart_on_the_page_has_the_intro_the_coda_and_the_last_chord(tmp_path):
-    (tmp_path / "t.txt").write_text("key: C\n[Intro]\n| G7 |\n[A]\n| C6 / / A7 To Coda | Dm7 |\n[Coda]\n| Db7 | C6 |")
-    bars = sheet(find_tune(str(tmp_path / "t.txt")).chart, "Eb")["bars"]
-    assert [bar["section"] for bar in bars] == ["Intro", "A", "", "Coda", "", "End"]
-    assert (bars[1]["chords"], bars[1]["mark"]) == ([("A6", 0), ("F#7", 0.75)], "To coda")
 
 
 def test_the_figure_counts_out_what_is_missing():

@@ -1,9 +1,11 @@
 """Who may do what, against a real `sideman stage`."""
 
 import asyncio
+import json
 import re
 import signal
 import socket
+import threading
 import time
 from pathlib import Path
 from urllib.parse import quote
@@ -14,7 +16,7 @@ import pytest
 
 from sideman.files.library import soloists
 from sideman.stage.secret import stage_secret
-from sideman.stage.web import server
+from sideman.stage.web import listeners, server
 from tests.jack import until
 from tests.takes import events
 from tests.venue import Phone, session, venue
@@ -62,15 +64,15 @@ def test_another_site_cannot_act_for_the_operator(operator, headers, status):
     assert operator.ask("/api/command", STOP, **headers)[0] == status
 
 
-def test_the_pedal_pairs_one_phone_and_not_one_that_kept_asking(stage, operator):
+def test_the_pedal_pairs_one_phone_and_one_that_asked_early_goes_second(stage, operator):
     early, first, second = (Phone(stage.port, number) for number in (4, 5, 6))
-    until(lambda: early.ask("/api/pair", None)[0] == 403)
-    until(lambda: time.sleep(0.1) or early.ask("/api/pair", None)[0] == 403)  # It now has to wait 2 s.
+    assert {early.ask("/api/pair", None)[0] for _ in range(8)} == {403}
     heard = len(stage.synth.notes())
     stage.keyboard.send(0xB0, 83, 127)
     until(lambda: len(stage.synth.notes()) > heard)
-    assert [phone.ask("/api/pair", None)[0] for phone in (early, first, second)] == [429, 200, 403]
+    assert [phone.ask("/api/pair", None)[0] for phone in (early, first, first, second)] == [429, 200, 200, 403]
     assert first.get("paired") is True
+    assert early.ask("/api/secret", stage_secret())[0] == 200
     operator.get("unpair", None)
     assert (first.get("paired"), operator.get("paired")) == (False, True)
 
@@ -94,15 +96,33 @@ def test_uploads_are_bounded_and_cannot_choose_a_path(stage, operator):
 
 def test_a_phone_cannot_name_a_file(stage, operator):
     (stage.home / "private.txt").write_text("| C7 |")
-    numbers = {"number": [{"tune": str(stage.home / "private.txt")}]}
-    assert operator.ask("/api/set-list", {"seen": operator.get("set-list")["seen"], "set_list": numbers})[0] == 400
+    settings = {"tune": str(stage.home / "private.txt")}
+    assert operator.ask("/api/edit", {"do": "add", "id": "mine", "settings": settings})[0] == 400
+    assert operator.ask("/api/call", {"settings": settings})[0] == 400
+    assert operator.ask("/api/command", {"name": "call", "value": json.dumps(settings)})[0] == 400
     assert operator.ask("/api/recordings/%2E%2E/stage-secret.json")[0] == 404
 
 
-def test_an_edit_of_an_old_set_list_overwrites_nothing(operator):
-    old = operator.get("set-list")
-    operator.use({"tune": "waltz"})
-    assert operator.ask("/api/set-list", old)[0] == 409
+def test_a_request_that_comes_twice_is_done_once_and_one_that_comes_late_is_not_done(stage, operator):
+    operator.use({"tune": "blues"}, {"tune": "waltz"}, {"tune": "bossa"})
+    for _ in range(2):
+        assert operator.ask("/api/command", {"name": "next"}, Sideman_Request="once")[0] == 200
+    for until_s in (time.monotonic() - 0.01, time.monotonic() + 3600):
+        assert b"too late" in operator.ask("/api/command", {"name": "next"}, Sideman_Until=str(until_s))[1]
+    stage.process.send_signal(signal.SIGSTOP)  # The server takes it in time, and the night does not.
+    threading.Timer(0.6, stage.process.send_signal, [signal.SIGCONT]).start()
+    assert b"too late" in operator.ask("/api/command", {"name": "next"}, Sideman_Until=str(time.monotonic() + 0.3))[1]
+    time.sleep(0.1)
+    assert operator.scene()["night"]["place"] == 1
+
+
+def test_removing_one_of_two_alike_leaves_the_other_ready(stage, operator):
+    (stage.home / "set-list.toml").write_text('numbers = ["blues", "waltz", "blues", "bossa"]')
+    numbers = until(lambda: len(found := operator.scene()["set"]["numbers"]) == 4 and found)
+    operator.command("ready", numbers[2]["id"])
+    operator.edit("remove", numbers[0]["id"])
+    until(lambda: operator.scene()["night"]["place"] == 1)
+    assert operator.scene()["night"]["number"] == {"tune": "blues"}
 
 
 def test_one_address_cannot_hold_every_connection(stage, operator):
@@ -110,7 +130,7 @@ def test_one_address_cannot_hold_every_connection(stage, operator):
     before = web.num_fds()
     held = [socket.create_connection(("127.0.0.1", stage.port), 20, ("127.0.0.9", 0)) for _ in range(200)]
     operator.command("stop")
-    until(lambda: web.num_fds() <= before + server.CONNECTIONS_AN_ADDRESS)
+    until(lambda: web.num_fds() <= before + listeners.CONNECTIONS_AN_ADDRESS)
     for connection in held:
         connection.close()
 
@@ -150,7 +170,7 @@ def test_the_band_plays_on_while_the_server_hangs_dies_and_comes_back(stage, ope
         until(lambda: len(stage.synth.notes(BASS)) > heard + 2)
     finally:
         web.kill()
-    assert operator.scene()["bar"]["tempo"] == 300
+    assert operator.scene()["tempo"] == 300
     assert stage.child("stage.web").nice() > psutil.Process(stage.process.pid).nice()
 
 

@@ -16,7 +16,7 @@ class Mixer:
 
     def handlers(self) -> dict[Verb, Handler]:
         return {
-            Verb.MIX: lambda fader: self._set(*fader, fader[0] in self.muted),
+            Verb.MIX: lambda fader: self._set(fader[0], fader[1], fader[0] in self.muted),
             Verb.MUTE: lambda part: self._set(part, self.volumes.get(part), True),
             Verb.UNMUTE: lambda part: self._set(part, self.volumes.get(part), False),
             Verb.USUAL: lambda part: self._set(part, None, False),

@@ -31,7 +31,8 @@ class NextNumber:
         try:
             with boot.any_fault("It cannot be read"):
                 self.settled, self.tune = casting.settled(number)
-                self.arrangement = self.tune and Arrangement(self.tune, self.settled, endless=number.kind == "jam")
+                if self.tune:
+                    self.arrangement = Arrangement(self.tune, self.settled, endless=number.kind == "jam")
         except InputError as error:
             self.fault = str(error)
 

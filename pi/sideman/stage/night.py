@@ -84,8 +84,10 @@ class Night:
         """The band's, or the one that it is about to take."""
         if not self.performer:
             return ready.tune.chart.tempo_bpm if (ready := self._read_next()) and ready.tune else None
-        (asked_bpm, until_s), now_s, stand = self._tempo_asked, time.monotonic(), self.performer.stand
-        return stand and (asked_bpm if now_s < until_s else stand.tempo.bpm_at(max(stand.beat_at(now_s), 0)))
+        if not (stand := self.performer.stand):
+            return None
+        (asked_bpm, until_s), now_s = self._tempo_asked, time.monotonic()
+        return asked_bpm if now_s < until_s else stand.tempo.bpm_at(max(stand.beat_at(now_s), 0))
 
     def report(self, trouble: str) -> None:
         if trouble not in self.troubles:
@@ -208,7 +210,7 @@ class Night:
 
     def _read_next(self) -> NextNumber | None:
         if (number := self.upcoming) != (self.next and self.next.number):
-            self.next = number and NextNumber(number, time.monotonic())
+            self.next = NextNumber(number, time.monotonic()) if number else None
         return self.next
 
     def _ask_to_start(self, number_id: str) -> None:
@@ -224,7 +226,8 @@ class Night:
 
     def _set_tempo(self, tempo_bpm: float) -> Outcome | None:
         if not (self.performer and (stand := self.performer.stand)):
-            return self.order.change("tempo", tempo_bpm)
+            self.order.change("tempo", tempo_bpm)
+            return None
         outcome, now_s = self.live.command(Verb.TEMPO, str(tempo_bpm)), time.monotonic()
         if outcome.state != "refused":
             self._tempo_asked = tempo_bpm, stand.seconds_at(max(stand.beat_at(now_s), 0) + TEMPO_TAKES_BEATS)

@@ -29,10 +29,11 @@ class TuneInView(NamedTuple):
 
 def in_view(night: Night) -> TuneInView | None:
     """The tune that is playing, or else the next."""
-    if performer := night.performer:
-        return (stand := performer.stand) and TuneInView(performer.programme.number, stand.tune, stand.arrangement)
-    ready = night.next
-    return ready and ready.tune and ready.arrangement and TuneInView(ready.settled, ready.tune, ready.arrangement)
+    if night.performer and (stand := night.performer.stand):
+        return TuneInView(night.performer.programme.number, stand.tune, stand.arrangement)
+    if not night.performer and (ready := night.next) and ready.tune and ready.arrangement:
+        return TuneInView(ready.settled, ready.tune, ready.arrangement)
+    return None
 
 
 def scene(night: Night, now_s: float) -> dict[str, Any]:

@@ -43,12 +43,11 @@ function whose() {
 
 function then() {
   const { bar, night, sheet } = scene;
-  if (!bar) return joined(night.called && !playing() && "Called", sheet?.yourHead && sheet.choruses.some(isHead) && "The head is yours");
+  const yours = sheet?.yourHead && sheet.choruses.some(([name]) => name === "head");
+  if (!bar) return joined(night.called && !playing() && "Called", yours && "The head is yours");
   if (bar.turn === "count-in") return sheet ? `Then: ${sheet.runs[0].name}` : "";
   return bar.then && sheet ? `${sheet.turns[bar.then]} in ${bar.left}` : "";
 }
-
-const isHead = ([name]) => name === "head";
 
 // Choruses of one kind in a row share a box, which counts through them.
 function chorusBoxes() {

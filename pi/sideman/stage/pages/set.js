@@ -40,7 +40,7 @@ function newRow(id) {
   row.dataset.id = id;
   draggable(handle, row, $("main"), async (moved, before) => {
     row.ariaBusy = "true";
-    await edit("move", moved, { before }).finally(() => (row.ariaBusy = null));
+    await editAndSay("move", moved, { before }).finally(() => (row.ariaBusy = null));
     handle.focus({ preventScroll: true });
   });
   return row;
@@ -101,13 +101,19 @@ const findTunes = latestOnly(({ tunes, count }) => {
   const more = count - tunes.length;
   $("#more-tunes").textContent = more ? `${more} more. Type to find them.` : count ? "" : "None found.";
   $("#found").hidden = false;
-  $("#found").scrollTop = 0;
+  $("#tunes").scrollTop = 0;
 });
 
 $("#find-tune").oninput = $("#find-tune").onfocus = ({ target }) => {
   findTunes(`tunes?find=${encodeURIComponent(target.value)}`);
 };
-watch(["tab"], () => ($("#found").hidden ||= scene.tab !== "set"));
+
+function closeFound() {
+  $("#found").hidden = true;
+  $("#find-tune").value = "";
+}
+$("#close-found").onclick = closeFound;
+watch(["tab"], () => scene.tab === "set" || closeFound());
 
 for (const each of all("[data-add]")) each.onclick = shown(() => add({ kind: each.dataset.add }));
 $("#undo").onclick = shown(() => editAndSay("take-back", scene.set.undo));

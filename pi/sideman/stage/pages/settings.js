@@ -41,7 +41,7 @@ function fader(part) {
 }
 
 watch(["mix", "answered"], () => {
-  for (const part of Object.keys(scene.mix)) {
+  for (const part of Object.keys(scene.mix).sort()) {
     if (!faders.has(part)) faders.set(part, fader(part));
     faders.get(part)();
   }

@@ -83,7 +83,7 @@ def _fifths(road_map: RoadMap, horn: str) -> int:
 
 def _passage(plan: Plan, stretch: Stretch) -> list[dict[str, Any]]:
     slots = list(slots_in(plan, stretch))
-    bars = []
+    bars: list[dict[str, Any]] = []
     for place, (before, slot) in enumerate(zip([None, *slots], slots, strict=False)):
         goes_back = before and slot.index <= before.index and place >= len(plan.loop or ())
         section = ("Vamp" if plan.vamps else "Tag") if goes_back else slot.bar.section
