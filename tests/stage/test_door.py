@@ -20,6 +20,8 @@ from sideman.stage.web.access import Guesses, PedalPairing
 from tests.jack import SIDEMAN, running
 from tests.venue import open_stage
 
+pytestmark = pytest.mark.xdist_group("jack")
+
 
 def test_a_tireless_guesser_gets_twenty_tries_in_an_hour():
     guesses, tries = Guesses(), 0
@@ -64,10 +66,10 @@ def test_the_certificate_suits_ios_is_kept_and_is_private_in_a_backup_too(tmp_pa
     assert x509.load_pem_x509_certificate(certificate_file().read_bytes()) != made
 
 
-def test_off_loopback_the_operator_is_led_to_tls_and_the_paddles_stay_plain(browser):
+def test_off_loopback_the_operator_is_led_to_tls_and_the_paddles_stay_plain(stage, browser):
     if not (host := next((host for host in own_hosts() if not is_loopback(host)), None)):
         pytest.skip("This machine has no address but loopback.")
-    command = [*SIDEMAN, "stage", "--host", host, "--port", 0, "--synth", "none of these"]
+    command = [*SIDEMAN, "stage", "--host", host, "--port", 0, "--synth", "module"]
     with running(command, stdout=subprocess.PIPE, text=True) as process:
         plain = re.search(r"http://\S+", process.stdout.readline())[0]
         page = open_stage(browser, SimpleNamespace(url=plain), ignore_https_errors=True)

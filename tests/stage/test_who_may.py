@@ -112,7 +112,6 @@ def test_a_request_that_comes_twice_is_done_once_and_one_that_comes_late_is_not_
     stage.process.send_signal(signal.SIGSTOP)  # The server takes it in time, and the night does not.
     threading.Timer(0.6, stage.process.send_signal, [signal.SIGCONT]).start()
     assert b"too late" in operator.ask("/api/command", {"name": "next"}, Sideman_Until=str(time.monotonic() + 0.3))[1]
-    time.sleep(0.1)
     assert operator.scene()["night"]["place"] == 1
 
 
@@ -121,7 +120,7 @@ def test_removing_one_of_two_alike_leaves_the_other_ready(stage, operator):
     numbers = until(lambda: len(found := operator.scene()["set"]["numbers"]) == 4 and found)
     operator.command("ready", numbers[2]["id"])
     operator.edit("remove", numbers[0]["id"])
-    until(lambda: operator.scene()["night"]["place"] == 1)
+    assert operator.scene()["night"]["place"] == 1
     assert operator.scene()["night"]["number"] == {"tune": "blues"}
 
 

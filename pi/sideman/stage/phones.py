@@ -1,4 +1,4 @@
-"""The night's side of the pages: does what phones ask, and tells them what is going on."""
+"""Does in the night what phones ask, and tells the web server what is going on."""
 
 import time
 from typing import Any
@@ -31,6 +31,7 @@ class Phones:
     def __init__(self, night: Night, web: WebProcess) -> None:
         self._night, self._web = night, web
         self._presses = Presses()
+        self._replies: list[Reply] = []
         self._told: dict[str, Any] = {}
         self._plan: Plan | object = UNTOLD
         self._starts, self._pairings, self._scene_s = 0, 0, 0.0
@@ -43,16 +44,17 @@ class Phones:
             if isinstance(request, VoteTally):
                 self._count(request)
             else:
-                self._web.tell(Reply(self._obey(request)))
-        self._web.flush()
+                self._replies.append(Reply(self._obey(request)))
 
     def show(self, now_s: float) -> None:
-        """After the night has acted on what was asked."""
+        """After the night has acted on what was asked. The scene goes first, so no answer is ahead of it."""
         if self._starts != self._web.starts:
             self._starts, self._told, self._plan = self._web.starts, {}, UNTOLD
-        if now_s >= self._scene_s and self._web.caught_up:
+        if self._replies or (now_s >= self._scene_s and self._web.caught_up):
             self._scene_s = now_s + SCENE_EVERY_S
             self._tell_changes(now_s)
+        while self._replies:
+            self._web.tell(self._replies.pop(0))
         self._web.flush()
 
     def _obey(self, request: Ask | Choose | FilesChanged) -> Outcome:
