@@ -82,7 +82,7 @@ def test_a_tune_is_read_in_the_horns_key_stopped_and_taken_home(page, stage, ope
     page.fill("#find-tune", "Ain’t so")
     expect(page.locator("#tunes li")).to_have_count(1)
     page.click("#tunes >> text=Call")
-    expect(page.locator("#then")).to_have_text("Called · The head is yours")
+    expect(page.locator("#then")).to_have_text("Called")
     page.select_option("#key", "G")
     page.select_option("#horn", "Bb")
     page.fill("#tempo", "312")
@@ -91,7 +91,7 @@ def test_a_tune_is_read_in_the_horns_key_stopped_and_taken_home(page, stage, ope
     double_tap(page, "[aria-label=Faster]", 50)
     expect(page.locator("#facts")).to_have_text("A (concert G) · 320 bpm")
     double_tap(page, "#start", 600)
-    expect(page.locator("#whose")).to_have_text("Your head")
+    expect(page.locator("#whose")).to_have_text("Sideman's solo")
     expect(page.locator(".bar.here")).to_have_text("D7")
     assert operator.scene()["promised"] == {}
     tab(page, "Files")
@@ -113,6 +113,7 @@ def test_crowded_bars_and_a_long_title_are_read_on_every_screen_up_to_the_end_of
     operator.get("upload?name=a.txt", f"title: {'Long Words ' * 5}\nkey: C\ntempo: 400\n{bars}".encode())
     operator.use({"tune": "Long Words", "choruses": "solo head", "ending": "hold"})
     expect(page.locator(".bar").first).to_have_text("CΔ7A7♭9Dø7G7♯5")
+    expect(page.locator("#then")).to_have_text("The head is yours")
     operator.ask("/api/command", {"name": "more"})
     expect(page.locator("#notice")).to_contain_text("no tune is playing")
     for width, height in SCREENS:

@@ -2,10 +2,13 @@
 
 import atexit
 import os
+import signal
 import sys
 import time
 from array import array
 from pathlib import Path
+
+SLOWDOWN = 8
 
 
 def time_the_sender():
@@ -41,6 +44,21 @@ def unplug_as_alsa_does():
     _Stream._take = until_silent
 
 
+def slow_down(*_):
+    """From now on the process sleeps seven times as long as it works."""
+    worked_s = time.process_time()
+
+    def rest(*_):
+        nonlocal worked_s
+        owed_s, worked_s = (SLOWDOWN - 1) * (time.process_time() - worked_s), time.process_time()
+        time.sleep(owed_s)
+
+    signal.signal(signal.SIGPROF, rest)
+    signal.setitimer(signal.ITIMER_PROF, 0.001, 0.001)
+    atexit.register(signal.setitimer, signal.ITIMER_PROF, 0)
+
+
+signal.signal(signal.SIGUSR1, slow_down)
 if "sideman.perform.sender.process" in sys.orig_argv:
     time_the_sender()
 elif "stage" in sys.orig_argv:

@@ -31,7 +31,7 @@ watch(["night", "sheet", "bar", "tempo", "choices"], () => {
   $("#title").textContent = title;
   $("#title").classList.toggle("long", title.length > LONG_TITLE);
   const unusual = kind() !== "tune" && night.number.tune && choices.kinds[kind()];
-  $("#facts").textContent = joined(unusual, key, tempo && `${tempo} bpm`, bar?.follow);
+  $("#facts").textContent = joined(unusual, key, tempo && `${tempo} bpm`);
 });
 
 function whose() {
@@ -74,7 +74,7 @@ watch(["night", "sheet", "bar", "robot"], () => {
   $("#then").textContent = then();
   $("#beats").replaceChildren(...beats);
   $("#choruses").replaceChildren(...chorusBoxes());
-  $("#fault").textContent = night.fault;
+  $("#fault").textContent = night.fault || (bar?.follow ?? "");
   $("#play .xylophone").toggleAttribute("hidden", !night.xylophone);
 });
 

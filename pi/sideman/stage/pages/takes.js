@@ -3,7 +3,7 @@ import { $, make, named, scene, watch } from "/page.js";
 import { latestOnly, post, request } from "/line.js";
 import { shown } from "/taps.js";
 
-const SOUND = "performance.wav";
+const SOUND = "performance.mp3";
 const LOOK_AGAIN_MS = 1000;
 const FETCHING_MS = 120000;
 

@@ -21,6 +21,7 @@ ANSWER_WITHIN_S = 2.0
 # The files that are made on request, and by what. Their modules are too heavy to load here.
 MAKERS = {
     "performance.wav": "sideman.files.export.sound:render_sound",
+    "performance.mp3": "sideman.files.export.sound:render_mp3",
     "performance.png": "sideman.files.export.picture:render_picture",
     "performance.musicxml": "sideman.files.export.score.sheet:render_score",
 }
