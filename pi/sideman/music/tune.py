@@ -57,9 +57,9 @@ class Part:
 
 DEFAULT_PARTS = {
     "soloist": Part(1, 66, 105, 80),
-    "head": Part(2, 66, 105, 80),
-    "bass": Part(3, 32, 104, 60),
-    "piano": Part(4, 0, 94, 44),
+    "head": Part(2, 66, 94, 80),
+    "bass": Part(3, 32, 116, 60),
+    "piano": Part(4, 0, 108, 44),
     "xylophone": Part(5, 13, 110, 64),
     "guitar": Part(6, 26, 85, 90),
     "strings": Part(7, 48, 70, 64),

@@ -37,7 +37,8 @@ class Band:
         chart = tune.chart
         self._feel, self._tempo_bpm = tune.feel, chart.tempo_bpm
         self.reactions = reactions or Reactions(TempoMap(chart.tempo_bpm), 0.0, rng)
-        self._section = RhythmSection(rng, brushes=tune.part("drums").program == BRUSH_KIT)
+        self._section = RhythmSection(rng)
+        self._brushed = {feel for feel in FEELS if tune.part("drums", feel).program == BRUSH_KIT}
         self._melody = self._horn = Head(chart, chart.melody)
         if tune.head == "harmony":
             self._horn = Head(chart, tune.harmony or harmonize(chart))
@@ -79,6 +80,7 @@ class Band:
 
         In the bassist's or the pianist's turn, it is their solo.
         """
+        self._section.drummer.brushes = (slot.feel or self._feel) in self._brushed
         if slot.turn == Turn.FINAL:
             return self._settled(self._ending(slot, tempo_bpm))
         offbeat = self._offbeat(slot, tempo_bpm)

@@ -30,8 +30,9 @@ Strokes = dict[tuple[float, str], float]  # Velocities, by beat and drum.
 
 
 class Drummer:
-    def __init__(self, rng: Random, brushes: bool) -> None:
-        self._rng, self._brushes = rng, brushes
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+        self.brushes = False
         self._patterns = PatternChooser[dict[str, str]](rng)
         self._whims: dict[tuple[str, float], float] = {}  # What decides each "?", kept while the groove repeats.
         self.sets_up = False  # The last bar led to a crash.
@@ -63,7 +64,7 @@ class Drummer:
         """As many of the strokes as two hands can play."""
         notes, hands = [], Counter[float]()
         for (beat, drum), velocity in strokes.items():
-            if (drum == "swirl" and not self._brushes) or (drum == "snare" and (beat, "rim") in strokes):
+            if (drum == "swirl" and not self.brushes) or (drum == "snare" and (beat, "rim") in strokes):
                 continue
             hands[beat] += drum not in FEET
             if drum in FEET or hands[beat] <= 2:

@@ -23,10 +23,10 @@ REMEMBERED_NOTES = 128
 
 
 class RhythmSection:
-    def __init__(self, rng: Random, brushes: bool) -> None:
+    def __init__(self, rng: Random) -> None:
         self._rng = rng
-        self._bassist, self.pianist, self._drummer = Bassist(rng), Pianist(rng), Drummer(rng, brushes)
-        self._drum_soloist, self._unison = DrumSoloist(rng), Unison(self._bassist, self.pianist, self._drummer)
+        self._bassist, self.pianist, self.drummer = Bassist(rng), Pianist(rng), Drummer(rng)
+        self._drum_soloist, self._unison = DrumSoloist(rng), Unison(self._bassist, self.pianist, self.drummer)
         self._bass_free_beat = 0.0
         self._planned = {part: deque[BeatNote](maxlen=REMEMBERED_NOTES) for part in ("piano", "drums")}
 
@@ -34,12 +34,12 @@ class RhythmSection:
         """`solo` is the line of the bassist or pianist, if the turn is theirs."""
         turn = cue.slot.turn
         if turn == Turn.DRUMS:
-            self._drummer.sets_up = True
-            return self._placed(cue, {"drums": self._drummer.play(cue, self._drum_soloist.bar(cue))})
+            self.drummer.sets_up = True
+            return self._placed(cue, {"drums": self.drummer.play(cue, self._drum_soloist.bar(cue))})
         if stops(cue):
             parts = self._unison.hits(cue, [] if cue.slot.bar.silent else kicks(cue) or closing_hits(cue))
         else:
-            parts = {"piano": self.pianist.bar(cue), "drums": self._drummer.bar(cue)}
+            parts = {"piano": self.pianist.bar(cue), "drums": self.drummer.bar(cue)}
             parts["bass"] = [] if turn == Turn.BASS else self._bassist.bar(cue)
         parts = self._placed(cue, parts)
         if turn in SOLOISTS:  # The line has the keys that it needs.
@@ -62,7 +62,7 @@ class RhythmSection:
 
     def mark(self, cue: BarCue, beat: float) -> Parts:
         strokes = {(beat, drum): float(STROKES["x"] + 10) for drum in ("snare", "kick")}
-        return self._fitted_in(cue, "drums", self._drummer.play(cue, strokes))
+        return self._fitted_in(cue, "drums", self.drummer.play(cue, strokes))
 
     def _one_at_a_time(self, bass: list[BeatNote]) -> list[BeatNote]:
         """Each note ends at the next, and waits for one that is held over the bar line."""

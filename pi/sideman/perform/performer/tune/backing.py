@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from sideman.music.controls import BeatControl
+from sideman.music.controls import INSTRUMENT, BeatControl
 from sideman.music.meter import PHRASE_BARS
-from sideman.music.midi_bytes import SUSTAIN
+from sideman.music.midi_bytes import EXPRESSION, SUSTAIN
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
@@ -24,6 +24,7 @@ from sideman.players.band.unison import Parts
 from sideman.players.genjam.interpret.plain import PlainSoloist
 
 PEDAL_DOWN = 127
+CHANGE_LEAD_BEATS = 0.12  # Instruments change before the bar line, since a player may be ahead of it.
 PEDAL_LAG_BEATS = 0.15  # A pianist pedals just after the chord, so that the one before is not caught.
 
 
@@ -38,7 +39,7 @@ class Backing:
         outputs: Outputs,
         recorder: Recorder,
     ) -> None:
-        self._arrangement = arrangement
+        self._arrangement, self._tune, self._feel = arrangement, tune, tune.feel
         self._tempo, self._agenda, self._outputs, self._recorder = tempo, agenda, outputs, recorder
         if programme.number.intro:  # The written melody belongs to the written intro.
             tune = replace(tune, chart=replace(tune.chart, intro_melody=()))
@@ -52,6 +53,8 @@ class Backing:
         self._solo: list[BeatNote] = []  # The bassist's or the pianist's latest phrase.
 
     def make(self, slot: Slot, lead: Sequence[BeatNote], following: Slot | None, now_s: float) -> None:
+        if (feel := slot.feel or self._tune.feel) != self._feel:
+            self._change_feel(feel, slot.start_beat - CHANGE_LEAD_BEATS)
         if slot.turn in SOLOISTS:
             lead = self._solo_over(slot)
         self.play(self.band.bar(slot, self._tempo.bpm_at(slot.start_beat), lead, following, now_s))
@@ -66,6 +69,14 @@ class Backing:
     def play(self, parts: Parts) -> None:
         for part, notes in parts.items():
             self._outputs.play(part, notes)
+
+    def _change_feel(self, feel: str, beat: float) -> None:
+        """Each part takes up the feel's instrument and level."""
+        for name in self._outputs.parts:
+            old, new = self._tune.part(name, self._feel), self._tune.part(name, feel)
+            settings = (EXPRESSION, old.expression, new.expression), (INSTRUMENT, old.program, new.program)
+            self._outputs.control(name, [BeatControl(beat, what, to) for what, was, to in settings if to != was])
+        self._feel = feel
 
     def _solo_over(self, slot: Slot) -> list[BeatNote]:
         if slot.turn_bar % PHRASE_BARS == 0:
