@@ -1,18 +1,19 @@
 """`python -m fitting.lines` refits the soloist's model of jazz lines, to all but the held-out performers."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from fitting import corrections
 from fitting.network import Examples, fitted, perplexity
-from fitting.transcriptions import figures_in, is_common, players_by_figure, transcriptions
+from fitting.transcriptions import FEWEST_PLAYERS, figures_in, is_common, players_by_figure, transcriptions
 from sideman.players.genjam.interpret import habits, pitch_inputs, rhythm_inputs
-from sideman.players.genjam.interpret.cells import ONSETS, cells_of, notes_of
+from sideman.players.genjam.interpret.cells import ONSETS, notes_of
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.likelihood import inputs_of
-from sideman.players.genjam.interpret.model import WEIGHTS
+from sideman.players.genjam.interpret.model import WEIGHTS, line_model
 from sideman.players.genjam.interpret.pitch_inputs import DEGREE_COLUMNS, INTERVALS, OUTPUTS, POINTERS, WIDEST
 
 PASSAGE_BEATS = 64  # Habits are measured over about this long.
@@ -26,8 +27,7 @@ class Studied:
 
     def __init__(self, take, players):
         self.take, self.changes = take, Changes(take.slots)
-        placed = (replace(note, beat=beat) for note, beat in zip(take.notes, take.written, strict=True))
-        self.cells, pitches = cells_of(sorted(placed, key=lambda note: note.beat), self.changes.beats)
+        self.cells, pitches = take.cells()
         self.notes = notes_of(self.cells, pitches)
         count = max(round(len(self.cells) / PASSAGE_BEATS), 1)
         self.edges = np.linspace(0, len(self.cells), count + 1).astype(int)
@@ -83,7 +83,9 @@ def main():
         print(f"{name}: perplexity {perplexity(network, sides[0]):.2f}, held out {perplexity(network, sides[1]):.2f}")
         stored |= {f"{name}_{key}": weights.astype(np.float16) for key, weights in asdict(network).items()}
         stored[f"{choice}_shares"] = np.bincount(sides[0].chosen) / len(sides[0].chosen)
-    np.savez(WEIGHTS, **stored)
+    common = [(*figure, len(known)) for figure, known in players.items() if len(known) >= FEWEST_PLAYERS]
+    np.savez(WEIGHTS, **stored, **corrections.NONE, figures=np.array(sorted(common), np.int8))
+    np.savez(WEIGHTS, **stored, **corrections.fitted(), figures=line_model().figures)
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from sideman.music.chart import Bar, Change, Chart
 from sideman.music.form import Chorus, lay_out
 from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.notes import BeatNote
+from sideman.players.genjam.interpret.cells import cells_of
+from sideman.players.genjam.interpret.vocabulary import FIGURE_NOTES
 
 FEWEST_BARS = 8
-FIGURE_NOTES = 7
 FEWEST_PLAYERS = 3  # Of a figure, for it to be common vocabulary.
 
 
@@ -50,6 +51,11 @@ class Transcription:
     def opening(self, bars):
         count = sum(beat < 4 * bars for beat in self.written)
         return replace(self, bars=self.bars[:bars], notes=self.notes[:count], written=self.written[:count])
+
+    def cells(self):
+        """Its rhythm cells, and the pitches in each."""
+        placed = (replace(note, beat=beat) for note, beat in zip(self.notes, self.written, strict=True))
+        return cells_of(sorted(placed, key=lambda note: note.beat), 4 * len(self.bars))
 
     def phrases(self):
         """Runs of notes less than a beat of silence apart."""

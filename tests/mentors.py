@@ -58,7 +58,7 @@ def generations(soloist, mentor, rng):
     """The soloist after each tune of training."""
     for slots in cycle(TUNES):
         lesson = lesson_by(mentor, soloist, slots, rng.random())
-        soloist = next_generation(learn(soloist, soloist, lesson), rng, slots)
+        soloist = next_generation(learn(soloist, soloist, lesson), rng, slots, TEMPO_BPM)
         yield soloist
 
 

@@ -7,15 +7,16 @@ from random import Random
 
 import numpy as np
 
+from fitting.performing import human_takes, played_by
 from fitting.transcriptions import players_by_figure, transcriptions
 from sideman.files.library.soloists import load_soloist
 from sideman.players.genjam.birth import new_soloist
-from sideman.players.genjam.critic.features import FEATURES
+from sideman.players.genjam.critic.qualities import FEATURES
 from sideman.players.genjam.interpret.model import line_model
 from sideman.players.genjam.player import GenJam
 from tests.benchmarks import solo_lines, trading
 from tests.benchmarks.figure import Figure
-from tests.benchmarks.solo_lines import histograms, human_takes, played_by, total_variation
+from tests.benchmarks.solo_lines import histograms, total_variation
 from tests.benchmarks.telling_apart import FIGURE_SIZES, accuracies, windows
 
 HISTOGRAMS = {

@@ -1,34 +1,14 @@
 """The bars of real swing solos as a soloist plays them, and histograms and counts of both."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import groupby, pairwise
-from random import Random
 
 import numpy as np
 
-from fitting.transcriptions import figures_in, is_common, transcriptions
-from sideman.music.chart import Chart
+from fitting.transcriptions import figures_in, is_common
 from sideman.music.notes import BeatNote
-from sideman.players.genjam.player import GenJam
 
-MOST_BARS = 96
 PHRASE_SIZES = (4, 8, 16, 32)
-
-
-def human_takes():
-    return [take.opening(MOST_BARS) for take in transcriptions() if take.feel == "SWING"]
-
-
-def played_by(soloist, takes, seed=0):
-    """The same bars at the same tempi, with the soloist's notes."""
-    ours = []
-    for number, take in enumerate(takes):
-        player = GenJam(soloist, Random(1000 * seed + number), "swing", chart=Chart(take.title, take.bars))
-        slots = take.slots
-        notes = [note for bar in range(0, len(slots), 4) for note in player.solo(slots[bar : bar + 4], take.tempo_bpm)]
-        ours.append(replace(take, notes=tuple(notes), written=tuple(note.beat for note in notes)))
-    return ours
 
 
 def notated(take):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.birth import new_soloist
-from sideman.players.genjam.critic.features import FEATURES
+from sideman.players.genjam.critic.qualities import FEATURES
 from sideman.players.genjam.player import GenJam
 from tests.players.genjam.bandstand import BLUES, bars_of, chord_under, player_of, slots_of
 

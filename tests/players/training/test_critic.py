@@ -5,8 +5,9 @@ import pytest
 
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.birth import new_soloist
-from sideman.players.genjam.critic.features import FEATURES, bar_features
+from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.opinions import appeal, opinions
+from sideman.players.genjam.critic.qualities import FEATURES
 from sideman.players.genjam.critic.taste import refitted
 from sideman.players.genjam.genes.genome import MeasureIndividual
 from sideman.players.genjam.training.audition import Audition

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from sideman.players.genjam.birth import new_soloist
-from sideman.players.genjam.critic.features import FEATURES
+from sideman.players.genjam.critic.qualities import FEATURES
 from tests.mentors import HELD_OUT_TUNE, perform
 
 

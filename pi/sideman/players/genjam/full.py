@@ -11,7 +11,8 @@ from sideman.music.quantise import Pulse, quantise
 from sideman.music.slot import Slot
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.counterline import clear_register, counter_measure
-from sideman.players.genjam.critic.opinions import appeal, weights_of
+from sideman.players.genjam.critic.features import bar_features
+from sideman.players.genjam.critic.opinions import appeal, weighed, weights_of
 from sideman.players.genjam.critic.steering import liking_of, register_of
 from sideman.players.genjam.genes.encoding import FULL_GRIDS
 from sideman.players.genjam.genes.genome import PHRASE_BARS, fitted
@@ -20,7 +21,7 @@ from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.interpreter import Interpreter, Line
 from sideman.players.genjam.interpret.manner import Manner
-from sideman.players.genjam.interpret.mood import Mood, leaning_row, own_leanings
+from sideman.players.genjam.interpret.mood import Mood, leaning_row, own_leanings, straying_of
 from sideman.players.genjam.interpret.phrasing import USUAL_VELOCITY, Touch
 from sideman.players.genjam.interpret.sketch import FIRM, FIXED, Sketch, overlaid, sketch_of_genes, sketch_of_notes
 from sideman.players.genjam.interpret.story import Story, landed, sketch_of_bars
@@ -28,7 +29,7 @@ from sideman.players.genjam.played import Engagement, PlayedBar, ends_turn, play
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.choice import PhraseChooser
 
-TAKES, WAYS = 3, 2  # A critic hears so many rhythms for a phrase, if there is time, and each on so many lines.
+JUDGED_TAKES = 2
 ANSWER_BUSY = 1.0  # A short turn has no use for the ideas that are mostly rest.
 COUNTER_VELOCITY = 0.8  # As a share of the human's.
 COUNTER_LEANINGS = {"outside notes": -3.0, "blue notes": -1.0, "repeated notes": -1.0}
@@ -45,7 +46,7 @@ class FullPlayer:
         self._rng = rng = Random(f"{rng.random()} {tune}")
         self._compass = Compass(engagement.lowest, engagement.highest, engagement.body)
         self._interpreter = Interpreter(self._compass, engagement.feel, liking_of(soloist))
-        self._mood = self._own_mood = Mood(own_leanings(soloist), register_of(soloist))
+        self._mood = self._own_mood = Mood(own_leanings(soloist), register_of(soloist), straying=straying_of(soloist))
         self._chooser = PhraseChooser(soloist, rng)
         self._story = Story(soloist, self._compass, chart, rng)
         self._next_phrase: int | None = None
@@ -60,10 +61,10 @@ class FullPlayer:
         manner = self._mood.manner(changes, self._compass, self._feel, tempo_bpm)
         busy = self._mood.busy(changes, self._feel, tempo_bpm)
         phrase = self._chooser.next(busy) if self._next_phrase is None else self._next_phrase
-        sketch, measures = self._story.tell(phrase, changes, self._past, manner)
+        sketch, measures = self._story.tell(phrase, changes, manner)
         self._next_phrase = None if ends_turn(slots[-1]) else self._chooser.next(busy)
         if self._next_phrase is not None:
-            sketch.append(self._story.opening_of(self._next_phrase))
+            sketch.append(self._story.opening_of(self._next_phrase, tempo_bpm))
         line = self._best(lambda _: sketch, changes, self._past, manner, Random(self._rng.random()), steps)
         self._story.remember(line)
         self._past = line.after(self._past)
@@ -100,7 +101,7 @@ class FullPlayer:
         if not revised:
             self._phrases = [self._chooser.next(busy + ANSWER_BUSY) for _ in slots[::PHRASE_BARS]]
         pointers = [index for phrase in self._phrases for index in self._soloist.phrases[phrase].genes]
-        own = sketch_of_bars(self._soloist, pointers, slots)
+        own = sketch_of_bars(self._soloist, pointers, slots, tempo_bpm)
         kept = [replace(note, beat=note.beat - start_beat) for note in self._answered.notes] * revised
         opening = sketch_of_notes(kept, ceil(from_beat - start_beat) * revised, FIXED, exact=True)
 
@@ -133,11 +134,14 @@ class FullPlayer:
         rng: Random,
         steps: Steps,
     ) -> Line:
-        """Genes leave the notes partly open, so a soloist that has a critic tries as many ways as there is time for."""
-        takes, ways = (TAKES, WAYS) if weights_of(self._soloist) else (1, 1)
-        lines = [
-            line
-            for _ in steps(takes)
-            for line in self._interpreter.lines([sketched(rng)], changes, past, manner, rng, ways)
+        """Genes leave the notes partly open. If there is time, the critic chooses among them bar by bar."""
+        weights = weights_of(self._soloist)
+        judges = [
+            None,
+            *[lambda notes, slot: weighed(weights, bar_features(notes, slot))] * (JUDGED_TAKES * bool(weights)),
         ]
-        return max(lines, key=lambda line: appeal(self._soloist, line.notes, changes.slots))
+        lines = [
+            self._interpreter.lines([sketched(rng)], changes, past, manner, rng, judge=judges[step])[0]
+            for step in steps(len(judges))
+        ]
+        return max(lines, key=lambda line: appeal(self._soloist, line.notes, changes.slots)) if lines[1:] else lines[0]

@@ -1,7 +1,8 @@
 """A full soloist's first measures and phrases: a fair sample of the bars that the model plays for its character."""
 
 from collections.abc import Sequence
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
+from math import log
 from random import Random
 
 import numpy as np
@@ -20,29 +21,26 @@ from sideman.players.genjam.genes.genome import (
 from sideman.players.genjam.interpret import cells, rhythm_inputs
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
-from sideman.players.genjam.interpret.habits import USUAL_BPM, told
+from sideman.players.genjam.interpret.habits import told
 from sideman.players.genjam.interpret.interpreter import Interpreter, Line
 from sideman.players.genjam.interpret.manner import Manner
-from sideman.players.genjam.interpret.model import Floats, line_model, log_chances
+from sideman.players.genjam.interpret.model import Floats, Ints, line_model, log_chances
 from sideman.players.genjam.interpret.mood import drawn_leanings, leaning_row
 from sideman.players.genjam.interpret.sketch import Cue, sketch_of_genes
 from sideman.players.genjam.practice_bars import STANDARD, practice_slots
+from sideman.players.genjam.soloist import USUAL_BPM
 
 CHORUSES = 48  # Of 16 bars, from which the first measures are chosen.
 SWAPS = 3  # Times that each choice is made again.
-OVERUSE = 0.03  # Each place that a measure already has in a phrase makes another this much as likely.
 MOVE_KINDS = range(-3, 4)
 
 
-def invent(character: Character, leanings: Floats, choruses: int, rng: Random) -> list[MeasureGenes]:
+def invent(interpreter: Interpreter, leanings: Floats, choruses: int, rng: Random) -> list[MeasureGenes]:
     """The bars of so many choruses of 16, each in a mood of its own."""
-    slots, compass = practice_slots(STANDARD), Compass(character.lowest, character.highest)
-    changes = Changes(slots)
+    slots, compass = practice_slots(STANDARD), interpreter.compass
+    changes, bars = Changes(slots), [slot.bar for slot in slots]
     manner = Manner(USUAL_BPM, leanings + np.array([drawn_leanings(rng) for _ in range(choruses)]), compass.middle, 4)
-    lines = Interpreter(compass, "swing").lines(
-        [[Cue()] * changes.beats] * choruses, changes, Line(), manner, rng, 1, 2
-    )
-    bars = [slot.bar for slot in slots]
+    lines = interpreter.lines([[Cue()] * changes.beats] * choruses, changes, Line(), manner, rng, 2)
     return [
         genes for line in lines for genes in encode(line.notes, bars, 0, False, 0.5, compass.lowest, compass.highest)
     ]
@@ -51,17 +49,9 @@ def invent(character: Character, leanings: Floats, choruses: int, rng: Random) -
 def first_genes(character: Character, rng: Random) -> tuple[list[MeasureGenes], list[PhraseGenes]]:
     """Measure n was played as bar n of four, and phrases keep it there."""
     leanings = leaning_row(character.leanings)
-    measures = _fair_sample(invent(character, leanings, CHORUSES, rng), rng)
-    joins, freshness = _joins(measures, leanings), np.ones(MEASURES)
-    phrases: list[PhraseGenes] = []
-    for _ in range(PHRASES):
-        phrase: list[int] = []
-        for bar in range(PHRASE_BARS):
-            weights = freshness * (joins[phrase[-1]] if phrase else 1)
-            phrase += rng.choices(range(bar, MEASURES, PHRASE_BARS), weights[bar::PHRASE_BARS].tolist())
-            freshness[phrase[-1]] *= OVERUSE
-        phrases.append(tuple(phrase))
-    return measures, phrases
+    interpreter = Interpreter(Compass(character.lowest, character.highest), "swing")
+    measures = _fair_sample(invent(interpreter, leanings, CHORUSES, rng), rng)
+    return measures, _linked(measures, leanings, rng)
 
 
 def _fair_sample(pool: Sequence[MeasureGenes], rng: Random) -> list[MeasureGenes]:
@@ -95,15 +85,34 @@ def _tally(genes: MeasureGenes) -> list[int]:
     ]
 
 
-def _joins(measures: Sequence[MeasureGenes], leanings: Floats) -> Floats:
-    """[a, b]: how much likelier measure b's first beat is after measure a than it is anywhere."""
-    rows = [[cue.cell for cue in sketch_of_genes(genes)] for genes in measures]
-    network = line_model().rhythm
-    codes = rhythm_inputs.fixed_inputs(Changes(practice_slots(STANDARD)), even=False)[MEASURE_BEATS]
-    recent = np.array([rhythm_inputs.recent_cells(row * 2) for row in rows])
-    scores = network.scores(
-        network.setting(codes, told(leanings[None], USUAL_BPM)), rhythm_inputs.moving_inputs(recent)
-    )
-    chances = np.exp(log_chances(scores))[:, [row[0] for row in rows]]
-    joins: Floats = chances / chances.mean(axis=0)
-    return joins
+def _linked(measures: Sequence[MeasureGenes], leanings: Floats, rng: Random) -> list[PhraseGenes]:
+    """Bar by bar, each phrase takes a measure whose rhythm is likelier after its own than after the others'."""
+    rhythms = np.array([[cue.cell for cue in sketch_of_genes(genes)] for genes in measures])
+    choices = MEASURES // PHRASE_BARS
+    phrases = np.arange(PHRASES)[:, None] % choices * PHRASE_BARS
+    for bar in range(1, PHRASE_BARS):
+        before = np.repeat(rhythms[phrases].reshape(PHRASES, -1), choices, axis=0)
+        rows = np.hstack([before, np.tile(rhythms[bar::PHRASE_BARS], (PHRASES, 1))])
+        scores = _last_bar_scores(rows, leanings).reshape(PHRASES, choices)
+        scores += [[-log(rng.expovariate(1)) for _ in range(choices)] for _ in range(PHRASES)]
+        # Every measure has the same number of places, and pairs of phrases trade them while that helps.
+        taken = np.arange(PHRASES) % choices
+        for first, second in list(combinations(range(PHRASES), 2)) * SWAPS:
+            mine, yours = taken[first], taken[second]
+            if scores[first, yours] + scores[second, mine] > scores[first, mine] + scores[second, yours] + 1e-6:
+                taken[first], taken[second] = yours, mine
+        phrases = np.column_stack([phrases, taken * PHRASE_BARS + bar])
+    return list(map(tuple, phrases.tolist()))
+
+
+def _last_bar_scores(rows: Ints, leanings: Floats) -> Floats:
+    """The logarithm of the chance of each row's last bar of cells."""
+    network, beats = line_model().rhythm, rows.shape[1]
+    codes = rhythm_inputs.fixed_inputs(Changes(practice_slots(STANDARD)), even=False)
+    padded = np.hstack([np.tile(rows[:, :MEASURE_BEATS], rhythm_inputs.REMEMBERED // MEASURE_BEATS), rows])
+    total = np.zeros(len(rows))
+    for beat in range(beats - MEASURE_BEATS, beats):
+        moving = rhythm_inputs.moving_inputs(padded[:, beat : beat + rhythm_inputs.REMEMBERED])
+        scores = network.scores(network.setting(codes[beat], told(leanings[None], USUAL_BPM)), moving)
+        total += log_chances(scores)[range(len(rows)), rows[:, beat]]
+    return total

@@ -1,4 +1,4 @@
-"""What the critic hears in a bar: about eighty numbers, each with the words that a musician would use for it."""
+"""Measures each of the critic's qualities in a bar."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -9,64 +9,27 @@ from sideman.music.harmony.chord import SCALES
 from sideman.music.notes import BeatNote
 from sideman.music.quantise import EARLY_BEATS
 from sideman.music.slot import Slot
+from sideman.players.genjam.critic.qualities import (
+    DEGREES,
+    FIGURES,
+    INTERVALS,
+    LENGTH_LIMITS_BEATS,
+    LENGTHS,
+    MOVES,
+    PLACES,
+)
 
 MIDDLE_PITCH = 64
 USUAL_NOTES_PER_BEAT = 1.25
 LATE_BEATS = 0.28  # A note this little after a beat was meant for it.
 LEAP_SEMITONES = 5
-INTERVALS = (
-    *("repeated notes", "half steps", "whole steps", "minor thirds", "major thirds", "fourths", "tritones", "fifths"),
-    *("minor sixths", "major sixths", "minor sevenths", "major sevenths", "octaves", "leaps beyond the octave"),
-)
-# A move is its direction, doubled if it is wider than a whole step.
-MOVES = {1: "steps up", -1: "steps down", 2: "skips up", -2: "skips down"}
-FIGURES = {
-    (1, 1): "scale runs",
-    (1, -1): "neighbour notes",
-    (2, 2): "arpeggios",
-    (2, -2): "skipping to and fro",
-    (2, -1): "a skip and then a step back",
-    (1, -2): "a step and then a skip back",
-}
-DEGREES = (
-    *("root", "flat ninth", "ninth", "minor third", "major third", "eleventh"),
-    *("sharp eleventh", "fifth", "flat thirteenth", "thirteenth", "flat seventh", "major seventh"),
-)
-ON_THE_CHORD = (
-    *("chord tones", "chord tones on the beat", "ending on a chord tone"),
-    *(f"the chord's {degree}" for degree in DEGREES),
-)
-PLACES = tuple(f"{part} {beat}" for beat in (1, 2, 3, 4) for part in ("beat", "the and of"))
-LENGTHS = {"very short notes": 0.36, "eighth notes": 0.75, "quarter notes": 1.25, "long notes": float("inf")}
-LENGTH_LIMITS_BEATS = tuple(LENGTHS.values())
-
-# Qualities that a listener would name first. The critic needs less evidence for these than for the details.
-BROAD = (
-    *("rising lines", "wide intervals", "stepwise motion", "leaps", "lines that zigzag", "a wide range"),
-    *("the high register", "busy bars", "space", "sustained notes", "offbeats", "syncopation"),
-    *("coming back to a pitch", "chord tones", "notes outside the scale", "triplets", "sixteenths"),
-    *MOVES.values(),
-    *FIGURES.values(),
-)
-# In the order in which `bar_features` gives them.
-FEATURES = (
-    *("rising lines", "ending higher than it began", "arches", "lines that zigzag", "a wide range"),
-    *("wide intervals", "stepwise motion", "leaps", *INTERVALS, *MOVES.values(), *FIGURES.values()),
-    *("the high register", "extremes of register", "high peaks", "coming back to a pitch", "repeated figures"),
-    "getting busier as it goes higher",
-    *("busy bars", "extremes of density", "silent bars", "space", "sustained notes", "varied note lengths", *LENGTHS),
-    *("offbeats", "syncopation", "triplets", "sixteenths", "a breath at the end of the bar"),
-    *(f"notes on {place}" for place in PLACES),
-    *("notes outside the scale", *ON_THE_CHORD),
-    *("leaps over the bar line", "echoing the last bar's rhythm"),
-)
 
 
 def bar_features(notes: Sequence[BeatNote], slot: Slot, before: Sequence[BeatNote] = ()) -> list[float]:
     """One number for each of FEATURES. `notes` start in this bar, `before` in the one before it."""
     notes = as_written(notes)
     pitches = [note.pitch for note in notes]
-    steps = [second - first for first, second in pairwise(pitches)]
+    steps, classes = [second - first for first, second in pairwise(pitches)], [pitch % 12 for pitch in pitches]
     return [
         *_contour(pitches, steps),
         *_intervals(steps),
@@ -74,8 +37,12 @@ def bar_features(notes: Sequence[BeatNote], slot: Slot, before: Sequence[BeatNot
         *_register(pitches, steps, slot.bar.meter.beats),
         *_lengths(notes, slot.bar.meter.beats),
         *_placing(notes, slot),
-        *_harmony(notes, slot),
-        *join_features(as_written(before), notes, slot.bar.meter.beats),
+        *(harmony := _harmony(notes, slot)),
+        *_join(as_written(before), notes, slot.bar.meter.beats),
+        *_shape(notes, pitches, steps, slot),
+        *_timing(notes, slot),
+        sum(harmony[degree - len(DEGREES)] for degree in (3, 4, 10, 11)),
+        *[classes.count(pitch_class) / (len(notes) + 1) for pitch_class in range(12)],
     ]
 
 
@@ -95,8 +62,13 @@ def as_written(notes: Sequence[BeatNote]) -> list[BeatNote]:
     return written
 
 
-def join_features(before: Sequence[BeatNote], notes: Sequence[BeatNote], beats: int) -> tuple[float, float]:
-    """The last of FEATURES: how a bar follows on from another."""
+def move_of(interval: int) -> int:
+    """A key of MOVES, or 0."""
+    return (interval > 0) - (interval < 0) + (interval > 2) - (interval < -2)
+
+
+def _join(before: Sequence[BeatNote], notes: Sequence[BeatNote], beats: int) -> tuple[float, float]:
+    """How a bar follows on from another."""
     if not before or not notes:
         return 0.0, 0.0
     earlier, later = ({round(2 * note.beat) % (2 * beats) for note in bar} for bar in (before, notes))
@@ -127,7 +99,7 @@ def _intervals(steps: list[int]) -> list[float]:
 
 def _figures(steps: list[int], beats: int) -> list[float]:
     """How often in a beat. A figure and its mirror image are the same."""
-    moves = [(step > 0) - (step < 0) + (step > 2) - (step < -2) for step in steps]
+    moves = list(map(move_of, steps))
     pairs = [(first, second) if first > 0 else (-first, -second) for first, second in pairwise(moves)]
     return [moves.count(move) / beats for move in MOVES] + [pairs.count(figure) / beats for figure in FIGURES]
 
@@ -204,3 +176,34 @@ def _harmony(notes: Sequence[BeatNote], slot: Slot) -> list[float]:
             else:
                 outside += share * (degree not in SCALES[chord.kind])
     return [outside, tones, on_the_beat, float(in_chord), *degrees]
+
+
+def _shape(notes: Sequence[BeatNote], pitches: list[int], steps: list[int], slot: Slot) -> list[float]:
+    if not steps:
+        return [0.0, 0.0, 0.25, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+    peak, dip = (
+        (notes[pitches.index(pitch)].beat - slot.start_beat) / slot.bar.meter.beats - 0.45
+        for pitch in (max(pitches), min(pitches))
+    )
+    return [
+        max(0.5 - abs(pitches[-1] - pitches[0]) / 12, -0.5) * (len(steps) > 1),
+        *(peak, 0.5 - abs(peak), dip, (pitches[0] - MIDDLE_PITCH) / 12, max(map(abs, steps)) / 12),
+        max(len(list(run)) for _, run in groupby(steps, lambda step: step > 0)) / 4,
+        (steps[-1] > 0) - (steps[-1] < 0),
+        (MIDDLE_PITCH - min(pitches)) / 12,
+    ]
+
+
+def _timing(notes: Sequence[BeatNote], slot: Slot) -> list[float]:
+    beats = slot.bar.meter.beats
+    onsets = [note.beat - slot.start_beat for note in notes]
+    eighths = {int(2 * onset + 0.01) for onset in onsets}
+    gaps = [round(second - first, 2) for first, second in pairwise(onsets)]
+    return [
+        sum([(eighth in eighths) == (eighth + beats in eighths) for eighth in range(beats)]) / beats,
+        onsets[0] / beats if notes else 1.0,
+        sum([1 if 2 * onset >= beats else -1 for onset in onsets]) / beats,
+        min(notes[-1].length_beats, 2) / 2 if notes else 0.0,
+        sum([first == second for first, second in pairwise(gaps)]) / (len(gaps) or 1),
+        sum([onset % 1 == 0 for onset in onsets]) / beats,
+    ]

@@ -1,4 +1,4 @@
-"""The critic: how much this soloist's mentor would like some bars. `taste.py` fits its weights."""
+"""Says how much a soloist's mentor would like some bars. `taste.py` fits its weights."""
 
 from collections.abc import Sequence
 from math import comb
@@ -8,28 +8,26 @@ from statistics import fmean
 from sideman.music.notes import BeatNote
 from sideman.music.quantise import EARLY_BEATS
 from sideman.music.slot import Slot
-from sideman.players.genjam.critic.features import FEATURES, bar_features
+from sideman.players.genjam.critic.features import bar_features
+from sideman.players.genjam.critic.qualities import FEATURES, FIRST_VERSION_FEATURES
 from sideman.players.genjam.genes.genome import PHRASES
 from sideman.players.genjam.soloist import Soloist
 
-SURE_STANDARD_ERRORS = 3.5  # Among eighty features, chance alone reaches three for one mentor in five.
-TASTE_SIZES = {
-    "weights": len(FEATURES),
-    "evidence": len(FEATURES),
-    "sums": comb(len(FEATURES) + 2, 2) + 1,
-    "leanings": PHRASES,
-}
+SURE_STANDARD_ERRORS = 3.5  # Among a hundred features, chance alone reaches three for one mentor in four.
 
 
 def is_sound(taste: dict[str, list[float]]) -> bool:
     """Whether a taste that was read from a file can be used."""
-    sized = all(len(taste[key]) == size for key, size in TASTE_SIZES.items() if key in taste)
+    known = (FIRST_VERSION_FEATURES, len(FEATURES))
+    sizes = {"weights": known, "evidence": known, "sums": [comb(n + 2, 2) + 1 for n in known], "leanings": [PHRASES]}
+    sized = all(len(taste[key]) in allowed for key, allowed in sizes.items() if key in taste)
     return sized and min(taste.get("leanings", [1])) > 0 and taste.get("sums", [1])[-1] > 0
 
 
 def weights_of(soloist: Soloist) -> list[float]:
-    """One for each of FEATURES, or none when there is no critic."""
-    return [] if soloist.classic else soloist.taste.get("weights", [])
+    """In the order of FEATURES, or none while the critic has no opinion."""
+    weights = soloist.taste.get("weights", [])
+    return weights if any(weights) else []
 
 
 def appeal(soloist: Soloist, notes: Sequence[BeatNote], slots: Sequence[Slot]) -> float:

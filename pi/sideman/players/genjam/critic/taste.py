@@ -1,24 +1,23 @@
-"""A mentor's taste, fitted to every press so far: a sparse Bayesian linear model of the features of a bar.
+"""Fits a mentor's taste to every press so far, as a linear model of the few features that they seem to judge.
 
 Only sums of products are kept, so the memory is the same size after one tune and after a thousand.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sideman.players.genjam.critic.features import BROAD, FEATURES
+from sideman.players.genjam.critic.qualities import BROAD, FEATURES
+from sideman.players.genjam.interpret.model import Floats
 from sideman.players.genjam.soloist import Soloist
 
-Floats = NDArray[np.float64]
 SIZE = len(FEATURES) + 1  # The verdict is the last column.
-UPPER = np.triu_indices(SIZE)
-# How much of a verdict's variance one feature is expected to explain, before there is evidence.
-BROAD_PRIOR, DETAIL_PRIOR = 0.01, 0.001
-PRIOR_STRENGTH = 0.3  # Against one feature's own evidence.
-REFITS = 15
+# The standard errors of evidence that a feature needs to be taken in. The rest have no weight at all.
+BROAD_EVIDENCE, DETAIL_EVIDENCE = 2.6, 3.0
+MOST_FEATURES = 8
+SHRINKAGE = 0.08
 RAREST_VARIANCE = 1e-3  # A feature that was hardly ever heard must not be scaled up into a strong opinion.
 
 
@@ -29,8 +28,8 @@ def remember(sums: Sequence[float], features: Sequence[Sequence[float]], verdict
     """
     rows = np.column_stack([features, verdicts])
     rows -= rows.mean(axis=0)
-    added = np.append((rows.T @ rows)[UPPER], len(rows))
-    return [round(value, 5) for value in (added + sums if sums else added).tolist()]
+    products, bars = rows.T @ rows + (_products(sums) if sums else 0), len(rows) + (sums[-1] if sums else 0)
+    return [*products[np.triu_indices(SIZE)].round(4).tolist(), float(bars)]
 
 
 def refitted(soloist: Soloist) -> Soloist:
@@ -44,23 +43,36 @@ def refitted(soloist: Soloist) -> Soloist:
 def fit(sums: Sequence[float]) -> tuple[list[float], list[float]]:
     """Each feature's weight, and how many standard errors its plain link with the verdicts is from none."""
     bars = sums[-1]
-    covariance = np.zeros((SIZE, SIZE))
-    covariance[UPPER] = np.asarray(sums[:-1]) / bars
-    covariance += np.triu(covariance, 1).T
+    covariance = _products(sums) / bars
     spread = np.sqrt(covariance.diagonal() + RAREST_VARIANCE)
     correlation = covariance / np.outer(spread, spread)
-    among, with_verdict = correlation[:-1, :-1], correlation[:-1, -1]
-    weights = _sparse_weights(among, with_verdict, bars)
-    return (weights / spread[:-1]).round(5).tolist(), (with_verdict * np.sqrt(bars)).round(2).tolist()
+    np.fill_diagonal(correlation, 1)
+    judged = _judged(correlation, bars)
+    weights = np.zeros(len(FEATURES))
+    among = correlation[np.ix_(judged, judged)] + SHRINKAGE * np.eye(len(judged))
+    weights[judged] = np.linalg.solve(among, correlation[judged, -1]) / spread[judged]
+    return weights.round(5).tolist(), (correlation[:-1, -1] * np.sqrt(bars)).round(2).tolist()
 
 
-def _sparse_weights(among: Floats, with_verdict: Floats, bars: float) -> Floats:
-    """Ridge regression in which each feature's penalty is learned too, since a taste rests on a few features."""
-    expected = np.array([BROAD_PRIOR if feature in BROAD else DETAIL_PRIOR for feature in FEATURES])
-    prior, noise = expected, 1.0
-    for _ in range(REFITS):
-        doubt = np.linalg.inv(bars * among / noise + np.diag(1 / prior))
-        weights: Floats = doubt @ with_verdict * bars / noise
-        prior = (weights**2 + doubt.diagonal() + PRIOR_STRENGTH * expected) / (1 + PRIOR_STRENGTH)
-        noise = max(1 - float(weights @ with_verdict), 0.2)
-    return weights
+def _products(sums: Sequence[float]) -> Floats:
+    """The whole matrix. Features that an earlier version did not hear have never varied."""
+    size = isqrt(2 * (len(sums) - 1))
+    known = np.array([*range(size - 1), SIZE - 1])
+    products = np.zeros((SIZE, SIZE))
+    rows, columns = (known[side] for side in np.triu_indices(size))
+    products[rows, columns] = products[columns, rows] = sums[:-1]
+    return products
+
+
+def _judged(correlation: Floats, bars: float) -> list[int]:
+    """One at a time, the feature that best explains what is left of the verdicts, while the evidence is enough."""
+    needed = np.array([BROAD_EVIDENCE if feature in BROAD else DETAIL_EVIDENCE for feature in FEATURES])
+    left, judged = correlation.copy(), list[int]()
+    while len(judged) < MOST_FEATURES:
+        partial = left[:-1, -1] ** 2 / (left.diagonal()[:-1] + SHRINKAGE) / max(left[-1, -1], 0.1)
+        margins = partial * bars - needed**2
+        if margins.max() <= 0:
+            break
+        judged.append(best := int(margins.argmax()))
+        left -= np.outer(left[best], left[best]) / left[best, best]
+    return judged

@@ -8,13 +8,15 @@ import numpy as np
 
 from sideman.music.harmony.chord import SCALES, Chord
 from sideman.music.harmony.meaning import NO_MEANING, Function, Meaning
+from sideman.music.harmony.quality import Quality, quality_of
 from sideman.music.slot import Slot
 from sideman.players.genjam.interpret.model import Floats, Ints
 
 BEYOND_BEATS = 4  # The chord after the last bar is taken to last this long.
 FAR_TICKS = 9  # A change that is further off has no bearing.
 KINDS, FUNCTIONS = list(SCALES), list(Function)
-TONES, FITS, SCALE, THIRD, SEVENTH = range(5)
+TONES, FITS, SCALE, THIRD, SEVENTH, COLOURS = range(6)
+ALTERATIONS = (1, 3, 5, 6, 8)  # A dominant's, with its suspended fourth.
 
 
 class Changes:
@@ -82,5 +84,9 @@ def _codes(meaning: Meaning) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1024)
 def _notes(meaning: Meaning) -> Floats:
-    rows = (meaning.chord_tones, meaning.fits, meaning.scale, meaning.guide_tones[:1], meaning.guide_tones[1:2])
+    """A colour does not fit, but is at ease for a moment: an alteration, or the rest of a minor chord's scale."""
+    quality, guides = quality_of(meaning.chord), meaning.guide_tones
+    altered = [((meaning.chord.root or 0) + step) % 12 for step in ALTERATIONS]
+    colours = altered if quality == Quality.DOMINANT else meaning.scale if quality == Quality.MINOR_SEVENTH else ()
+    rows = (meaning.chord_tones, meaning.fits, meaning.scale, guides[:1], guides[1:2], colours)
     return np.array([[pitch_class in row for pitch_class in range(12)] for row in rows], np.float32)

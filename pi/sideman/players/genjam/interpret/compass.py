@@ -7,7 +7,7 @@ from sideman.players.genjam.interpret.model import Floats, Ints
 from sideman.players.genjam.interpret.pitch_inputs import WIDEST
 
 FULL_RANGE = 31  # Semitones that the genes' 14 steps need.
-EDGE_SEMITONES = 4  # The ends of a range are for rare moments.
+EDGE_SEMITONES = 2  # The ends of a range are for rare moments.
 OUT_OF_RANGE, OUT_OF_REACH = -400.0, -25.0
 HORN_NOTES_PER_S, ROBOT_NOTES_PER_S = 15.5, 8.0
 SWUNG = 0.7  # The short eighth of a swung pair, as a share of its written length.

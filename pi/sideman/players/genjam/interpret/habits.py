@@ -13,11 +13,11 @@ from sideman.music.notes import BeatNote
 from sideman.players.genjam.interpret import cells as rhythm
 from sideman.players.genjam.interpret.changes import FITS, Changes
 from sideman.players.genjam.interpret.model import Floats, line_model
+from sideman.players.genjam.soloist import USUAL_BPM
 
 RHYTHM_HABITS = ("notes", "rests", "long notes", "syncopation", "triplets", "sixteenths")
 PITCH_HABITS = ("repeated notes", "half steps", "thirds", "fourths", "leaps", "outside notes", "blue notes", "riffs")
 HABITS = (*RHYTHM_HABITS, *PITCH_HABITS, "vocabulary")  # The last can only be measured against the corpus.
-USUAL_BPM = 170
 PACES = (-1.5, 0.9)  # The corpus has little that is slower or faster.
 BLUE_NOTES = np.isin(range(12), (3, 6, 10)).astype(float)  # Above the tune's tonic.
 RIFF_INTERVALS, RIFF_MEMORY = 3, 32

@@ -15,7 +15,7 @@ from sideman.players.genjam.interpret.cells import SILENT
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.manner import Liking, Manner
-from sideman.players.genjam.interpret.pitch_search import pitches_for
+from sideman.players.genjam.interpret.pitch_search import Judge, PitchSearch
 from sideman.players.genjam.interpret.rhythm_search import rhythms
 from sideman.players.genjam.interpret.sketch import FIXED, Cue, Sketch
 from sideman.players.genjam.interpret.wishes import wishes_of
@@ -55,10 +55,10 @@ class Interpreter:
         past: Line,
         manner: Manner,
         rng: Random,
-        ways: int = 1,
         particles: int = PARTICLES,
+        judge: Judge | None = None,
     ) -> list[Line]:
-        """So many `ways` of playing each sketch. One cue more than the changes have beats says how it will go on."""
+        """A line for each sketch. One cue more than the changes have beats says how it will go on."""
         start, beats, slots = changes.start_beat, changes.beats, changes.slots
         generator = np.random.default_rng(rng.getrandbits(64))
         goes_on = past.end_beat == start
@@ -73,17 +73,13 @@ class Interpreter:
         before = [BeatNote(note.beat - start, note.length_beats, note.pitch) for note in past.notes]
         cells = rows.tolist()
         wishes = [wishes_of(sketch, row, before) for sketch, row in zip(sketches, cells, strict=True)]
-        pitches = pitches_for(wishes, changes, before, told, self.compass, manner, self._liking, particles, generator)
-        chosen = pitches[:, generator.permutation(particles)[:ways]].tolist()
-        meaning = changes.meaning_at(beats - 0.5)
+        search = PitchSearch(wishes, changes, before, told, self.compass, manner, self._liking)
+        meaning, room = changes.meaning_at(beats - 0.5), beats + will_go_on
         lines = []
-        for row, wished, several in zip(cells, wishes, chosen, strict=True):
-            spans = [
-                (start + w.beat, min(w.length_beats, beats + will_go_on - w.beat)) for w in wished if w.beat < beats
-            ]
-            for way in several:
-                notes = tuple(BeatNote(*span, pitch) for span, pitch in zip(spans, way, strict=False))
-                lines.append(Line(notes, tuple(row[:-1]), start + beats, row[-1] if will_go_on else None, meaning))
+        for row, wished, pitches in zip(cells, wishes, search.run(particles, generator, judge).tolist(), strict=True):
+            own = ((wish, pitch) for wish, pitch in zip(wished, pitches, strict=False) if wish.beat < beats)
+            notes = tuple(BeatNote(start + w.beat, min(w.length_beats, room - w.beat), pitch) for w, pitch in own)
+            lines.append(Line(notes, tuple(row[:-1]), start + beats, row[-1] if will_go_on else None, meaning))
         return lines
 
     def _finest(self, slots: Sequence[Slot], manner: Manner) -> float:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from sideman.players.genjam.interpret.model import Floats
 
+USUAL_STRAYING = 30.0
+
 
 @dataclass(frozen=True, slots=True)
 class Manner:
@@ -11,7 +13,7 @@ class Manner:
     leanings: Floats  # For each of `habits.HABITS`; or a row of them for each sketch.
     centre: float  # The pitch to play around.
     finest: float = 6  # The most notes in a beat.
-    straying: float = 30.0  # About how many semitones one note may lie from its height, for all that the sketch cares.
+    straying: float = USUAL_STRAYING  # About how many semitones the sketch lets one note lie from its height.
 
 
 @dataclass(frozen=True, slots=True)

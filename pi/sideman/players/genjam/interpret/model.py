@@ -53,6 +53,13 @@ class LineModel:
     habit_curves: Floats  # Each habit's usual level, as a polynomial of `habits.pace`.
     habit_spreads: Floats
     habit_mixing: Floats  # Turns independent draws into habits that go together as the players' do.
+    figures: Ints  # The intervals of each figure of seven notes that several players have, and how many do.
+    # Following genes and rules bends the networks' habits. These scores bend them back.
+    by_last_interval: Floats
+    by_degree: Floats  # For a passing note, by the chord's kind.
+    by_likeness: Floats  # For going on as the likest earlier figure did.
+    by_last_cell: Floats
+    by_place: Floats  # For a cell, by its beat of the bar.
 
 
 @cache

@@ -10,22 +10,22 @@ import numpy as np
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
-from sideman.players.genjam.interpret.habits import HABITS, RHYTHM_HABITS, USUAL_BPM, leanings_of, rhythm_shares
-from sideman.players.genjam.interpret.manner import Manner
+from sideman.players.genjam.interpret.habits import HABITS, RHYTHM_HABITS, leanings_of, rhythm_shares
+from sideman.players.genjam.interpret.manner import USUAL_STRAYING, Manner
 from sideman.players.genjam.interpret.model import Floats, line_model
 from sideman.players.genjam.interpret.phrasing import USUAL_ENERGY
 from sideman.players.genjam.interpret.sketch import sketch_of_genes
 from sideman.players.genjam.soloist import Soloist
 
-MOODINESS = 0.9  # Against how much the great players' passages differ.
+MOODINESS = 1.0  # Against how much the great players' passages differ.
+BRED_STRAYING = 10.0
 MOOD_SEMITONES = 2.0
 BUILD_SEMITONES, BUILD_NOTES = 9.0, 2.0  # From no energy to all. Notes are in standard deviations.
 # A solo sings when it is slow and has not yet built: fully at the first of each pair, and not at all from the second.
-SINGING_BPM, SINGING_ENERGY = (75, 110), (0.3, 0.6)
+SINGING_BPM, SINGING_ENERGY = (70, 100), (0.3, 0.6)
 SINGING = {"notes": -3.0, "long notes": 2.5, "sixteenths": -3.0, "triplets": -1.5, "outside notes": -1.0}
 SINGING_BUSY = -3.0
 FAST_CHANGES_BUSY = 0.5  # For each chord more than one in a bar: quick changes are run, and a vamp leaves room.
-COUNTERWEIGHTS = {"vocabulary": 0.5, "outside notes": 0.6}  # What following a sketch costs the model's own habits.
 
 
 def leaning_row(leanings: Mapping[str, float]) -> Floats:
@@ -34,11 +34,16 @@ def leaning_row(leanings: Mapping[str, float]) -> Floats:
 
 def own_leanings(soloist: Soloist) -> Floats:
     """Those of rhythm are its measures' own, so that the model does not undo what was bred."""
-    leanings = leaning_row(CHARACTERS[soloist.character].leanings)
+    leanings = leaning_row(CHARACTERS[soloist.character].leanings | soloist.habits)
     cells = [cue.cell for measure in soloist.measures for cue in sketch_of_genes(measure.genes)]
     shares = dict(zip(RHYTHM_HABITS, rhythm_shares(cells), strict=True))
-    leanings[: len(shares)] = leanings_of(shares, USUAL_BPM)[: len(shares)]
+    leanings[: len(shares)] = leanings_of(shares, soloist.tempo_bpm)[: len(shares)]
     return leanings
+
+
+def straying_of(soloist: Soloist) -> float:
+    """A mentor's liking for rising or falling lines must not carry them all to one end of the range."""
+    return BRED_STRAYING if soloist.generation else USUAL_STRAYING
 
 
 def drawn_leanings(rng: Random) -> Floats:
@@ -52,18 +57,21 @@ class Mood:
     leanings: Floats  # For each of HABITS.
     semitones: float = 0.0  # Above the middle of the range.
     notes: float = 0.0  # How much of its leaning to many notes is this solo's alone.
+    straying: float = USUAL_STRAYING
 
     def varied(self, rng: Random) -> "Mood":
         """No two solos lie in the same register, or are equally busy, daring or insistent."""
         drawn = drawn_leanings(rng)
-        return Mood(self.leanings + drawn, self.semitones + rng.uniform(-1, 1) * MOOD_SEMITONES, drawn[0])
+        return Mood(
+            self.leanings + drawn, self.semitones + rng.uniform(-1, 1) * MOOD_SEMITONES, drawn[0], self.straying
+        )
 
     def manner(self, changes: Changes, compass: Compass, feel: str, tempo_bpm: float) -> Manner:
         build, singing = _build(changes), _singing(changes, feel, tempo_bpm)
-        leanings = self.leanings + leaning_row({"notes": BUILD_NOTES * build, **COUNTERWEIGHTS})
+        leanings = self.leanings + leaning_row({"notes": BUILD_NOTES * build})
         centre = compass.middle + compass.scale * (self.semitones + BUILD_SEMITONES * build)
         finest = 2 if singing > 0.9 else 3 if singing > 0.5 else 4 if singing else 6
-        return Manner(tempo_bpm, leanings + singing * leaning_row(SINGING), centre, finest)
+        return Manner(tempo_bpm, leanings + singing * leaning_row(SINGING), centre, finest, self.straying)
 
     def busy(self, changes: Changes, feel: str, tempo_bpm: float) -> float:
         """How much busier than its usual ones the ideas for these bars should be, in standard deviations."""

@@ -20,6 +20,7 @@ FIXED_SIZES = (
     *(12 * 4, FAR_TICKS + 1, 12 * 3, FAR_TICKS + 1),
 )
 LAST_INTERVALS, LAST_DEGREES, LIKENESSES = 7, 4, 9
+LAST_INTERVAL_RANGE = np.arange(-13, 14)
 MOVING_SIZES = (*[27] * LAST_INTERVALS, *[12] * LAST_DEGREES, 27 * 12, 13 * 13, 21, 27, LIKENESSES, 2)
 FIXED_OFFSETS, MOVING_OFFSETS = offsets(*FIXED_SIZES), offsets(*MOVING_SIZES)
 RETURNS = (2, 3, 4)  # It has a score for going back to the pitch of so many notes ago,
@@ -73,7 +74,7 @@ def fixed_inputs(changes: Changes, onsets: Floats, lengths: Floats) -> tuple[Int
     return np.stack(codes, axis=-1) + FIXED_OFFSETS, values
 
 
-def moving_inputs(recent: Ints, roots: Ints, centre: int) -> tuple[Ints, Ints]:
+def moving_inputs(recent: Ints, roots: Ints, centre: Ints | int) -> tuple[Ints, Ints]:
     """Codes for each row of recent pitches, and the intervals that the POINTERS stand for."""
     rows, last = np.arange(len(recent)), recent[:, -1:]
     steps = recent[:, 1:] - recent[:, :-1]

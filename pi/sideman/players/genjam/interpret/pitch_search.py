@@ -4,103 +4,131 @@ Several lines grow side by side. Each note is drawn by the model's chances times
 line that has no good way on gives its place to one that has. So the lines that are left aimed at what was coming.
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from sideman.music.notes import BeatNote
+from sideman.music.slot import Slot
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
+from sideman.players.genjam.interpret.contour import PITCH_WORTH, echo_scores, move_scores
 from sideman.players.genjam.interpret.habits import HABITS, blue_notes
 from sideman.players.genjam.interpret.manner import Liking, Manner
 from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_model, log_chances
 from sideman.players.genjam.interpret.pitch_inputs import (
     INTERVALS,
+    LAST_INTERVALS,
+    MOVING_OFFSETS,
     REMEMBERED,
-    WIDEST,
     fixed_inputs,
     interval_scores,
     moving_inputs,
     recent_pitches,
 )
 from sideman.players.genjam.interpret.rules import LEAVING, rules_for
-from sideman.players.genjam.interpret.wishes import ANY, DOWN, NO_PITCH, UP, WIDEST_MOVE, Wish
+from sideman.players.genjam.interpret.vocabulary import common_endings
+from sideman.players.genjam.interpret.wishes import Wish
 
-SHARPNESS = 1.1  # The power to which the model's chances are raised.
-FORESIGHT = 0.7  # The same for a line's chance of keeping its place.
-# For each firmness: the odds that a move is followed, how far off it may be in semitones, and the worth of a set pitch.
-ODDS = np.array([0.0, 9.0, 1e3, 1e4])
-SLACK = np.array([1.0, 1.3, 0.7, 0.5])
-PITCH_WORTH = np.array([0.0, 5.0, 9.0, 200.0])
-# For an echo, by how many semitones it is off: in its interval, and in its pitch.
-SAME_INTERVAL = np.array([4.5, 3.3, 1.2, 0.0])
-SAME_PITCH = np.array([0.5, 0.5, 0.5, 0.4, 0.4, 0.3, 0.0])
+SHARPNESS = 1.15  # The power to which the model's chances are raised.
+FORESIGHT = 0.8  # The same for a line's chance of keeping its place.
+ROAMING = 0.3  # The ends of the range turn a line back too, so the model is told that it has strayed this much less.
 BLUE_PULL = 0.5  # For each standard deviation of a leaning to blue notes beyond the first.
 LONG_AGO_BEATS = 8
+JUDGES_SAY = 5.0  # For each standard deviation of a mentor's liking for a bar.
+Judge = Callable[[Sequence[BeatNote], Slot], float]
 
 
-def pitches_for(
-    wishes: Sequence[Sequence[Wish]],
-    changes: Changes,
-    past: Sequence[BeatNote],
-    told: Floats,
-    compass: Compass,
-    manner: Manner,
-    liking: Liking | None,
-    particles: int,
-    rng: np.random.Generator,
-) -> Ints:
-    """[row, particle, note]: several good ways to play each row of wishes. `past` has negative beats."""
-    centre, beat_s = manner.centre, 60 / manner.tempo_bpm
-    rows, notes = len(wishes), max(1, *map(len, wishes))
-    padded = np.array([_padded(row, notes + 2, changes.beats + 1) for row in wishes])
-    before = np.array([-2 * LONG_AGO_BEATS, -LONG_AGO_BEATS, *(note.beat for note in past[-2:])][-2:])
-    onsets = np.hstack([np.tile(before, (rows, 1)), padded[..., 0]])
-    _, lengths, heights, *whole = np.moveaxis(padded[:, :-2], -1, 0)
-    moves, firmness, set_pitches, echoes = np.array(whole, np.intp)
-    spans = changes.span[changes.ticks(onsets[:, 2:-2])]
-    codes, values = fixed_inputs(changes, onsets, lengths)
-    network = line_model().pitch
-    settings = network.setting(codes, np.concatenate([values, np.repeat(told[:, None], notes, axis=1)], axis=-1))
+class PitchSearch:
+    def __init__(
+        self,
+        wishes: Sequence[Sequence[Wish]],
+        changes: Changes,
+        past: Sequence[BeatNote],
+        told: Floats,
+        compass: Compass,
+        manner: Manner,
+        liking: Liking | None,
+    ) -> None:
+        """Works out all that does not depend on the line. `past` has negative beats."""
+        self._changes, self._compass, self._manner, self._wishes = changes, compass, manner, wishes
+        rows, notes = len(wishes), max(1, *map(len, wishes))
+        padded = np.array([_padded(row, notes + 2, changes.beats + 1) for row in wishes])
+        before = np.array([-2 * LONG_AGO_BEATS, -LONG_AGO_BEATS, *(note.beat for note in past[-2:])][-2:])
+        self._onsets = onsets = np.hstack([np.tile(before, (rows, 1)), padded[..., 0]])
+        _, lengths, heights, *whole = np.moveaxis(padded[:, :-2], -1, 0)
+        moves, firmness, set_pitches, self._echoes = np.array(whole, np.intp)
+        spans = changes.span[changes.ticks(onsets[:, 2:-2])]
+        self._roots = changes.roots[spans]
+        self._past = recent_pitches([compass.nearest(note.pitch) for note in past], compass.nearest(manner.centre))
+        codes, values = fixed_inputs(changes, onsets, lengths)
+        values = np.concatenate([values, np.repeat(told[:, None], notes, axis=1)], axis=-1)
+        self._settings = line_model().pitch.setting(codes, values)
 
-    by_class, leaving = rules_for(changes, onsets[:, 1:-1], lengths, beat_s)
-    blue = np.maximum(manner.leanings[..., HABITS.index("blue notes")] - 1, 0)
-    by_class += BLUE_PULL * np.multiply.outer(blue, blue_notes(changes)).reshape(-1, 1, 12)
-    if liking:
-        degrees = (np.arange(12) - changes.roots[:, None]) % 12
-        by_class += (liking.degrees[degrees] + liking.classes + liking.roles @ changes.notes)[spans]
-    pitches = compass.pitches
-    aims = centre + compass.scale * heights
-    by_pitch = by_class[..., pitches % 12] + compass.scores - ((pitches - aims[..., None]) / manner.straying) ** 2 / 2
-    by_pitch += (PITCH_WORTH[firmness] * (set_pitches != NO_PITCH))[..., None] * (pitches == set_pitches[..., None])
-    by_move = _following()[firmness, moves]
-
-    row = np.repeat(np.arange(rows), particles)
-    lines = np.empty((len(row), REMEMBERED + notes), np.intp)
-    lines[:, :REMEMBERED] = recent_pitches([compass.nearest(note.pitch) for note in past], compass.nearest(centre))
-    roots, live = changes.roots[spans], onsets[:, 2:-2] < changes.beats + 1
-    for note, (draws, offsets) in enumerate(rng.random((notes, 2, len(row)))):
-        recent, root = lines[:, note : note + REMEMBERED], roots[row, note]
-        last = recent[:, -1]
-        codes, pointers = moving_inputs(recent, root, round(centre))
-        outputs = network.scores(settings[row, note], codes)
-        reached = (last - pitches[0])[:, None] + INTERVALS
-        scores = SHARPNESS * log_chances(interval_scores(outputs, (last - root) % 12, pointers))
-        scores += by_pitch[row[:, None], note, reached] + by_move[row, note] + LEAVING[leaving[row, note, last % 12]]
-        if echoes[:, note].any():
-            scores += _echoing(recent, echoes[row, note], echoes[row, note - 1] * (note > 0))
+        by_class, self._leaving = rules_for(changes, onsets[:, 1:-1], lengths, 60 / manner.tempo_bpm)
+        blue = np.maximum(manner.leanings[..., HABITS.index("blue notes")] - 1, 0)
+        by_class += BLUE_PULL * np.multiply.outer(blue, blue_notes(changes)).reshape(-1, 1, 12)
         if liking:
-            scores += liking.intervals[np.clip(last - recent[:, -2], -WIDEST, WIDEST) + WIDEST]
+            degrees = (np.arange(12) - changes.roots[:, None]) % 12
+            by_class += (liking.degrees[degrees] + liking.classes + liking.roles @ changes.notes)[spans]
+        pitches, aims = compass.pitches, manner.centre + compass.scale * heights[..., None]
+        self._by_pitch = by_class[..., pitches % 12] + compass.scores - ((pitches - aims) / manner.straying) ** 2 / 2
+        self._by_pitch += PITCH_WORTH[firmness, None] * (pitches == set_pitches[..., None])
+        self._by_last = line_model().by_last_interval + (liking.intervals if liking else 0)
+        self._by_move = move_scores()[firmness, moves]
+
+    def run(self, particles: int, rng: np.random.Generator, judge: Judge | None = None) -> Ints:
+        """The pitches for each row of wishes. A `judge`, for a single row, has a say at the end of each bar."""
+        rows, notes = self._roots.shape
+        row = np.repeat(np.arange(rows), particles)
+        lines = np.empty((len(row), REMEMBERED + notes), np.intp)
+        lines[:, :REMEMBERED] = self._past
+        foresight = FORESIGHT * (self._onsets[:, 2:-2] < self._changes.beats + 1)
+        bars = self._bars() if judge else {}
+        for note, (draws, offsets, more_offsets) in enumerate(rng.random((notes, 3, len(row)))):
+            sums = np.exp(self._scores(lines[:, note : note + REMEMBERED], row, note)).cumsum(axis=1)
+            kept = _resampled(sums[:, -1].reshape(rows, -1) ** foresight[:, note, None], offsets[:rows])
+            lines = lines[kept]
+            lines[:, REMEMBERED + note] = lines[:, REMEMBERED + note - 1] + INTERVALS[drawn(sums[kept], draws)]
+            if judge and note in bars:
+                ways = list(map(tuple, lines[:, REMEMBERED + bars[note][0] : REMEMBERED + note + 1].tolist()))
+                verdicts = {way: judge(self._notes(way, bars[note][0]), bars[note][1]) for way in set(ways)}
+                weights = np.exp(JUDGES_SAY * (np.array([[verdicts[way] for way in ways]]) - max(verdicts.values())))
+                lines = lines[_resampled(weights, more_offsets[:1])]
+        return lines[particles * np.arange(rows) + rng.integers(particles, size=rows), REMEMBERED:]
+
+    def _scores(self, recent: Ints, row: Ints, note: int) -> Floats:
+        """For each line and interval: the logarithm of the model's chance, plus what the sketch and the rules add."""
+        model, compass, centre = line_model(), self._compass, self._manner.centre
+        last, root = recent[:, -1], self._roots[row, note]
+        codes, pointers = moving_inputs(recent, root, (ROAMING * last + (1 - ROAMING) * centre + 0.5).astype(np.intp))
+        outputs = model.pitch.scores(self._settings[row, note], codes)
+        outputs *= SHARPNESS
+        outputs[:, -1] += model.by_likeness[codes[:, -2] - MOVING_OFFSETS[-2]]
+        scores = interval_scores(outputs, (last - root) % 12, pointers) + common_endings(recent)
+        scores += self._by_last[codes[:, LAST_INTERVALS - 1] - MOVING_OFFSETS[LAST_INTERVALS - 1]]
+        reached = (last - compass.pitches[0])[:, None] + INTERVALS
+        scores = log_chances(scores) + self._by_pitch[row[:, None], note, reached]
+        scores += self._by_move[row, note] + LEAVING[self._leaving[row, note, last % 12]]
+        if self._echoes[:, note].any():
+            scores += echo_scores(recent, self._echoes[row, note], self._echoes[row, note - 1] * (note > 0))
         if compass.body:
-            waits_s = beat_s * (onsets[row, note + 2, None] - onsets[row, note : note + 2])
-            scores += compass.reach_scores(recent[:, -2:], reached, waits_s)
-        sums = np.exp(scores).cumsum(axis=1)
-        if particles > 1:
-            kept = _resampled((sums[:, -1].reshape(rows, -1) ** (FORESIGHT * live[:, note, None])), offsets[:rows])
-            lines, sums = lines[kept], sums[kept]
-        lines[:, REMEMBERED + note] = lines[:, REMEMBERED + note - 1] + INTERVALS[drawn(sums, draws)]
-    return lines[:, REMEMBERED:].reshape(rows, particles, notes)
+            waits = self._onsets[row, note + 2, None] - self._onsets[row, note : note + 2]
+            scores += compass.reach_scores(recent[:, -2:], reached, waits * 60 / self._manner.tempo_bpm)
+        return scores
+
+    def _bars(self) -> dict[int, tuple[int, Slot]]:
+        """By the last note of each bar, its first note and its slot."""
+        beats, slots = self._changes.start_beat + self._onsets[0, 2:-2], self._changes.slots
+        edges = beats.searchsorted([slots[0].start_beat, *(slot.end_beat for slot in slots)]).tolist()
+        return {
+            end - 1: (start, slot) for (start, end), slot in zip(pairwise(edges), slots, strict=True) if end > start
+        }
+
+    def _notes(self, pitches: Sequence[int], first: int) -> list[BeatNote]:
+        wishes = zip(self._wishes[0][first:], pitches, strict=False)
+        return [BeatNote(self._changes.start_beat + wish.beat, wish.length_beats, pitch) for wish, pitch in wishes]
 
 
 def _padded(wishes: Sequence[Wish], count: int, end_beat: int) -> list[Wish]:
@@ -117,32 +145,3 @@ def _resampled(weights: Floats, offsets: Floats) -> Ints:
     marks = (offsets[:, None] + np.arange(particles)) / particles * sums[:, -1:]
     kept: Ints = (sums[:, None, :-1] < marks[..., None]).sum(axis=-1) + particles * np.arange(rows)[:, None]
     return kept.ravel()
-
-
-def _echoing(recent: Ints, ago: Ints, ago_before: Ints) -> Floats:
-    """Scores for being like the note `ago` notes back, and for moving as it did if the note before was an echo too."""
-    rows, back = np.arange(len(recent)), np.minimum(ago, REMEMBERED - 1)
-    model = recent[rows, -back]
-    off = np.abs(INTERVALS - (model - recent[rows, -back - 1])[:, None])
-    apart = np.abs(INTERVALS - (model - recent[:, -1])[:, None])
-    moving = SAME_INTERVAL[np.minimum(off, len(SAME_INTERVAL) - 1)] * (ago == ago_before)[:, None]
-    scores: Floats = (moving + SAME_PITCH[np.minimum(apart, len(SAME_PITCH) - 1)]) * (ago > 0)[:, None]
-    return scores
-
-
-@cache
-def _following() -> Floats:
-    """[firmness, move, interval]: what following the move adds to the interval's score. Falling moves count back.
-
-    Each interval's likeness is divided by its likeness to the average move, so that leaps stay as common as they are.
-    """
-    shares = line_model().interval_shares
-    moves = INTERVALS[:, None]
-    slack = SLACK[:, None, None] * (0.6 + np.abs(moves) / 6)
-    likeness = np.exp(-(((INTERVALS - moves) / slack) ** 2) / 2) * (np.sign(INTERVALS) == np.sign(moves))
-    likeness /= (shares @ likeness)[:, None] + 1e-3
-    table = np.zeros((len(ODDS), DOWN + 1 + WIDEST_MOVE, len(INTERVALS)))
-    table[:, np.arange(-WIDEST_MOVE, WIDEST_MOVE + 1)] = likeness[:, WIDEST - WIDEST_MOVE : WIDEST_MOVE - WIDEST]
-    table[:, ANY], table[:, UP], table[:, DOWN] = 0, INTERVALS > 0, INTERVALS < 0
-    scores: Floats = np.log1p(ODDS[:, None, None] * table)
-    return scores

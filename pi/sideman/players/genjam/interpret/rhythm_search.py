@@ -12,10 +12,10 @@ from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_mod
 from sideman.players.genjam.interpret.sketch import FIXED, Sketch
 
 # The odds that a cue is followed and not passed over, for each firmness.
-ODDS = np.array([0.0, 14.0, 1e5, 1e12])
+ODDS = np.array([0.0, 10.0, 2e3, 1e5, 1e12])
 # What it costs to play a cell for another: for the downbeat or the offbeat, each further note, and the ringing on.
-EIGHTH_COST, NOTE_COST, RING_COST = 3.0, 0.9, 0.9
-STRICTNESS = np.array([1.0, 1.0, 7.0, 20.0])  # A factor on those, for each firmness.
+EIGHTH_COST, NOTE_COST, RING_COST = 3.0, 0.6, 0.7
+STRICTNESS = np.array([1.0, 1.0, 4.0, 7.0, 20.0])  # A factor on those, for each firmness.
 ARRIVAL = 0.25  # For a note on the beat on which the chord changes.
 NEVER = -60.0
 
@@ -34,12 +34,14 @@ def rhythms(
 
     A `promised` cell comes first: the last phrase has led up to it.
     """
-    network, remembered = line_model().rhythm, rhythm_inputs.REMEMBERED
+    model, remembered = line_model(), rhythm_inputs.REMEMBERED
+    network = model.rhythm
     wanted, firmness, ago = np.array([[(c.cell, c.firmness, c.echo_beats) for c in row] for row in sketches]).T
     beats, rows = len(wanted), np.arange(len(sketches))
     codes = rhythm_inputs.fixed_inputs(changes, even)[:beats]
     settings = network.setting(codes[:, None], told)
     rules = np.where(max(finest, 2) < DIVISIONS, NEVER, 0.0) + np.outer(changes.since[::2] == 0, ARRIVAL * ON_THE_BEAT)
+    rules += model.by_place[changes.places % 4]
     if promised is not None:
         rules[0, promised] -= NEVER / 2
     cells = np.empty((len(rows), remembered + beats), np.intp)
@@ -48,7 +50,7 @@ def rhythms(
         recent = cells[:, beat : beat + remembered]
         cue = np.where(ago[beat], recent[rows, -ago[beat]], wanted[beat])
         scores = network.scores(settings[beat], rhythm_inputs.moving_inputs(recent))
-        scores += rules[beat] + _following()[firmness[beat], cue]
+        scores += rules[beat] + model.by_last_cell[recent[:, -1]] + _following()[firmness[beat], cue]
         scores[:, HELD] += NEVER * ~RINGS[recent[:, -1]]
         cells[:, beat + remembered] = drawn(np.exp(scores).cumsum(axis=1), draws)
     return cells[:, remembered:]

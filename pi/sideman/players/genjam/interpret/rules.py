@@ -5,19 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from sideman.players.genjam.interpret.cells import TINY_BEATS
-from sideman.players.genjam.interpret.changes import FITS, SCALE, SEVENTH, THIRD, TONES, Changes
-from sideman.players.genjam.interpret.model import Floats, Ints
+from sideman.players.genjam.interpret.changes import COLOURS, FITS, SCALE, SEVENTH, THIRD, Changes
+from sideman.players.genjam.interpret.model import Floats, Ints, line_model
 from sideman.players.genjam.interpret.pitch_inputs import INTERVALS
 
 # Scores are natural logarithms of factors on a note's chance.
 WRONG_HELD = -9.0
-WRONG_QUARTER = -2.0  # For one that lasts a beat at most and moves on, unless that is HELD_S.
-HELD_S = 0.55
+WRONG_LAST = -4.0  # For a short one before a rest, unless it is a colour.
+WRONG_QUARTER = -0.7  # The same for one that lasts a beat and moves on.
+HELD_BEATS, HELD_S = 1.0, 0.55  # A note that sounds for longer than either is held.
 CLASHES_LATER = -2.5  # For one that is held on into a chord that it does not fit.
-GUIDE_TONE, CHORD_TONE = 0.6, 0.5  # As the first note on a chord.
-WRONG_ARRIVAL = -0.4
-LEFT_BY_SKIP, LEFT_BY_TONE = -1.1, -0.3  # For a note outside the scale. One that is only avoided has half.
-SEVENTH_FALLS = 1.6
+GUIDE_TONE = 0.45  # As the first note on a chord.
+WRONG_ARRIVAL = -0.2
+LEFT_BY_SKIP, LEFT_BY_TONE = -0.7, -0.1  # For a note outside the scale. One that is only avoided has half.
+SEVENTH_FALLS = 1.3
 ANYHOW, AVOIDED, OUTSIDE, FALLS_SEMITONE, FALLS_TONE = range(5)
 SIZES = np.abs(INTERVALS)
 UNRESOLVED = LEFT_BY_SKIP * (SIZES > 2) + LEFT_BY_TONE * (SIZES == 2)
@@ -37,19 +38,20 @@ def rules_for(changes: Changes, onsets: Floats, lengths: Floats, beat_s: float) 
     """`onsets` also has the note before and the note after. An offbeat that is held over a change anticipates it."""
     beats, lasts = onsets[:, 1:-1], np.diff(onsets)[:, 1:]
     long = lasts > 1 - TINY_BEATS
-    struck = changes.span[changes.ticks(beats)]
     span = changes.span[changes.ticks(beats + 0.5 * (long & (beats % 1 >= 0.5)))]
     later = changes.span[changes.ticks(np.maximum(beats + lengths - 0.8, beats + 0.5 * long))]
     before = np.hstack([np.where(onsets[:, :1] < -1.6, span[:, :1], 0), span[:, :-1]])
     notes = changes.notes[span]
     wrong = 1 - notes[..., FITS, :]
-    held = (lasts > 1 + TINY_BEATS) | (lasts * beat_s > HELD_S) | (span != struck)
+    held = (lengths > HELD_BEATS + TINY_BEATS) | (long & (lengths * beat_s > HELD_S))
+    exposed = np.where(lasts > 1 + TINY_BEATS, WRONG_LAST, WRONG_QUARTER * long)
     arrives = span != before
-    aims = GUIDE_TONE * (notes[..., THIRD, :] + notes[..., SEVENTH, :] / 2) + CHORD_TONE * notes[..., TONES, :]
+    degrees = (np.arange(12) - changes.roots[span, None]) % 12
+    aims = GUIDE_TONE * (notes[..., THIRD, :] + notes[..., SEVENTH, :] / 2)
     scores = (
-        np.where(held, WRONG_HELD, WRONG_QUARTER * long)[..., None] * wrong
+        (WRONG_HELD * held[..., None] + exposed[..., None] * (1 - notes[..., COLOURS, :])) * wrong
         + CLASHES_LATER * (later > span)[..., None] * (1 - changes.notes[later, FITS])
-        + CLASHES_LATER / 2 * (span != struck)[..., None] * (1 - changes.notes[struck, SCALE])
+        + ~(long | arrives)[..., None] * line_model().by_degree[changes.codes[span, :1], degrees]
         + arrives[..., None] * (aims + WRONG_ARRIVAL * wrong)
     )
     was = changes.notes[before]

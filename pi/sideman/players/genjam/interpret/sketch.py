@@ -10,7 +10,7 @@ from sideman.players.genjam.genes.decoding import written_events
 from sideman.players.genjam.genes.genome import HOLD, MIDDLE_HEIGHT, MeasureGenes, height
 from sideman.players.genjam.interpret.cells import HELD, SILENT, cells_of
 
-FREE, USUAL, FIRM, FIXED = range(4)  # How closely a cue is followed.
+FREE, USUAL, CLOSE, FIRM, FIXED = range(5)  # How closely a cue is followed.
 
 
 class Cue(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import exp
 from random import Random
 
@@ -18,8 +18,10 @@ from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.figures import Motif
 from sideman.players.genjam.interpret.habits import HABITS
 from sideman.players.genjam.interpret.interpreter import Line
+from sideman.players.genjam.interpret.licks import LickBook
 from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.sketch import (
+    CLOSE,
     FIRM,
     FIXED,
     USUAL,
@@ -35,16 +37,23 @@ from sideman.players.genjam.soloist import Soloist
 
 IDEA_NOTES, SUNG_IDEA_NOTES = 5, 3  # The best size for an idea that a listener is to remember.
 RETURN_CHANCE = 0.3  # That the idea opens a section.
-RIFF_CHANCE = 0.07  # That a bar says again what was just said. A vamp has twice that.
-RIFF_GROWTH, MOST_RIFF_CHANCE = 0.6, 0.5  # With each standard deviation of a leaning to riffs.
+RIFF_CHANCE = 0.04  # That a bar says again what was just said. A vamp has twice that.
+RIFF_GROWTH, MOST_RIFF_CHANCE = 0.9, 0.5  # With each standard deviation of a leaning to riffs.
 QUOTE_CHANCE, SUNG_QUOTE_CHANCE = 0.1, 0.4  # That a phrase has two bars of the head in it.
 QUOTE_BARS, QUOTE_NOTES, BARS_BETWEEN_QUOTES = 2, 3, 16
+LICK_CHANCE = 0.8  # That a phrase has a lick in it, if it was taught one for those chords.
+MUCH_SLOWER = 0.6
 BREATH = Cue(SILENT, firmness=FIRM)
 
 
-def sketch_of_bars(soloist: Soloist, pointers: Sequence[int], slots: Sequence[Slot]) -> Sketch:
+def firmness_of(soloist: Soloist, tempo_bpm: float) -> int:
+    """Measures that were bred or taught are played more closely, unless the tempo is too slow for that."""
+    return CLOSE if (soloist.generation or soloist.licks) and tempo_bpm > MUCH_SLOWER * soloist.tempo_bpm else USUAL
+
+
+def sketch_of_bars(soloist: Soloist, pointers: Sequence[int], slots: Sequence[Slot], tempo_bpm: float) -> Sketch:
     bars = (fitted(soloist.measures[i].genes, slot.bar.meter.beats) for i, slot in zip(pointers, slots, strict=False))
-    return [cue for genes in bars for cue in sketch_of_genes(genes)]
+    return [cue for genes in bars for cue in sketch_of_genes(genes, firmness_of(soloist, tempo_bpm))]
 
 
 def landed(sketch: Sketch, last: Slot) -> Sketch:
@@ -60,13 +69,14 @@ def landed(sketch: Sketch, last: Slot) -> Sketch:
 class Story:
     def __init__(self, soloist: Soloist, compass: Compass, chart: Chart | None, rng: Random) -> None:
         self._soloist, self._compass, self._chart, self._rng = soloist, compass, chart, rng
+        self._licks = LickBook(soloist.licks, compass, rng)
         self._idea: Motif = []
         self._idea_measure: int | None = None
         self._stating_until = -1.0  # The beat on which the idea's first statement ends.
         self._section_ended = False
         self._quoted_bar = -BARS_BETWEEN_QUOTES
 
-    def tell(self, phrase: int, changes: Changes, past: Line, manner: Manner) -> tuple[Sketch, list[int | None]]:
+    def tell(self, phrase: int, changes: Changes, manner: Manner) -> tuple[Sketch, list[int | None]]:
         """The phrase's sketch, and for each bar the measure whose idea it is."""
         slots, pointers = changes.slots, self._soloist.phrases[phrase].genes
         starts = [0, *accumulate(slot.bar.meter.beats for slot in slots)]
@@ -75,15 +85,23 @@ class Story:
         if slots[0].turn_bar == 0 and slots[0].turn_bars > LONGEST_TRADE_BARS and len(slots) == len(pointers):
             sketch, measures = self._opening(pointers, slots, starts, manner)
         else:
-            sketch, measures = sketch_of_bars(self._soloist, pointers, slots), [*pointers[: len(slots)]]
+            sketch, measures = (
+                sketch_of_bars(self._soloist, pointers, slots, manner.tempo_bpm),
+                [*pointers[: len(slots)]],
+            )
             for bar in range(len(slots)):
                 sketch = self._recalled(sketch, measures, bar, starts, changes, manner)
             sketch = self._with_head(sketch, measures, starts, slots, manner)
+            if self._soloist.licks and None not in measures and self._rng.random() < LICK_CHANCE:
+                sketch = self._with_lick(sketch, measures, starts, changes, manner)
         self._section_ended = slots[-1].ends_section
         return landed(sketch, slots[-1]), measures
 
-    def opening_of(self, phrase: int) -> Cue:
-        return sketch_of_genes(self._soloist.measures[self._soloist.phrases[phrase].genes[0]].genes)[0]
+    def opening_of(self, phrase: int, tempo_bpm: float) -> Cue:
+        soloist = self._soloist
+        return sketch_of_genes(
+            soloist.measures[soloist.phrases[phrase].genes[0]].genes, firmness_of(soloist, tempo_bpm)
+        )[0]
 
     def remember(self, line: Line) -> None:
         """Keeps the idea as it was really played."""
@@ -102,10 +120,17 @@ class Story:
         self._idea_measure, self._stating_until = idea, slots[1].start_beat
         if cues[-1].heights or self._rng.random() < 0.3:  # It has no room for a breath, or goes on a little.
             measures = [idea, others[0], idea, others[1]]
-            sketch = overlaid(sketch_of_bars(self._soloist, measures, slots), [BREATH] * 2, max(starts[2] - 2, 0))
+            sketch = overlaid(
+                sketch_of_bars(self._soloist, measures, slots, manner.tempo_bpm), [BREATH] * 2, max(starts[2] - 2, 0)
+            )
             return echoed(sketch, starts[2], starts[3] - starts[2], starts[2]), [*measures]
         measures = [idea, idea, *others[:2]]
-        sketch = echoed(sketch_of_bars(self._soloist, measures, slots), starts[1], starts[2] - starts[1], starts[1])
+        sketch = echoed(
+            sketch_of_bars(self._soloist, measures, slots, manner.tempo_bpm),
+            starts[1],
+            starts[2] - starts[1],
+            starts[1],
+        )
         return echoed(sketch, starts[2], starts[1] // 2, starts[2] - starts[1]), [*measures]
 
     def _recalled(
@@ -121,11 +146,26 @@ class Story:
         chords = len(set(changes.span[2 * max(start - beats, 0) : 2 * (start + beats)]))
         if bar and rng.random() < min(RIFF_CHANCE * insistence * (1 + (chords != 2)), MOST_RIFF_CHANCE):
             # Quick changes are met with one small cell for each chord, and a vamp with longer ideas.
-            ago = rng.choice([max(beats // 2, 1), beats] if chords > 2 else [beats, start - starts[max(bar - 2, 0)]])
-            if sum(len(cue.heights) for cue in sketch[max(start - ago, 0) : start - ago + beats]) >= 3 and ago <= start:
+            ago = rng.choice([1, 2, 2, beats] if chords > 2 else [1, 2, 3, beats, start - starts[max(bar - 2, 0)]])
+            if (
+                sum(len(cue.heights) for cue in sketch[max(start - ago, 0) : min(start - ago + beats, start)])
+                >= min(ago + 1, 3)
+                and ago <= start
+            ):
                 measures[bar] = measures[bar - (2 if ago > beats and bar > 1 else 1)]
                 return echoed(sketch, start, beats, ago)
         return sketch
+
+    def _with_lick(
+        self, sketch: Sketch, measures: list[int | None], starts: list[int], changes: Changes, manner: Manner
+    ) -> Sketch:
+        if not (placed := self._licks.placed(changes, manner, changes.beats - 2 * ends_turn(changes.slots[-1]))):
+            return sketch
+        beat, cues = placed
+        for bar, (start, end) in enumerate(pairwise(starts)):
+            if 2 * (min(end, beat + len(cues)) - max(start, beat)) > end - start:
+                measures[bar] = None
+        return overlaid(sketch, [BREATH, *cues], beat - 1)
 
     def _with_head(
         self, sketch: Sketch, measures: list[int | None], starts: list[int], slots: Sequence[Slot], manner: Manner

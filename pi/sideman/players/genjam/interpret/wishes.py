@@ -9,7 +9,7 @@ from sideman.players.genjam.interpret.sketch import FREE, Sketch
 
 WIDEST_MOVE = 14
 ANY, UP, DOWN = range(WIDEST_MOVE + 1, WIDEST_MOVE + 4)  # Moves of no set size.
-NO_PITCH = -1
+NO_PITCH = -99
 
 
 class Wish(NamedTuple):

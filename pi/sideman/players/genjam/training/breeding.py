@@ -1,4 +1,4 @@
-"""One generation: tournaments of four, in which the children of the two fittest replace the other two.
+"""Breeds one generation, by tournaments of four, in which the children of the two fittest replace the other two.
 
 A classic soloist takes the children as they come. Any other has many born, and keeps those that the critic favours.
 """
@@ -6,9 +6,10 @@ A classic soloist takes the children as they come. Any other has many born, and 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from math import exp
 from random import Random
+
+import numpy as np
 
 from sideman.music.slot import Slot
 from sideman.players.genjam.critic.taste import refitted
@@ -22,21 +23,23 @@ from sideman.players.genjam.genes.genome import (
     PhraseIndividual,
 )
 from sideman.players.genjam.genes.mutations import PHRASE_MUTATIONS
-from sideman.players.genjam.soloist import Soloist
+from sideman.players.genjam.soloist import USUAL_BPM, Soloist
 from sideman.players.genjam.training.audition import CRITICS_SAY, Audition
-from sideman.players.genjam.training.children import measure_children, screened_children
+from sideman.players.genjam.training.children import measure_children
+from sideman.players.genjam.training.screening import Screening
 
 TOURNAMENT = 4
 MOST_USES = 8  # Of the 192 slots of the phrase population, by one measure.
 PHRASE_BROODS = 12  # Pairs of children that the critic chooses among.
 USE_COST = 0.2  # In presses, for each slot that a candidate phrase's measure fills already.
+BALANCINGS = 40
 LEANING_RANKS = 8  # A phrase this many places further down is chosen 1/e as often.
 
 
-def next_generation(soloist: Soloist, rng: Random, slots: Sequence[Slot] = ()) -> Soloist:
+def next_generation(soloist: Soloist, rng: Random, slots: Sequence[Slot] = (), tempo_bpm: float = USUAL_BPM) -> Soloist:
     """Half of each population is replaced. `slots` are bars over which the critic may try candidates."""
     soloist = refitted(soloist)
-    audition = None if soloist.classic else Audition(soloist, slots, rng)
+    audition = None if soloist.classic else Audition(soloist, slots, tempo_bpm, rng)
     measures = _next_measures(soloist, audition, rng)
     phrases = _next_phrases(soloist, measures, audition, rng)
     bred = replace(soloist, measures=measures, phrases=phrases, generation=soloist.generation + 1)
@@ -61,13 +64,18 @@ def inherited(
 def with_leanings(soloist: Soloist, audition: Audition) -> Soloist:
     """Settle how likely each phrase is to be played until the next breeding. Ranks make any rate of tapping alike."""
     merits = _phrase_merits(soloist.phrases, soloist.measures, audition)
-    leanings = [round(exp(-sum(other > merit for other in merits) / LEANING_RANKS), 5) for merit in merits]
-    return replace(soloist, taste={**soloist.taste, "leanings": leanings})
+    leanings = np.array([exp(-sum(other > merit for other in merits) / LEANING_RANKS) for merit in merits])
+    styles = np.array([audition.style(measure.genes) for measure in soloist.measures])
+    strayed = (styles - styles.mean(axis=0))[[phrase.genes for phrase in soloist.phrases]].mean(axis=1)
+    for _ in range(BALANCINGS):  # The phrases that it leans to keep the style of the whole.
+        heard = np.minimum(leanings / np.median(leanings), 1.5)  # None is played twice in a solo.
+        leanings *= np.exp(-strayed @ (heard @ strayed / heard.sum()))
+    return replace(soloist, taste={**soloist.taste, "leanings": np.maximum(leanings, 1e-5).round(5).tolist()})
 
 
 def measure_merits(measures: Sequence[MeasureIndividual], audition: Audition | None) -> list[float]:
     """Fitness, with the critic deciding only between measures that the mentor left level."""
-    says = audition.opinions(measures) if audition else [0.0] * MEASURES
+    says = audition.opinions([measure.genes for measure in measures]) if audition else [0.0] * MEASURES
     return [measure.fitness + say for measure, say in zip(measures, says, strict=True)]
 
 
@@ -88,17 +96,15 @@ def _sign(fitness: int) -> int:
 
 
 def _next_measures(soloist: Soloist, audition: Audition | None, rng: Random) -> tuple[MeasureIndividual, ...]:
-    measures = list(soloist.measures)
-    for mother, father, *losers in tournaments(measure_merits(measures, audition), rng):
-        living = [measure.genes for measure in measures]
-        parents = living[mother], living[father]
-        if audition and audition.weights:
-            children = screened_children(parents, living, soloist.character, audition, rng)
-        else:
-            children = measure_children(parents, living, soloist.classic, rng)
-        for loser, child in zip(losers, children, strict=True):
-            measures[loser] = MeasureIndividual(child)
-    return tuple(measures)
+    living = [measure.genes for measure in soloist.measures]
+    groups = list(tournaments(measure_merits(soloist.measures, audition), rng))
+    if audition:
+        living = Screening(soloist.measures, audition, rng).next_population(groups)
+    else:
+        for mother, father, first, second in groups:
+            living[first], living[second] = measure_children((living[mother], living[father]), living, rng)
+    parents = {index for group in groups for index in group[:2]}
+    return tuple(soloist.measures[i] if i in parents else MeasureIndividual(genes) for i, genes in enumerate(living))
 
 
 def _next_phrases(
@@ -112,8 +118,7 @@ def _next_phrases(
     census = Census(standings, Counter(i for group in groups for parent in group[:2] for i in phrases[parent].genes))
 
     def worth(genes: PhraseGenes) -> float:
-        flow = sum(audition.flow(measures[a].genes, measures[b].genes) for a, b in pairwise(genes)) if audition else 0
-        return flow + sum(standings[index] for index in set(genes)) - USE_COST * sum(census.uses[i] for i in genes)
+        return sum(standings[index] for index in set(genes)) - USE_COST * sum(census.uses[i] for i in genes)
 
     for mother, father, *losers in groups:
         parents = phrases[mother].genes, phrases[father].genes

@@ -1,20 +1,18 @@
-"""Learning from solos, with no pedalling: their bars join the populations, and the critic learns their ways."""
+"""Teaches a soloist from solos, with no pedalling: it takes their bars, their licks and their habits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
-from math import floor
+from itertools import accumulate, cycle, islice
+from math import ceil, floor
 from random import Random
+from statistics import fmean
 
-from sideman.music.chart import Bar, Change
-from sideman.music.harmony.chord import Chord
+from sideman.music.chart import Bar
 from sideman.music.notes import BeatNote
-from sideman.music.quantise import EARLY_BEATS
+from sideman.music.quantise import EARLY_BEATS, Pulse, quantise
+from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.critic.features import bar_features
-from sideman.players.genjam.critic.taste import refitted, remember
-from sideman.players.genjam.genes.decoding import decode
-from sideman.players.genjam.genes.encoding import encode
+from sideman.players.genjam.genes.encoding import FULL_GRIDS, encode
 from sideman.players.genjam.genes.genome import (
     MEASURE_BEATS,
     MEASURES,
@@ -25,74 +23,102 @@ from sideman.players.genjam.genes.genome import (
     fitted,
     heights_of,
 )
-from sideman.players.genjam.practice_bars import TURNAROUND, practice_slots
-from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.training.audition import Audition
-from sideman.players.genjam.training.breeding import inherited, with_leanings
+from sideman.players.genjam.interpret.changes import Changes
+from sideman.players.genjam.interpret.habits import HABITS, PITCH_HABITS, leanings_of, pitch_shares
+from sideman.players.genjam.practice_bars import guessed_bars, slots_over
+from sideman.players.genjam.soloist import MOST_LICKS, USUAL_BPM, Soloist
+from sideman.players.genjam.training.breeding import inherited
+from sideman.players.genjam.training.lick_cutting import licks_in, most_their_own
 
 TAUGHT_FITNESS = 1  # As if the mentor had pressed "good" once.
-TAUGHT_VERDICT = 0.5  # An example says less to the critic than a press does.
-STUDIED_PASSAGES = 48
-GUESSES = tuple(
-    Bar((Change(0, Chord("", root, kind, tones)),))
-    for kind, tones in (("7", (0, 4, 7, 10)), ("m7", (0, 3, 7, 10)), ("maj7", (0, 4, 7, 11)))
-    for root in range(12)
-)
+MOST_BARS = 2048  # That are studied at once.
+SURE_NOTES = 100  # From so many, habits are taken half way.
+NEEDS_CHORDS = ("outside notes", "blue notes")
 
 
 @dataclass(frozen=True, slots=True)
 class SoloPassage:
-    """Up to four bars of a solo, from beat 0. Timing is as played."""
+    """An unbroken stretch of a solo, from a bar line at beat 0. Timing is as played."""
 
     notes: tuple[BeatNote, ...]
-    bars: tuple[Bar, ...] = ()  # Empty when the chords are not known.
+    bars: tuple[Bar, ...] = ()  # Empty when the chords are not known. Bars then have four beats.
     offbeat: float = 0.5
+    tempo_bpm: float = USUAL_BPM
 
 
-def passages_of(notes: Sequence[BeatNote], offbeat: float = 0.5) -> Iterator[SoloPassage]:
-    """A line with no chart, cut on every fourth bar line from wherever it comes in."""
-    start, gathered = 0, list[BeatNote]()
-    for note in notes:
-        if gathered and note.beat + EARLY_BEATS >= start + PHRASE_BARS * MEASURE_BEATS:
-            yield SoloPassage(tuple(gathered), offbeat=offbeat)
-            gathered = []
-        if not gathered:
-            start = MEASURE_BEATS * floor((note.beat + EARLY_BEATS) / MEASURE_BEATS)
-        gathered.append(replace(note, beat=note.beat - start))
-    if gathered:
-        yield SoloPassage(tuple(gathered), offbeat=offbeat)
+@dataclass(frozen=True, slots=True)
+class _Studied:
+    passage: SoloPassage
+    notes: list[BeatNote]  # Written.
+    changes: Changes
+
+    @classmethod
+    def of(cls, passage: SoloPassage) -> "_Studied":
+        notes = [note for note in passage.notes if -EARLY_BEATS <= note.beat < MEASURE_BEATS * MOST_BARS]
+        notes = quantise(notes, Pulse(passage.offbeat, FULL_GRIDS)).notes
+        bars = passage.bars or guessed_bars(notes, floor(max([0, *(note.beat for note in notes)]) / MEASURE_BEATS) + 1)
+        changes = Changes(slots_over(bars))
+        return cls(passage, [note for note in notes if note.beat < changes.beats], changes)
+
+    @property
+    def bar_starts(self) -> list[int]:
+        return [0, *accumulate(slot.bar.meter.beats for slot in self.changes.slots)]
 
 
 def teach(soloist: Soloist, passages: Sequence[SoloPassage], rng: Random) -> Soloist:
-    """The passages take the place of every measure that was never liked, or of the less fit half if that is more."""
-    studied = rng.sample(passages, min(len(passages), STUDIED_PASSAGES))
-    ideas = [idea for passage in studied if (idea := _measures(passage, soloist))]
-    seeded = _seeded(soloist, ideas, rng)
-    if soloist.classic or seeded == soloist:
+    """Their bars take the place of every measure that was never liked, or of the less fit half if that is more."""
+    studied = [study for passage in passages if (study := _Studied.of(passage)).notes]
+    seeded = _seeded(soloist, _fair_order([idea for study in studied for idea in _ideas(study, soloist)], rng), rng)
+    if soloist.classic or not studied:
         return seeded
-    examples, own = [genes for idea in ideas for genes in idea], [measure.genes for measure in soloist.measures]
-    features = [
-        bar_features(decode(genes, slot.bar), slot)
-        for genes, slot in zip(examples + own, cycle(practice_slots(TURNAROUND)))
-    ]
-    verdicts = [TAUGHT_VERDICT] * len(examples) + [-TAUGHT_VERDICT] * len(own)
-    sums = remember(soloist.taste.get("sums", []), features, verdicts)
-    shaped = refitted(replace(seeded, taste={**soloist.taste, "sums": sums}))
-    return with_leanings(shaped, Audition(shaped, (), rng))
+    found = [lick for s in studied for lick in licks_in(s.notes, s.bar_starts, s.changes if s.passage.bars else None)]
+    fresh = most_their_own([lick for lick in dict.fromkeys(found) if lick not in soloist.licks], MOST_LICKS * 2 // 3)
+    if seeded == soloist and not fresh:
+        return soloist
+    tempi = [min(max(study.passage.tempo_bpm, SLOWEST_BPM), FASTEST_BPM) for study in studied]
+    tempo_bpm = fmean(tempi, [study.changes.beats for study in studied])
+    taught = sum(old != new for old, new in zip(soloist.measures, seeded.measures, strict=True)) / MEASURES
+    return replace(
+        seeded,
+        taste={key: values for key, values in soloist.taste.items() if key != "leanings"},
+        licks=(*fresh, *soloist.licks)[:MOST_LICKS],
+        habits=_habits(soloist, studied, tempo_bpm),
+        tempo_bpm=round(soloist.tempo_bpm + taught * (tempo_bpm - soloist.tempo_bpm), 1),
+    )
 
 
-def _measures(passage: SoloPassage, soloist: Soloist) -> list[MeasureGenes]:
-    """The passage's bars that have notes."""
-    character = CHARACTERS[soloist.character]
-    bars = passage.bars or [_guessed_bar(passage.notes, number) for number in range(PHRASE_BARS)]
-    encoded = encode(passage.notes, bars, 0.0, soloist.classic, passage.offbeat, character.lowest, character.highest)
-    return list(filter(heights_of, (fitted(genes, MEASURE_BEATS) for genes in encoded)))
+def _habits(soloist: Soloist, studied: Sequence[_Studied], tempo_bpm: float) -> dict[str, float]:
+    """Its leanings in pitch move toward the teacher's. Those in rhythm are in its measures."""
+    counts = [len(study.notes) for study in studied]
+    columns = zip(*(pitch_shares(study.notes, study.changes) for study in studied), strict=True)
+    shares = {name: fmean(column, counts) for name, column in zip(PITCH_HABITS, columns, strict=True)}
+    theirs = dict(zip(HABITS, leanings_of(shares, tempo_bpm).clip(-3, 3).tolist(), strict=True))
+    own, sure = CHARACTERS[soloist.character].leanings | soloist.habits, sum(counts) / (sum(counts) + SURE_NOTES)
+    known = [name for name in PITCH_HABITS if name not in NEEDS_CHORDS or all(study.passage.bars for study in studied)]
+    return soloist.habits | {name: round((1 - sure) * own.get(name, 0) + sure * theirs[name], 2) for name in known}
 
 
-def _guessed_bar(notes: Sequence[BeatNote], number: int) -> Bar:
-    """Genes hold scale steps, so any chord whose scale has the notes keeps the line's shape."""
-    classes = [note.pitch % 12 for note in notes if (note.beat + EARLY_BEATS) // MEASURE_BEATS == number]
-    return max(GUESSES, key=lambda bar: sum(map(classes.count, bar.changes[0].chord.scale)))
+def _ideas(study: _Studied, soloist: Soloist) -> list[list[MeasureGenes]]:
+    """Four bars at a time, where they have any notes. Bars before the player came in are left out."""
+    character, bars = CHARACTERS[soloist.character], [slot.bar for slot in study.changes.slots]
+    encoded = encode(study.notes, bars, 0.0, soloist.classic, 0.5, character.lowest, character.highest)
+    measures = [fitted(genes, MEASURE_BEATS) for genes in encoded]
+    sounding = [bar for bar, genes in enumerate(measures) if heights_of(genes)] or [0]
+    fours = range(ceil((sounding[-1] + 1) / PHRASE_BARS))
+    ideas = (measures[max(PHRASE_BARS * n, sounding[0]) : min(PHRASE_BARS * (n + 1), sounding[-1] + 1)] for n in fours)
+    return [idea for idea in ideas if any(map(heights_of, idea))]
+
+
+def _fair_order(ideas: Sequence[list[MeasureGenes]], rng: Random) -> list[list[MeasureGenes]]:
+    """Shuffled so that the first few, however many, have as many notes in a bar as the whole."""
+    counts = [[len(heights_of(genes)) for genes in idea] for idea in ideas]
+    usual = fmean([count for row in counts for count in row] or [0])
+    left, order, excess = rng.sample(range(len(ideas)), len(ideas)), list[int](), 0.0
+    while left and len(order) < MEASURES:
+        order.append(min(left[:4], key=lambda index: abs(excess + sum(counts[index]) - usual * len(counts[index]))))
+        excess += sum(counts[order[-1]]) - usual * len(counts[order[-1]])
+        left.remove(order[-1])
+    return [ideas[index] for index in order]
 
 
 def _seeded(soloist: Soloist, ideas: Sequence[Sequence[MeasureGenes]], rng: Random) -> Soloist:
