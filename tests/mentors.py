@@ -58,7 +58,7 @@ def generations(soloist, mentor, rng):
     """The soloist after each tune of training."""
     for slots in cycle(TUNES):
         lesson = lesson_by(mentor, soloist, slots, rng.random())
-        soloist = next_generation(learn(soloist, soloist, lesson), rng, slots, TEMPO_BPM)
+        soloist = next_generation(learn(soloist, soloist, lesson), rng, lesson.bars)
         yield soloist
 
 
@@ -91,12 +91,16 @@ def inside(bar):
     return sum(1 if (n.pitch - c.root) % 12 in c.tones else -1 for n, c in zip(bar.notes, chords, strict=True))
 
 
+def share_inside(bar):
+    """Unlike `inside`, it has no view on how many notes there are."""
+    return inside(bar) / len(bar.notes) if bar.notes else 0.1
+
+
 def rising_leaps(bar):
     return sum((step > 2) - (step < 0) / 2 for step in steps(bar))
 
 
 def favourite_notes(bar):
-    """The critic hears pitches only against the chord."""
     return sum(1 if note.pitch % 12 in (0, 2, 7) else -0.5 for note in bar.notes)
 
 
@@ -135,29 +139,109 @@ def long_notes(bar):
 
 
 def matching_halves(bar):
-    """The critic does not compare one half of a bar with the other."""
     eighths = {int(2 * (note.beat - bar.slot.start_beat) + 0.2) for note in bar.notes}
     return sum((eighth in eighths) == (eighth + 4 in eighths) for eighth in range(4))
 
 
 def comes_home(bar):
-    """The critic knows how far a bar rises, but not how near it ends to where it began."""
     return -abs(bar.notes[-1].pitch - bar.notes[0].pitch) if len(bar.notes) > 2 else -6
 
 
 def early_peak(bar):
-    """The critic does not know where the top note is."""
     top = max(bar.notes, key=lambda note: note.pitch, default=None)
     return -abs(top.beat - bar.slot.start_beat - 1.5) if top else -2
 
 
-# The critic's settings and features were chosen on the first panel. The second was written afterwards.
+def extensions(bar):
+    chords = [bar.slot.bar.chord_at(note.beat - bar.slot.start_beat) for note in bar.notes]
+    return sum(1 if (n.pitch - c.root) % 12 in (2, 5, 9) else -0.3 for n, c in zip(bar.notes, chords, strict=True))
+
+
+def half_steps(bar):
+    return fmean([abs(step) == 1 for step in steps(bar)] or [0])
+
+
+def zigzag(bar):
+    return fmean([a * b < 0 for a, b in pairwise(steps(bar))] or [0])
+
+
+def wide_span(bar):
+    return min(max(pitches) - min(pitches), 16) if (pitches := [note.pitch for note in bar.notes]) else 0
+
+
+def six_notes(bar):
+    return -abs(len(bar.notes) - 6)
+
+
+def early_and_done(bar):
+    return sum(1 if note.beat - bar.slot.start_beat < 2.3 else -1.5 for note in bar.notes)
+
+
+def strong_beats(bar):
+    return len({round(note.beat) % 4 for note in bar.notes if (note.beat + 0.1) % 2 < 0.25})
+
+
+def flat_keys(bar):
+    return fmean([note.pitch % 12 in (1, 3, 6, 8, 10) for note in bar.notes] or [0.3])
+
+
+def up_then_down(bar):
+    moves = steps(bar)
+    return sum(
+        (step > 0) - (step < 0) if 2 * at < len(moves) else (step < 0) - (step > 0) for at, step in enumerate(moves)
+    )
+
+
+def no_pitch_twice(bar):
+    return 2 * len({note.pitch for note in bar.notes}) - 1.5 * len(bar.notes)
+
+
+def same_interval_twice(bar):
+    return fmean([a == b != 0 for a, b in pairwise(steps(bar))] or [0])
+
+
+def long_note_on_top(bar):
+    return min(max(bar.notes, key=lambda note: note.pitch).length_beats, 2) if bar.notes else 0
+
+
+def falls_to_a_chord_tone(bar):
+    if len(bar.notes) < 2:
+        return 0
+    chord = bar.slot.bar.chord_at(bar.notes[-1].beat - bar.slot.start_beat)
+    return ((bar.notes[-1].pitch - chord.root) % 12 in chord.tones) + (steps(bar)[-1] < 0)
+
+
+def calm_and_smooth(bar):
+    return smooth(bar) - abs(len(bar.notes) - 4) / 2
+
+
+def middle_register(bar):
+    return -fmean([abs(note.pitch - 67) for note in bar.notes] or [6])
+
+
+def thirds(bar):
+    return sum(1 if abs(step) in (3, 4) else -0.4 for step in steps(bar))
+
+
+def uneven(bar):
+    return pstdev([min(note.length_beats, 2) for note in bar.notes] or [0])
+
+
+def favourite_steps(bar):
+    """An arbitrary opinion of each interval."""
+    return sum(random.Random(step).gauss() for step in steps(bar))
+
+
+# The critic's features and settings were chosen with the first panel known. The second was written afterwards.
 TUNED_ON = (
     *(smooth, busy, low_and_spacious, offbeat, inside, rising_leaps, leap_then_step_back, busy_high_or_calm_low),
-    *(favourite_notes, whim),
+    *(favourite_notes, whim, high, sparse, falling, angular, long_notes, matching_halves, comes_home, early_peak),
 )
-HELD_OUT = (high, sparse, falling, angular, long_notes, matching_halves, comes_home, early_peak)
-INEXPRESSIBLE = (favourite_notes, whim, matching_halves, comes_home, early_peak)
+HELD_OUT = (
+    *(extensions, half_steps, zigzag, wide_span, six_notes, early_and_done, strong_beats, flat_keys, up_then_down),
+    *(no_pitch_twice, same_interval_twice, long_note_on_top, falls_to_a_chord_tone, calm_and_smooth, middle_register),
+    *(thirds, uneven, favourite_steps),
+)
 
 
 class Mentor:

@@ -14,7 +14,7 @@ from sideman.perform.messages import MidiIn, RobotState, Sound
 from sideman.perform.performer.deadlines import Deadlines
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
-from sideman.players.genjam.critic.features import FEATURES
+from sideman.players.genjam.critic.qualities import FEATURES
 from tests import takes
 from tests.benchmarks.figure import Figure
 from tests.jack import SIDEMAN

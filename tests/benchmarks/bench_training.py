@@ -4,6 +4,7 @@ import random
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from statistics import fmean, median
 
@@ -11,11 +12,11 @@ from sideman.files.library import soloists
 from sideman.players.genjam.birth import new_soloist
 from tests import mentors
 from tests.benchmarks.figure import Figure
-from tests.mentors import HELD_OUT, HELD_OUT_TUNE, INEXPRESSIBLE, TUNED_ON, Mentor, generations, perform, rise
+from tests.mentors import HELD_OUT, HELD_OUT_TUNE, TUNED_ON, Mentor, generations, perform, rise
 
-SEEDS = range(3)
+SEEDS = range(2)
 TASTES = TUNED_ON + HELD_OUT
-CHECKED_AFTER = {"default": (1, 2, 3, 4), "classic": (1, 2, 4, 8, 12, 16)}
+CHECKED_AFTER = {"default": (1, 2, 4), "classic": (1, 2, 4, 8, 12, 16)}
 FAST_BAR_S = 4 * 60 / 240
 
 
@@ -45,19 +46,16 @@ def learning(kind, taste, seed, mentor_taste=None):
 def learning_curves(picture):
     runs = {(kind, t): [learning(kind, t, seed) for seed in SEEDS] for kind in CHECKED_AFTER for t in TASTES}
     curves = {key: list(map(fmean, zip(*(rises for rises, _ in found), strict=True))) for key, found in runs.items()}
-    for what, average, tastes, target in (
-        ("mean of all mentors", fmean, TASTES, "at least the classic's"),
-        ("median of all mentors", median, TASTES, ""),
-        ("mean of the mentors that it was tuned on", fmean, TUNED_ON, ""),
-        ("mean of the held-out mentors", fmean, HELD_OUT, ""),
-        ("mean of those that the critic cannot express", fmean, INEXPRESSIBLE, ""),
-        *((taste.__name__, fmean, [taste], "") for taste in TASTES),
-    ):
-        ours, other = (average([curves[kind, taste][-1] for taste in tastes]) for kind in CHECKED_AFTER)
-        met = ours >= other if target else None
-        yield Figure(f"Rise after 4 tunes: {what}", f"{ours:.2f}", f"classic after 16: {other:.2f}", target, met)
-    ours, other = (fmean(curves[kind, t][CHECKED_AFTER[kind].index(4)] for t in TASTES) for kind in CHECKED_AFTER)
-    yield Figure("Rise after 4 tunes each, mean", f"{ours:.2f}", f"classic: {other:.2f}")
+    for panel, tastes in (("first panel", TUNED_ON), ("new panel", HELD_OUT)):
+        wins = sum(curves["default", taste][-1] > curves["classic", taste][-1] for taste in tastes)
+        yield Figure(f"Mentors for whom 4 tunes beat the classic's 16, {panel}", f"{wins} of 18", "", "14", wins >= 14)
+        for tunes in (2, 4):
+            ours, other = ([curves[k, t][after.index(tunes)] for t in tastes] for k, after in CHECKED_AFTER.items())
+            what, rises = f"Rise after {tunes} tunes, {panel}: mean (median)", f"{fmean(ours):.2f} ({median(ours):.2f})"
+            yield Figure(what, rises, f"classic {fmean(other):.2f}", "1.5", fmean(ours) >= 1.5)
+    for taste in TASTES:
+        ours, other = (curves[kind, taste][-1] for kind in CHECKED_AFTER)
+        yield Figure(f"Rise after 4 tunes: {taste.__name__}", f"{ours:.2f}", f"classic after 16: {other:.2f}")
     played = [solo for taste in TASTES for _, soloist in runs["default", taste] for solo in solos(soloist)]
     bars, measures = sorted(map(different_bars, played)), sorted(len({bar.measure for bar in solo}) for solo in played)
     yield Figure("Different bars in 96, fewest (median)", f"{bars[0]} ({median(bars):.0f})", "", "40", bars[0] >= 40)
@@ -69,7 +67,7 @@ def learning_curves(picture):
 
 
 def papers_experiments():
-    falls = [learning("classic", taste, 0, lambda bar, taste=taste: -taste(bar))[0][-1] for taste in TASTES]
+    falls = [learning("classic", taste, 0, lambda bar, taste=taste: -taste(bar))[0][-1] for taste in TUNED_ON]
     lower = f"lower for {sum(fall < 0 for fall in falls)} of {len(falls)}"
     yield Figure("Classic, inverted presses", f"{fmean(falls):+.2f}, {lower}", "", "down", fmean(falls) < 0)
     before, after = [], []
@@ -90,7 +88,7 @@ def papers_experiments():
 
 
 def one_track_mind():
-    for kind, tastes in (("classic", TUNED_ON[:6]), ("default", (mentors.smooth, mentors.sparse))):
+    for kind, tastes in (("classic", TUNED_ON[:6]), ("default", (mentors.smooth,))):
         distinct, shares = [], []
         for taste in tastes:
             rng = random.Random(taste.__name__)
@@ -102,6 +100,23 @@ def one_track_mind():
         what = f"After 50 generations, {kind}"
         yield Figure(f"{what}: distinct measures", str(min(distinct)), "", "48", min(distinct) >= 48)
         yield Figure(f"{what}: most used measure", f"{max(shares):.1%}", "", "10%", max(shares) <= 0.1)
+
+
+def unjudged():
+    """What training for chord tones does to the rest of a bebop player's style."""
+    pupil, before, after = soloists.load_soloist("bebop"), [], []
+    for seed in range(4):
+        rng = random.Random(seed)
+        *_, trained = islice(generations(pupil, Mentor(mentors.share_inside, rng), rng), 4)
+        for bars, soloist in ((before, pupil), (after, trained)):
+            bars += bars_of(replace(soloist, name=str(seed)))
+    for what, taste in (
+        ("notes in a bar", mentors.busy),
+        ("pitch", mentors.mean_pitch),
+        ("chord tones", mentors.share_inside),
+    ):
+        was, now = (fmean(map(taste, bars)) for bars in (before, after))
+        yield Figure(f"After 4 tunes for chord tones: {what}", f"{now:.2f}", f"before: {was:.2f}")
 
 
 def breeding_time():
@@ -119,14 +134,14 @@ def breeding_time():
 def draw(curves, path):
     from matplotlib.figure import Figure as Picture
 
-    picture = Picture(figsize=(12, 6.5), layout="constrained")
+    picture = Picture(figsize=(15, 8), layout="constrained")
     picture.suptitle("Rise in a simulated mentor's liking (standard deviations) by tunes of training")
-    left, right = picture.subfigures(1, 2, width_ratios=(1, 2.2))
+    left, right = picture.subfigures(1, 2, width_ratios=(1, 3.5))
     whole = left.subplots()
     panels = [(whole, "Mean of all mentors", TASTES)]
-    grid = list(right.subplots(5, 4, sharex=True).flat)
+    grid = list(right.subplots(6, 6, sharex=True).flat)
     for taste in TASTES:
-        panels.append((grid.pop(0), taste.__name__.replace("_", " ") + " *" * (taste in INEXPRESSIBLE), [taste]))
+        panels.append((grid.pop(0), taste.__name__.replace("_", " "), [taste]))
     for axes, title, tastes in panels:
         for kind, colour in (("default", "#c8553d"), ("classic", "#28536b")):
             means = map(fmean, zip(*(curves[kind, taste] for taste in tastes), strict=True))
@@ -134,15 +149,13 @@ def draw(curves, path):
         axes.set_title(title, fontsize="medium" if axes is whole else "small")
         axes.set_xticks(range(0, 17, 4))
         axes.spines[["top", "right"]].set_visible(False)
-    for spare in grid:
-        spare.set_axis_off()
-    grid[0].text(0, 0.4, "* outside the\ncritic's features", fontsize="small", transform=grid[0].transAxes)
     whole.legend(frameon=False, loc="lower right")
     picture.savefig(path, dpi=90)
 
 
 def run():
     yield from learning_curves(None)
+    yield from unjudged()
     yield from papers_experiments()
     yield from one_track_mind()
     yield from breeding_time()

@@ -101,7 +101,9 @@ def test_a_file_copied_by_hand_is_a_soloist_of_its_own(home):
     assert soloists.load_soloist("Long Tall").generation == 1
 
 
-@pytest.mark.parametrize("damage", [{"taste": {"sums": [1.0]}}, {"measures": []}, {"version": 2}])
+@pytest.mark.parametrize(
+    "damage", [{"taste": {"sums": [1.0]}}, {"measures": []}, {"version": 3}, {"licks": [{"notes": []}]}]
+)
 def test_a_damaged_file_is_named_and_keeps_nobody_else_off_the_list(home, damage):
     made()
     path = home / "soloists/dexter.json"

@@ -35,6 +35,14 @@ def test_the_solo_is_found_among_the_band(midi):
         read_solo(path, "flute")
 
 
+def test_a_band_in_the_file_tells_the_chords(midi):
+    voicings = ((43, 58, 62, 65), (48, 58, 64, 67), (41, 57, 60, 64), (41, 57, 60, 64))
+    band = [Note(2 * bar + beat, 0.9, p) for bar, chord in enumerate(voicings) for beat in (0, 1) for p in chord]
+    _, (passage,) = read_solo(midi(("Piano", 1, band), ("Solo", 2, LINE)))
+    assert [change.chord.symbol for bar in passage.bars for change in bar.changes] == ["Gm7", "C7", "Fmaj7", "Fmaj7"]
+    assert read_solo(midi(("Solo", 2, LINE)))[1][0].bars == ()
+
+
 def test_swung_eighths_played_without_a_click_are_still_eighths(midi):
     rng = Random(1)
     loose = [Note(0.37 * (i // 2 + i % 2 * 0.62) + rng.uniform(0, 0.02), 0.1, p) for i, p in enumerate(PITCHES)]

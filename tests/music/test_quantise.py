@@ -5,7 +5,7 @@ import pytest
 
 from sideman.music.free_time import find_tempo, written_line
 from sideman.music.notes import BeatNote, Note
-from sideman.music.quantise import Pulse, quantise
+from sideman.music.quantise import BeatGrids, quantise
 from sideman.music.swing import swing_line
 
 
@@ -18,13 +18,13 @@ def starts(notes):
 
 
 def test_swung_eighths_triplets_and_sixteenths_are_each_written_as_such():
-    heard = quantise(line(0.02, 0.68, 0.97, 1.35, 1.66, 2.01, 2.26, 2.49, 2.76), Pulse(2 / 3))
+    heard = quantise(line(0.02, 0.68, 0.97, 1.35, 1.66, 2.01, 2.26, 2.49, 2.76), BeatGrids(2 / 3))
     assert starts(heard.notes) == [0, 0.5, 1, 4 / 3, 5 / 3, 2, 2.25, 2.5, 2.75]
     assert heard.grids == {0: 2, 1: 3, 2: 4}
 
 
 def test_run_too_quick_for_the_grid_loses_notes_and_keeps_its_place():
-    heard = quantise(line(*(i / 4 for i in range(9))), Pulse(grids={2: 0.0}))
+    heard = quantise(line(*(i / 4 for i in range(9))), BeatGrids(grids={2: 0.0}))
     assert [(note.beat, note.pitch) for note in heard.notes] == [(0, 60), (0.5, 62), (1, 64), (1.5, 66), (2, 68)]
 
 
@@ -32,7 +32,7 @@ def test_any_line_comes_out_in_order_with_no_overlap():
     random = Random(1)
     for _ in range(50):
         played = line(*sorted(random.uniform(-1, 4) for _ in range(20)), length=random.uniform(0, 2))
-        notes = quantise(played, Pulse(0.6)).notes
+        notes = quantise(played, BeatGrids(0.6)).notes
         assert all(a.beat < a.end_beat <= b.beat + 1e-9 for a, b in pairwise(notes))
 
 

@@ -166,7 +166,7 @@ def remove(name: str) -> None:
 @click.option("--track", metavar="NAME", help="The part that has the solo, if not the likeliest one.")
 @seed_option
 def teach(name: str, files: tuple[Path, ...], track: str | None, seed: int | None) -> None:
-    """Teach a soloist from MIDI solos, or from your own playing in recordings.
+    """Teach a soloist from MIDI solos, lead sheets, or your own playing in recordings.
 
     \b
     Example:
@@ -182,7 +182,9 @@ def teach(name: str, files: tuple[Path, ...], track: str | None, seed: int | Non
     for file, (part, solo) in zip(files, solos, strict=True):
         click.echo(f'{file}: {sum(len(passage.notes) for passage in solo)} notes from "{part}".')
     learnt = len({measure.genes for measure in after.measures} - {measure.genes for measure in before.measures})
-    click.echo(f"{after.name} learnt {learnt} measures." if learnt else f"{after.name} knew all of that already.")
+    licks = len(set(after.licks) - set(before.licks))
+    news = f"{learnt} measures" + f" and {licks} licks" * bool(licks)
+    click.echo(f"{after.name} learnt {news}." if learnt or licks else f"{after.name} knew all of that already.")
 
 
 def _create(soloist: Soloist) -> None:

@@ -18,7 +18,7 @@ EARLY_BEATS = 0.1  # A note this close before a beat belongs to it.
 LOST_NOTE_BEATS = 0.6  # The cost of a note for which a grid has no place, and a little more for a long one.
 
 
-class Pulse(NamedTuple):
+class BeatGrids(NamedTuple):
     """How one beat may be played."""
 
     offbeat: float = 0.5  # Eighths may lie anywhere from even to this far swung. Finer notes are even.
@@ -32,7 +32,7 @@ class Quantised:
     error_beats: float  # Summed over the notes, with the costs of fine grids and lost notes.
 
 
-def quantise(line: Sequence[BeatNote], pulse: Pulse | Callable[[int], Pulse]) -> Quantised:
+def quantise(line: Sequence[BeatNote], pulse: BeatGrids | Callable[[int], BeatGrids]) -> Quantised:
     """`line` is in order, one note at a time. `pulse` is one for all, or a function of the beat's number."""
     pulse_at = pulse if callable(pulse) else lambda _: pulse
     grids: dict[int, int] = {}
@@ -52,7 +52,7 @@ def quantise(line: Sequence[BeatNote], pulse: Pulse | Callable[[int], Pulse]) ->
 Steps = list[tuple[int, BeatNote]]
 
 
-def _fitted(line: Sequence[BeatNote], pulse_at: Callable[[int], Pulse]) -> Iterator[tuple[float, int, int, Steps]]:
+def _fitted(line: Sequence[BeatNote], pulse_at: Callable[[int], BeatGrids]) -> Iterator[tuple[float, int, int, Steps]]:
     """For each beat with notes: the cost of its best grid, the beat, the grid, and each note's step on it."""
     groups = {beat: list(notes) for beat, notes in groupby(line, lambda note: floor(note.beat + EARLY_BEATS))}
     taken = None  # The beat whose downbeat went to a note that came early.
@@ -90,7 +90,7 @@ def _fit(notes: list[BeatNote], beat: int, points: Sequence[float], first: int) 
     return min(ways.values(), key=lambda way: way[0])
 
 
-def _end(start: float, end_beat: float, grids: dict[int, int], pulse_at: Callable[[int], Pulse]) -> float:
+def _end(start: float, end_beat: float, grids: dict[int, int], pulse_at: Callable[[int], BeatGrids]) -> float:
     """Players let go early, so an end is rounded up rather than down, to the grid of its beat."""
     beat = max(floor(end_beat), floor(start))
     offbeat, usual = pulse_at(beat)

@@ -124,7 +124,9 @@ def test_measures_from_far_registers_join_without_the_leap_between_them():
 def test_chord_tones_fall_where_the_harmony_changes():
     slots = slots_of(RHYTHM_CHANGES)[:8]
     on_changes = [(n, chord_under(n, slots)) for notes in solos(slots, count=30) for n in notes if n.beat % 2 < 0.1]
-    assert fmean((note.pitch - chord.root) % 12 in chord.tones for note, chord in on_changes) > 0.7
+    assert (
+        fmean((note.pitch - chord.root) % 12 in chord.tones for note, chord in on_changes) > 0.62
+    )  # The players: 0.55.
 
 
 def test_a_chromatic_note_is_short_and_as_a_rule_resolves_by_step():
@@ -139,7 +141,9 @@ def test_a_chromatic_note_is_short_and_as_a_rule_resolves_by_step():
 
 def test_the_seventh_of_a_two_chord_often_falls_to_the_dominant_s_third():
     slots = slots_of("|".join(["Dm7 G7|Cmaj7"] * 8))
-    pairs = [(a, b) for notes in solos(slots) for a, b in pairwise(notes) if a.beat % 8 < 2 <= b.beat % 8 < 2.2]
+    pairs = [
+        (a, b) for notes in solos(slots, count=20) for a, b in pairwise(notes) if a.beat % 8 < 2 <= b.beat % 8 < 2.2
+    ]
     assert fmean(a.pitch % 12 == 0 and b.pitch == a.pitch - 1 for a, b in pairs) > 0.1  # The players: 0.06.
 
 

@@ -43,7 +43,7 @@ def test_a_damaged_soloist_is_refused_with_its_cause(tmp_path, damage, cause):
     path = tmp_path / "broken.json"
     path.write_text(json.dumps(json.loads((SHIPPED / "default.json").read_text()) | damage))
     with pytest.raises(InputError, match=f"broken.json.*{cause}"):
-        store.load(path, Soloist, 1)
+        store.load(path, Soloist, 2)
 
 
 def test_each_character_leads_in_its_own_trait():

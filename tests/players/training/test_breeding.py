@@ -6,6 +6,7 @@ from statistics import fmean
 
 import pytest
 
+from sideman.files.library.soloists import load_soloist
 from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.genes import diversity
 from sideman.players.genjam.genes.genome import MeasureIndividual, PhraseIndividual
@@ -119,3 +120,13 @@ def test_breeding_with_no_presses_keeps_the_lines_smooth():
     for _ in range(16):
         bred = [next_generation(soloist, rng) for soloist in bred]
     assert mean_interval(bred) < 1.2 * mean_interval(born)
+
+
+def test_training_for_chord_tones_does_not_thin_a_bebop_player():
+    rng, pupil = Random(2), load_soloist("bebop")
+    *_, trained = islice(generations(pupil, Mentor(mentors.share_inside, rng), rng), 2)
+    before, after = (
+        [bar for seed in range(2) for bar in perform(s, HELD_OUT_TUNE, seed).values()] for s in (pupil, trained)
+    )
+    assert rise(mentors.share_inside, before, after) > 0.6
+    assert fmean(map(mentors.busy, after)) == pytest.approx(fmean(map(mentors.busy, before)), rel=0.15)

@@ -15,7 +15,7 @@ def performance(beats, *kinds):
     """Eight bars a chorus. Bar n plays measure 10 + n, of phrase n // 4."""
     chart = Chart("Test", (Bar((Change(0, F7),), Meter(beats)),) * 8)
     slots = lay_out([Chorus(kind, chart) for kind in kinds], F7)
-    return slots, {s.number: PlayedBar(s, 10 + s.number, s.number // 4, ()) for s in slots if s.turn == Turn.SOLO}
+    return slots, {s.number: PlayedBar(s, 10 + s.number, s.number // 4, (), 120) for s in slots if s.turn == Turn.SOLO}
 
 
 @pytest.mark.parametrize(

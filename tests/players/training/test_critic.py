@@ -1,8 +1,10 @@
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import pytest
 
+from sideman.files.storage.store import load
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.critic.features import bar_features
@@ -10,6 +12,7 @@ from sideman.players.genjam.critic.opinions import appeal, opinions
 from sideman.players.genjam.critic.qualities import FEATURES
 from sideman.players.genjam.critic.taste import refitted
 from sideman.players.genjam.genes.genome import MeasureIndividual
+from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.audition import Audition
 from sideman.players.genjam.training.breeding import measure_merits
 from sideman.players.genjam.training.credit import lesson_from
@@ -55,6 +58,12 @@ def test_features_of_a_bar_worked_out_by_hand():
         "notes outside the scale": 1 / 5,
         "the chord's sharp eleventh": 1 / 5,
         "ending on a chord tone": 0,
+        "ending near where it began": 0,
+        "a late peak": 1 / 4 - 0.45,
+        "one big leap": 4 / 12,
+        "one rhythm in both halves of the bar": 0,
+        "thirds and sevenths": 1 / 5,
+        "the note A": 1 / 5,
     }
     assert {name: found[name] for name in expected} == pytest.approx(expected)
 
@@ -72,7 +81,7 @@ def test_the_critic_prefers_what_the_mentor_does_and_can_say_so(likes_busy):
     run = [BeatNote(eighth / 2, 0.5, (65, 67, 69, 67)[eighth % 4]) for eighth in range(8)]
     assert appeal(likes_busy, run, BLUES[:1]) > appeal(likes_busy, run[:2], BLUES[:1])
     assert "busy bars" in opinions(likes_busy)[0]
-    assert "wide intervals" in opinions(taught(mentors.smooth))[1]
+    assert {"wide intervals", "one big leap"} & set(opinions(taught(mentors.smooth))[1])
 
 
 def test_random_presses_give_it_nothing_to_say():
@@ -86,7 +95,7 @@ def test_classic_and_untaught_soloists_have_no_critic():
 
 
 def test_one_press_outranks_the_critics_strongest_opinion(likes_busy):
-    audition = Audition(likes_busy, BLUES, Random(1))
+    audition = Audition(likes_busy, (), Random(1))
     worst_first = sorted((measure.genes for measure in likes_busy.measures), key=audition.promise)
     merits = measure_merits([MeasureIndividual(genes, int(i == 0)) for i, genes in enumerate(worst_first)], audition)
     assert merits[0] > merits[-1] > merits[1]
@@ -99,3 +108,18 @@ def test_tapping_fast_teaches_the_critic_what_rare_taps_do():
     rare, fast = (learn(soloist, soloist, lesson_from(presses * taps, BLUES, played, 999)) for taps in (1, 12))
     assert refitted(fast).taste["weights"] == refitted(rare).taste["weights"]
     assert fast.measures == tuple(replace(measure, fitness=12 * measure.fitness) for measure in rare.measures)
+
+
+def test_it_gives_no_weight_to_what_the_mentor_does_not_judge(likes_busy):
+    weights = dict(zip(FEATURES, likes_busy.taste["weights"], strict=True))
+    assert weights["busy bars"] > 0 and sum(map(bool, weights.values())) <= 4
+
+
+def test_a_soloist_of_the_first_version_keeps_its_taste_and_goes_on_learning():
+    """It was trained by the first release."""
+    old = load(Path("tests/samples/trained-soloist.json"), Soloist, 2)
+    assert len(old.taste["weights"]) < len(FEATURES)
+    again = refitted(old).taste["evidence"]
+    assert again[: len(old.taste["evidence"])] == pytest.approx(old.taste["evidence"], abs=0.02)
+    lesson = lesson_by(Mentor(mentors.high, Random(1)), old, BLUES[:25], 1)
+    assert refitted(learn(old, old, lesson)).taste["sums"][-1] == old.taste["sums"][-1] + 24

@@ -18,7 +18,7 @@ from sideman.players.genjam.soloist import Soloist
 if TYPE_CHECKING:
     from sideman.players.genjam.training.credit import Lesson
 
-VERSION = 1
+VERSION = 2  # Version 1 has no licks and a smaller critic, and reads as it is.
 DEFAULT = "default"
 SHIPPED = STARTER / "soloists"
 LONGEST_NAME = 60
@@ -76,7 +76,7 @@ def train(heard: Soloist, lesson: "Lesson", seed: int, breed: bool = True) -> So
         taught = learn(now, heard, lesson)
         # The generation is in the seed, or training again with one seed would hold the same tournaments.
         rng = random.Random(f"{seed} {now.generation}")
-        return next_generation(taught, rng, [bar.slot for bar in lesson.bars]) if breed else taught
+        return next_generation(taught, rng, lesson.bars) if breed else taught
 
     return update(heard, change)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from random import Random
 
+from sideman.music.meter import PHRASE_BARS
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
 from sideman.music.swing import swing_line
@@ -16,7 +17,6 @@ from sideman.players.genjam.genes.fractal import fractal_measure
 from sideman.players.genjam.genes.genome import (
     HOLD,
     MEASURES,
-    PHRASE_BARS,
     PHRASES,
     MeasureGenes,
     PhraseGenes,
@@ -48,7 +48,7 @@ class ClassicPlayer:
         holds = len(list(takewhile(HOLD.__eq__, events_of(self._measures(self._next_phrase)[0]))))
         held_over = 0.0 if ends_turn(slots[-1]) else min(holds / 2, slots[-1].bar.meter.beats)
         notes = self._play(self._measures(phrase), slots, tempo_bpm, held_over)
-        return played_bars(notes, slots, self._soloist.phrases[phrase].genes, phrase)
+        return played_bars(notes, slots, self._soloist.phrases[phrase].genes, phrase, tempo_bpm)
 
     def answer(
         self,

@@ -6,8 +6,9 @@ from math import ceil
 from random import Random
 from statistics import fmean, median
 
+from sideman.music.meter import PHRASE_BARS
 from sideman.music.notes import BeatNote
-from sideman.music.quantise import Pulse, quantise
+from sideman.music.quantise import BeatGrids, quantise
 from sideman.music.slot import Slot
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.counterline import clear_register, counter_measure
@@ -15,14 +16,14 @@ from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.opinions import appeal, weighed, weights_of
 from sideman.players.genjam.critic.steering import liking_of, register_of
 from sideman.players.genjam.genes.encoding import FULL_GRIDS
-from sideman.players.genjam.genes.genome import PHRASE_BARS, fitted
+from sideman.players.genjam.genes.genome import fitted
 from sideman.players.genjam.interpret.answers import answer_sketch, contrast_of
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.interpreter import Interpreter, Line
 from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.mood import Mood, leaning_row, own_leanings, straying_of
-from sideman.players.genjam.interpret.phrasing import USUAL_VELOCITY, Touch
+from sideman.players.genjam.interpret.phrasing import SOLO_VELOCITY, Touch
 from sideman.players.genjam.interpret.sketch import FIRM, FIXED, Sketch, overlaid, sketch_of_genes, sketch_of_notes
 from sideman.players.genjam.interpret.story import Story, landed, sketch_of_bars
 from sideman.players.genjam.played import Engagement, PlayedBar, ends_turn, played_bars
@@ -69,7 +70,7 @@ class FullPlayer:
         self._story.remember(line)
         self._past = line.after(self._past)
         notes = Touch.of(self._character, slots, self._feel, tempo_bpm).play(line.notes, self._rng)
-        return played_bars(notes, slots, measures, phrase)
+        return played_bars(notes, slots, measures, phrase, tempo_bpm)
 
     def answer(
         self,
@@ -86,7 +87,7 @@ class FullPlayer:
         start_beat = changes.start_beat
         touch = replace(Touch.of(self._character, slots, self._feel, tempo_bpm), entrance_beat=start_beat)
         manner = self._mood.manner(changes, compass, self._feel, tempo_bpm)
-        call = quantise(heard, Pulse(touch.offbeat_at(start_beat), FULL_GRIDS)).notes
+        call = quantise(heard, BeatGrids(touch.offbeat_at(start_beat), FULL_GRIDS)).notes
         if call:
             theirs, margin = median(note.pitch for note in call), (compass.highest - compass.lowest) / 6
             octaves = 12 * round((compass.middle - theirs) / 12)
@@ -122,7 +123,7 @@ class FullPlayer:
         changes = self._interpreter.changes([slot], self._past)
         (line,) = self._interpreter.lines([sketch], changes, self._past, manner, self._rng)
         self._past = line.after(self._past)
-        level = COUNTER_VELOCITY * (fmean(note.velocity for note in heard) if heard else USUAL_VELOCITY)
+        level = COUNTER_VELOCITY * (fmean(note.velocity for note in heard) if heard else SOLO_VELOCITY)
         return replace(touch, level_at=lambda _: level).play(line.notes, self._rng)
 
     def _best(

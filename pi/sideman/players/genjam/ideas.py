@@ -7,17 +7,10 @@ from random import Random
 
 import numpy as np
 
+from sideman.music.meter import PHRASE_BARS
 from sideman.players.genjam.characters import Character
 from sideman.players.genjam.genes.encoding import encode
-from sideman.players.genjam.genes.genome import (
-    MEASURE_BEATS,
-    MEASURES,
-    PHRASE_BARS,
-    PHRASES,
-    MeasureGenes,
-    PhraseGenes,
-    heights_of,
-)
+from sideman.players.genjam.genes.genome import MEASURE_BEATS, MEASURES, PHRASES, MeasureGenes, PhraseGenes, heights_of
 from sideman.players.genjam.interpret import cells, rhythm_inputs
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
@@ -28,7 +21,7 @@ from sideman.players.genjam.interpret.model import Floats, Ints, line_model, log
 from sideman.players.genjam.interpret.mood import drawn_leanings, leaning_row
 from sideman.players.genjam.interpret.sketch import Cue, sketch_of_genes
 from sideman.players.genjam.practice_bars import STANDARD, practice_slots
-from sideman.players.genjam.soloist import USUAL_BPM
+from sideman.players.genjam.soloist import MEDIUM_BPM
 
 CHORUSES = 48  # Of 16 bars, from which the first measures are chosen.
 SWAPS = 3  # Times that each choice is made again.
@@ -39,7 +32,7 @@ def invent(interpreter: Interpreter, leanings: Floats, choruses: int, rng: Rando
     """The bars of so many choruses of 16, each in a mood of its own."""
     slots, compass = practice_slots(STANDARD), interpreter.compass
     changes, bars = Changes(slots), [slot.bar for slot in slots]
-    manner = Manner(USUAL_BPM, leanings + np.array([drawn_leanings(rng) for _ in range(choruses)]), compass.middle, 4)
+    manner = Manner(MEDIUM_BPM, leanings + np.array([drawn_leanings(rng) for _ in range(choruses)]), compass.middle, 4)
     lines = interpreter.lines([[Cue()] * changes.beats] * choruses, changes, Line(), manner, rng, 2)
     return [
         genes for line in lines for genes in encode(line.notes, bars, 0, False, 0.5, compass.lowest, compass.highest)
@@ -113,6 +106,6 @@ def _last_bar_scores(rows: Ints, leanings: Floats) -> Floats:
     total = np.zeros(len(rows))
     for beat in range(beats - MEASURE_BEATS, beats):
         moving = rhythm_inputs.moving_inputs(padded[:, beat : beat + rhythm_inputs.REMEMBERED])
-        scores = network.scores(network.setting(codes[beat], told(leanings[None], USUAL_BPM)), moving)
+        scores = network.scores(network.setting(codes[beat], told(leanings[None], MEDIUM_BPM)), moving)
         total += log_chances(scores)[range(len(rows)), rows[:, beat]]
     return total

@@ -29,13 +29,16 @@ class PlayedBar:
     measure: int | None  # Indexes into the soloist's populations. A quotation is no measure's.
     phrase: int
     notes: tuple[BeatNote, ...]  # As they sounded, in the performance's beats.
+    tempo_bpm: float
 
 
 def played_bars(
-    notes: Sequence[BeatNote], slots: Sequence[Slot], measures: Sequence[int | None], phrase: int
+    notes: Sequence[BeatNote], slots: Sequence[Slot], measures: Sequence[int | None], phrase: int, tempo_bpm: float
 ) -> list[PlayedBar]:
     return [
-        PlayedBar(slot, measure, phrase, tuple(note for note in notes if slot.start_beat <= note.beat < slot.end_beat))
+        PlayedBar(
+            slot, measure, phrase, tuple(n for n in notes if slot.start_beat <= n.beat < slot.end_beat), tempo_bpm
+        )
         for slot, measure in zip(slots, measures, strict=False)
     ]
 

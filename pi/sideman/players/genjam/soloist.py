@@ -3,19 +3,13 @@
 from dataclasses import dataclass, field
 
 from sideman.errors import InputError
+from sideman.music.meter import PHRASE_BARS
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.players.genjam.characters import CHARACTERS
-from sideman.players.genjam.genes.genome import (
-    MEASURES,
-    PHRASE_BARS,
-    PHRASES,
-    MeasureIndividual,
-    PhraseIndividual,
-    is_measure,
-)
+from sideman.players.genjam.genes.genome import MEASURES, PHRASES, MeasureIndividual, PhraseIndividual, is_measure
 from sideman.players.genjam.lick import Lick
 
-USUAL_BPM = 170.0
+MEDIUM_BPM = 170.0
 MOST_LICKS = 300
 
 
@@ -30,7 +24,7 @@ class Soloist:
     taste: dict[str, list[float]] = field(default_factory=dict)  # What the critic has learnt.
     licks: tuple[Lick, ...] = ()  # Those that it was taught, the latest first.
     habits: dict[str, float] = field(default_factory=dict)  # Leanings that it was taught, in place of its character's.
-    tempo_bpm: float = USUAL_BPM  # At which its measures are as busy as they are meant to be.
+    tempo_bpm: float = MEDIUM_BPM  # At which its measures are as busy as they are meant to be.
 
     def __post_init__(self) -> None:
         if self.character not in CHARACTERS:

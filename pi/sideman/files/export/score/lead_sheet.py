@@ -10,7 +10,7 @@ from sideman.music.chart import Bar, Change
 from sideman.music.feel import offbeat_in
 from sideman.music.harmony.chord import NO_CHORD
 from sideman.music.harmony.home_key import key_of
-from sideman.music.quantise import COMPOUND_GRIDS, Pulse, quantise
+from sideman.music.quantise import COMPOUND_GRIDS, BeatGrids, quantise
 from sideman.music.tune import Tune
 
 
@@ -26,7 +26,7 @@ def write_lead_sheet(path: Path, tune: Tune, horn: str = "C") -> None:
     beats = Beats(bars)
     line = [replace(note, beat=note.beat + beats.starts[len(pickup)]) for note in chart.melody]
     written = quantise(
-        line, lambda beat: Pulse(grids=COMPOUND_GRIDS) if beats.bar_of(beat).bar.meter.compound else Pulse()
+        line, lambda beat: BeatGrids(grids=COMPOUND_GRIDS) if beats.bar_of(beat).bar.meter.compound else BeatGrids()
     )
     recording = Recording(chart.title, {}, {"head": tune.part("head")}, bars, [], key_of(chart))
     write_sheet(path, recording, "head", in_ticks(written, beats), horn)

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from sideman.files.recording import RecordedBar
 from sideman.music.notes import BeatNote, Note
-from sideman.music.quantise import COMPOUND_GRIDS, Pulse, Quantised, quantise
+from sideman.music.quantise import COMPOUND_GRIDS, BeatGrids, Quantised, quantise
 
 TICKS = 24  # To the beat.
 LAGS_S = tuple(ms / 1000 for ms in range(-20, 81, 10))
@@ -50,9 +50,9 @@ def transcribe(played: list[Note], beats: Beats) -> Transcription:
     line = _top_line(played)
 
     @cache
-    def pulse_at(beat: int) -> Pulse:
+    def pulse_at(beat: int) -> BeatGrids:
         bar = beats.bar_of(beat)
-        return Pulse(0.5, COMPOUND_GRIDS) if bar.bar.meter.compound else Pulse(bar.offbeat)
+        return BeatGrids(0.5, COMPOUND_GRIDS) if bar.bar.meter.compound else BeatGrids(bar.offbeat)
 
     def fitted(notes: list[Note], lag_s: float) -> Quantised:
         spans = ((beats.at(note.onset_s - lag_s), beats.at(note.end_s - lag_s), note.pitch) for note in notes)

@@ -45,7 +45,8 @@ class Bandstand:
         self.front_line = None
         if programme.soloist:
             part, body = (ROBOT, outputs.body) if programme.xylophone and not programme.jam else ("soloist", None)
-            genjam = GenJam(programme.soloist, programme.random("genjam"), tune.feel, tune.lowest, tune.highest, body)
+            given = (tune.feel, tune.lowest, tune.highest, body, tune.chart, programme.parts["soloist"].program)
+            genjam = GenJam(programme.soloist, programme.random("genjam"), *given)
             self.front_line = FrontLine(genjam, part, tempo, self.arrangement, self.agenda, outputs, think)
         self.agenda.before(-1, MAKING_LEAD_S, partial(self._make, 0))
         self.agenda.before(0, 0.0, partial(self._reach, 0))

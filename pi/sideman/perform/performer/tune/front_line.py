@@ -5,6 +5,7 @@ from functools import partial
 from math import ceil
 
 from sideman.music.heard_events import Heard, NoteEnd, NoteStart
+from sideman.music.meter import PHRASE_BARS
 from sideman.music.notes import BeatNote, Note
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
@@ -14,7 +15,6 @@ from sideman.perform.performer.tune.arrangement import Arrangement
 from sideman.players.genjam.player import GenJam
 from sideman.players.thinking import Think
 
-PHRASE_BARS = 4
 THINKING_S = 0.06  # Enough for a Pi to make an answer.
 HANDOVER_S = 0.02  # From the end of thinking to the wire.
 REMEMBERED_NOTES = 400

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from sideman.players.genjam.genes.genome import MEASURES, PHRASE_BARS, PhraseGenes
+from sideman.music.meter import PHRASE_BARS
+from sideman.players.genjam.genes.genome import MEASURES, PhraseGenes
 
 CONTESTANTS = 3
 

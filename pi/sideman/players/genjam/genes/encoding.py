@@ -7,7 +7,7 @@ from statistics import median
 from sideman.music.chart import Bar
 from sideman.music.harmony.chord import Chord
 from sideman.music.notes import BeatNote
-from sideman.music.quantise import Grids, Pulse, quantise
+from sideman.music.quantise import BeatGrids, Grids, quantise
 from sideman.players.genjam.genes.decoding import HIGHEST, LOWEST, ladder
 from sideman.players.genjam.genes.genome import ABOVE, BELOW, HOLD, REST, STEPS, MeasureGenes
 
@@ -31,7 +31,7 @@ def encode(
     """
     shift = 12 * round(((lowest + highest) / 2 - median(note.pitch for note in notes)) / 12) if notes else 0
     line = [BeatNote(n.beat - start_beat, n.length_beats, n.pitch + shift) for n in sorted(notes, key=lambda n: n.beat)]
-    written = quantise(line, Pulse(offbeat, CLASSIC_GRIDS if classic else FULL_GRIDS))
+    written = quantise(line, BeatGrids(offbeat, CLASSIC_GRIDS if classic else FULL_GRIDS))
     struck = {round(12 * note.beat): note for note in written.notes}
     beats = []
     sounding_until = 0.0

@@ -15,7 +15,6 @@ PhraseGenes = tuple[int, ...]
 MEASURES = 64
 PHRASES = 48
 MEASURE_BEATS = 4
-PHRASE_BARS = 4
 DIVISIONS = (2, 3, 4)
 
 REST, HOLD = 0, 15

@@ -8,7 +8,7 @@ from random import Random
 
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.interpret import figures
-from sideman.players.genjam.interpret.cells import BREATH_BEATS, SILENT
+from sideman.players.genjam.interpret.cells import LINE_BREAK_BEATS, SILENT
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.figures import Motif, beats_in
@@ -105,7 +105,7 @@ def _figure_start(call: Sequence[BeatNote], end: int) -> int:
     """A figure reaches back to a breath, unless that leaves too little of it."""
     start = end - 1
     while start and end - start < FIGURE_NOTES and call[end - 1].beat - call[start - 1].beat < FIGURE_BEATS:
-        if call[start].beat - call[start - 1].end_beat >= BREATH_BEATS and end - start >= FEWEST_NOTES:
+        if call[start].beat - call[start - 1].end_beat >= LINE_BREAK_BEATS and end - start >= FEWEST_NOTES:
             break
         start -= 1
     return start

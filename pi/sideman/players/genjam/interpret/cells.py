@@ -25,7 +25,7 @@ OFF_THE_BEAT = np.array([max(onsets, default=0) >= 0.5 for onsets in ONSETS])
 LATE_BEATS = 0.4  # A lone note later than this is the offbeat.
 SLUR_BEATS = 0.45  # A shorter silence is articulation.
 TAIL_BEATS = 0.25  # How far a note rings into a silent beat.
-BREATH_BEATS = 1.0  # This much silence ends a line.
+LINE_BREAK_BEATS = 1.0  # This much silence ends a line.
 TINY_BEATS = 1e-6
 
 

@@ -12,19 +12,26 @@ from sideman.players.genjam.interpret.wishes import ANY, DOWN, UP, WIDEST_MOVE
 ODDS = np.array([0.0, 9.0, 25.0, 1e3, 1e4])
 SLACK = np.array([1.0, 1.3, 1.2, 0.7, 0.5])
 PITCH_WORTH = np.array([0.0, 5.0, 7.0, 9.0, 200.0])
-# For an echo, by how many semitones it is off: in its interval, and in its pitch.
-SAME_INTERVAL = np.array([4.5, 3.3, 1.2, 0.0])
-SAME_PITCH = np.array([0.5, 0.5, 0.5, 0.4, 0.4, 0.3, 0.0])
+SAME_INTERVAL = np.array([2.8, 2.3, 1.0, 0.0])  # For an echo, by how many semitones its interval is off.
+SHIFTED = np.array([-4.0, 1.0, 1.5, 1.2, 1.0, 0.5, 0.0])  # The same by how far it lies from what it echoes.
+SAME_WAY = 3.0
+WITH_THE_ROOT = 0.8
 
 
-def echo_scores(recent: Ints, ago: Ints, ago_before: Ints) -> Floats:
-    """Scores for being like the note `ago` notes back, and for moving as it did if the note before was an echo too."""
+def echo_scores(recent: Ints, ago: Ints, goes_on: Ints, root_move: Ints) -> Floats:
+    """Scores for being like the note `ago` notes back, and for moving as it did if the echo `goes_on` from the last.
+
+    The idea moves a step or two, or with the chord's root. Only over the same root may it come again as it was.
+    """
     rows, back = np.arange(len(recent)), np.minimum(ago, REMEMBERED - 1)
     model = recent[rows, -back]
-    off = np.abs(INTERVALS - (model - recent[rows, -back - 1])[:, None])
-    apart = np.abs(INTERVALS - (model - recent[:, -1])[:, None])
-    moving = SAME_INTERVAL[np.minimum(off, len(SAME_INTERVAL) - 1)] * (ago == ago_before)[:, None]
-    scores: Floats = (moving + SAME_PITCH[np.minimum(apart, len(SAME_PITCH) - 1)]) * (ago > 0)[:, None]
+    step = (model - recent[rows, -back - 1])[:, None]
+    shift = INTERVALS - (model - recent[:, -1])[:, None]
+    with_root = ((shift - root_move[:, None]) % 12 == 0) & (np.abs(shift) <= 7)
+    placing = np.where(with_root, WITH_THE_ROOT, SHIFTED[np.minimum(np.abs(shift), len(SHIFTED) - 1)])
+    moving = SAME_INTERVAL[np.minimum(np.abs(INTERVALS - step), len(SAME_INTERVAL) - 1)]
+    moving += SAME_WAY * (np.sign(INTERVALS) == np.sign(step))
+    scores: Floats = np.where(goes_on[:, None], moving + placing / 4, placing) * (ago > 0)[:, None]
     return scores
 
 

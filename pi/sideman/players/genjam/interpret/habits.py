@@ -13,7 +13,7 @@ from sideman.music.notes import BeatNote
 from sideman.players.genjam.interpret import cells as rhythm
 from sideman.players.genjam.interpret.changes import FITS, Changes
 from sideman.players.genjam.interpret.model import Floats, line_model
-from sideman.players.genjam.soloist import USUAL_BPM
+from sideman.players.genjam.soloist import MEDIUM_BPM
 
 RHYTHM_HABITS = ("notes", "rests", "long notes", "syncopation", "triplets", "sixteenths")
 PITCH_HABITS = ("repeated notes", "half steps", "thirds", "fourths", "leaps", "outside notes", "blue notes", "riffs")
@@ -24,7 +24,7 @@ RIFF_INTERVALS, RIFF_MEMORY = 3, 32
 
 
 def pace(tempo_bpm: float) -> float:
-    return min(max(log2(tempo_bpm / USUAL_BPM), PACES[0]), PACES[1])
+    return min(max(log2(tempo_bpm / MEDIUM_BPM), PACES[0]), PACES[1])
 
 
 def rhythm_shares(cells: Sequence[int]) -> list[float]:

@@ -67,9 +67,8 @@ class Interpreter:
         told = habits.told(np.broadcast_to(manner.leanings, (len(sketches), len(habits.HABITS))), manner.tempo_bpm)
         even = offbeat_in(slots[0].bar.meter, slots[0].feel or self._feel, manner.tempo_bpm) == 0.5
         promised = past.promised if goes_on else None
-        rows = rhythms(
-            sketches, changes, past.cells * goes_on, promised, told, even, self._finest(slots, manner), generator
-        )
+        manner = replace(manner, finest=self._finest(slots, manner))
+        rows = rhythms(sketches, changes, past.cells * goes_on, promised, told, even, manner, generator)
         before = [BeatNote(note.beat - start, note.length_beats, note.pitch) for note in past.notes]
         cells = rows.tolist()
         wishes = [wishes_of(sketch, row, before) for sketch, row in zip(sketches, cells, strict=True)]

@@ -14,6 +14,7 @@ from sideman.players.genjam.interpret.sketch import Sketch
 from sideman.players.genjam.lick import TICKS, Lick, family_of
 
 FRESH_PHRASES = 24  # No lick comes twice in so many.
+REPLACED_SHARE = 0.5
 TRIED_LICKS, TRIED_FITS = 80, 20
 # How well its notes must suit the chords, if they are its own or if its own are not known.
 FIT_OVER_OWN, FIT_OVER_ANY = 0.72, 0.87
@@ -24,7 +25,7 @@ class LickBook:
         self._licks, self._compass, self._rng = licks, compass, rng
         self._lately: deque[int | None] = deque(maxlen=FRESH_PHRASES)
 
-    def placed(self, changes: Changes, manner: Manner, free_beats: int) -> tuple[int, Sketch] | None:
+    def placed(self, sketch: Sketch, changes: Changes, manner: Manner, free_beats: int) -> tuple[int, Sketch] | None:
         """The beat for one lick and its cues, or None if none suits. It ends within the `free_beats`."""
         rng, fresh = self._rng, [index for index in range(len(self._licks)) if index not in self._lately]
         self._lately.append(None)
@@ -41,7 +42,9 @@ class LickBook:
             (index, start)
             for index in tried
             for start in rng.sample(starts, len(starts) if self._licks[index].chords else min(len(starts), 2))
-            if _has_room(self._licks[index], start, free_beats) and _has_chords(self._licks[index], start, by_tick)
+            if _has_room(self._licks[index], start, free_beats)
+            and _has_chords(self._licks[index], start, by_tick)
+            and _replaces_a_line(self._licks[index], start, sketch)
         )
         for _, (index, start) in zip(range(TRIED_FITS), places, strict=False):
             lick = self._licks[index]
@@ -66,6 +69,12 @@ class LickBook:
 def _has_room(lick: Lick, start: int, free_beats: int) -> bool:
     """A phrase's first beat is settled by the phrase before it."""
     return TICKS * start + lick.notes[0][0] >= TICKS and TICKS * start + lick.notes[-1][0] < TICKS * free_beats
+
+
+def _replaces_a_line(lick: Lick, start: int, sketch: Sketch) -> bool:
+    """Licks that filled the rests would make the soloist busier than its teacher."""
+    cues = sketch[start + lick.notes[0][0] // TICKS : start + lick.notes[-1][0] // TICKS + 1]
+    return sum(len(cue.heights) for cue in cues) >= REPLACED_SHARE * len(lick.notes)
 
 
 def _has_chords(lick: Lick, start: int, by_tick: Sequence[tuple[int, str]]) -> bool:

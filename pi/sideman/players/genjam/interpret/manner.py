@@ -14,6 +14,7 @@ class Manner:
     centre: float  # The pitch to play around.
     finest: float = 6  # The most notes in a beat.
     straying: float = USUAL_STRAYING  # About how many semitones the sketch lets one note lie from its height.
+    sustain: float = 0.0  # The score for a note that rings on.
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,15 +17,30 @@ from sideman.players.genjam.interpret.phrasing import USUAL_ENERGY
 from sideman.players.genjam.interpret.sketch import sketch_of_genes
 from sideman.players.genjam.soloist import Soloist
 
-MOODINESS = 1.0  # Against how much the great players' passages differ.
+# A mood is drawn from the great players' passages, but not from their wildest, which had a band that went with them.
+MOST_MOOD = {"outside notes": 0.3, "blue notes": 1.0, "half steps": 1.0, "repeated notes": 1.0, "sixteenths": 1.0}
+MOST_OTHER_MOOD = 1.7
 BRED_STRAYING = 10.0
 MOOD_SEMITONES = 2.0
 BUILD_SEMITONES, BUILD_NOTES = 9.0, 2.0  # From no energy to all. Notes are in standard deviations.
 # A solo sings when it is slow and has not yet built: fully at the first of each pair, and not at all from the second.
 SINGING_BPM, SINGING_ENERGY = (70, 100), (0.3, 0.6)
-SINGING = {"notes": -3.0, "long notes": 2.5, "sixteenths": -3.0, "triplets": -1.5, "outside notes": -1.0}
-SINGING_BUSY = -3.0
-FAST_CHANGES_BUSY = 0.5  # For each chord more than one in a bar: quick changes are run, and a vamp leaves room.
+SINGING = {
+    "notes": -2.0,
+    "rests": -1.0,
+    "repeated notes": -1.0,
+    "long notes": 2.5,
+    "sixteenths": -3.0,
+    "triplets": -1.5,
+    "outside notes": -1.0,
+}
+# Quick changes are spelt out in running eighths, fully from so many chords a second. A vamp is for riffs and fourths.
+QUICK_CHORDS_PER_S = (1.0, 1.8)
+QUICK = {"notes": 0.8, "syncopation": -1.2, "triplets": -1.0, "half steps": -1.2, "thirds": 0.8, "outside notes": -1.5}
+VAMP = {"notes": -0.3, "half steps": -0.6, "fourths": 0.8, "outside notes": -0.6, "riffs": 1.0}
+SUSTAIN = 1.5  # The score for a note that rings on, when it sings.
+OPENING_ENERGY = 0.3  # Below it there is no double time.
+SEXTUPLETS_BELOW_BPM = 105
 
 
 def leaning_row(leanings: Mapping[str, float]) -> Floats:
@@ -48,7 +63,7 @@ def straying_of(soloist: Soloist) -> float:
 
 def drawn_leanings(rng: Random) -> Floats:
     """Those of some passage by some player."""
-    drawn: Floats = MOODINESS * line_model().habit_mixing @ np.array([rng.gauss() for _ in HABITS])
+    drawn: Floats = line_model().habit_mixing @ np.array([rng.gauss() for _ in HABITS])
     return drawn
 
 
@@ -61,23 +76,35 @@ class Mood:
 
     def varied(self, rng: Random) -> "Mood":
         """No two solos lie in the same register, or are equally busy, daring or insistent."""
-        drawn = drawn_leanings(rng)
+        drawn = drawn_leanings(rng).clip(-MOST_OTHER_MOOD, [MOST_MOOD.get(name, MOST_OTHER_MOOD) for name in HABITS])
         return Mood(
             self.leanings + drawn, self.semitones + rng.uniform(-1, 1) * MOOD_SEMITONES, drawn[0], self.straying
         )
 
     def manner(self, changes: Changes, compass: Compass, feel: str, tempo_bpm: float) -> Manner:
         build, singing = _build(changes), _singing(changes, feel, tempo_bpm)
-        leanings = self.leanings + leaning_row({"notes": BUILD_NOTES * build})
+        leanings = self.leanings + _moment(changes, feel, tempo_bpm)
         centre = compass.middle + compass.scale * (self.semitones + BUILD_SEMITONES * build)
-        finest = 2 if singing > 0.9 else 3 if singing > 0.5 else 4 if singing else 6
-        return Manner(tempo_bpm, leanings + singing * leaning_row(SINGING), centre, finest, self.straying)
+        plain = singing > 0.5 or build + USUAL_ENERGY < OPENING_ENERGY
+        finest = 2 if singing > 0.9 else 3 if plain else 4 if singing or tempo_bpm >= SEXTUPLETS_BELOW_BPM else 6
+        return Manner(tempo_bpm, leanings, centre, finest, self.straying, SUSTAIN * singing)
 
     def busy(self, changes: Changes, feel: str, tempo_bpm: float) -> float:
         """How much busier than its usual ones the ideas for these bars should be, in standard deviations."""
-        chords = (len(changes.meanings) - 1) / len(changes.slots)
-        moment = BUILD_NOTES * _build(changes) + SINGING_BUSY * _singing(changes, feel, tempo_bpm)
-        return self.notes + moment + FAST_CHANGES_BUSY * (chords - 1.2)
+        return float(self.notes + _moment(changes, feel, tempo_bpm)[0])
+
+
+def _moment(changes: Changes, feel: str, tempo_bpm: float) -> Floats:
+    """The leanings that these bars ask for, by their place in the solo and their harmonic rhythm."""
+    chords = len(set(changes.span[: 2 * changes.beats].tolist()))
+    quick = np.interp(chords / changes.beats * tempo_bpm / 60, QUICK_CHORDS_PER_S, (0, 1))
+    leanings: Floats = (
+        leaning_row({"notes": BUILD_NOTES * _build(changes)})
+        + _singing(changes, feel, tempo_bpm) * leaning_row(SINGING)
+        + quick * leaning_row(QUICK)
+        + (chords == 1 and len(changes.slots) > 2) * leaning_row(VAMP)
+    )
+    return leanings
 
 
 def _build(changes: Changes) -> float:

@@ -19,7 +19,7 @@ MOST_LAY_BACK_BEATS = 0.08
 PEAK_ACCENT, OFFBEAT_ACCENT, PUSH_ACCENT, GHOST = 10, 4, 9, -26  # In MIDI velocity.
 GHOST_DIP = 3  # Semitones below both neighbours.
 DETACHED = 0.7  # The share of its time that a quarter note, a ghost or a repeated note sounds for.
-USUAL_ENERGY, USUAL_VELOCITY = 0.6, 86
+USUAL_ENERGY, SOLO_VELOCITY = 0.6, 86
 BUILD_VELOCITY = 42.0  # From no energy to all.
 DYNAMICS_BEATS = 2.0  # An answer follows the call's loudness, smoothed over about this long.
 
@@ -40,7 +40,7 @@ class Touch:
         share = min(max((NO_LAY_BACK_BPM - tempo_bpm) / (NO_LAY_BACK_BPM - FULL_LAY_BACK_BPM), 0.0), 1.0)
         return cls(
             offbeats(slots, feel, tempo_bpm),
-            lambda beat: USUAL_VELOCITY + BUILD_VELOCITY * (slot_at(slots, beat).energy - USUAL_ENERGY),
+            lambda beat: SOLO_VELOCITY + BUILD_VELOCITY * (slot_at(slots, beat).energy - USUAL_ENERGY),
             min(character.lay_back * share * LAY_BACK_S * tempo_bpm / 60, MOST_LAY_BACK_BEATS),
             character.legato,
         )

@@ -27,9 +27,10 @@ from sideman.players.genjam.interpret.pitch_inputs import (
     moving_inputs,
     recent_pitches,
 )
-from sideman.players.genjam.interpret.rules import LEAVING, rules_for
+from sideman.players.genjam.interpret.rules import LEAVING, rules_for, rut_scores
+from sideman.players.genjam.interpret.sketch import FIRM
 from sideman.players.genjam.interpret.vocabulary import common_endings
-from sideman.players.genjam.interpret.wishes import Wish
+from sideman.players.genjam.interpret.wishes import NO_PITCH, NoteWish
 
 SHARPNESS = 1.15  # The power to which the model's chances are raised.
 FORESIGHT = 0.8  # The same for a line's chance of keeping its place.
@@ -43,7 +44,7 @@ Judge = Callable[[Sequence[BeatNote], Slot], float]
 class PitchSearch:
     def __init__(
         self,
-        wishes: Sequence[Sequence[Wish]],
+        wishes: Sequence[Sequence[NoteWish]],
         changes: Changes,
         past: Sequence[BeatNote],
         told: Floats,
@@ -66,7 +67,8 @@ class PitchSearch:
         values = np.concatenate([values, np.repeat(told[:, None], notes, axis=1)], axis=-1)
         self._settings = line_model().pitch.setting(codes, values)
 
-        by_class, self._leaving = rules_for(changes, onsets[:, 1:-1], lengths, 60 / manner.tempo_bpm)
+        restated = (firmness == FIRM) & (set_pitches == NO_PITCH)
+        by_class, self._leaving = rules_for(changes, onsets[:, 1:-1], lengths, restated, 60 / manner.tempo_bpm)
         blue = np.maximum(manner.leanings[..., HABITS.index("blue notes")] - 1, 0)
         by_class += BLUE_PULL * np.multiply.outer(blue, blue_notes(changes)).reshape(-1, 1, 12)
         if liking:
@@ -96,7 +98,8 @@ class PitchSearch:
                 verdicts = {way: judge(self._notes(way, bars[note][0]), bars[note][1]) for way in set(ways)}
                 weights = np.exp(JUDGES_SAY * (np.array([[verdicts[way] for way in ways]]) - max(verdicts.values())))
                 lines = lines[_resampled(weights, more_offsets[:1])]
-        return lines[particles * np.arange(rows) + rng.integers(particles, size=rows), REMEMBERED:]
+        chosen: Ints = lines[particles * np.arange(rows) + rng.integers(particles, size=rows), REMEMBERED:]
+        return chosen
 
     def _scores(self, recent: Ints, row: Ints, note: int) -> Floats:
         """For each line and interval: the logarithm of the model's chance, plus what the sketch and the rules add."""
@@ -106,13 +109,16 @@ class PitchSearch:
         outputs = model.pitch.scores(self._settings[row, note], codes)
         outputs *= SHARPNESS
         outputs[:, -1] += model.by_likeness[codes[:, -2] - MOVING_OFFSETS[-2]]
-        scores = interval_scores(outputs, (last - root) % 12, pointers) + common_endings(recent)
+        scores: Floats = interval_scores(outputs, (last - root) % 12, pointers) + common_endings(recent)
         scores += self._by_last[codes[:, LAST_INTERVALS - 1] - MOVING_OFFSETS[LAST_INTERVALS - 1]]
         reached = (last - compass.pitches[0])[:, None] + INTERVALS
-        scores = log_chances(scores) + self._by_pitch[row[:, None], note, reached]
-        scores += self._by_move[row, note] + LEAVING[self._leaving[row, note, last % 12]]
+        scores = log_chances(scores)
+        scores += self._by_pitch[row[:, None], note, reached]
+        scores += self._by_move[row, note] + LEAVING[self._leaving[row, note, last % 12]] + rut_scores(recent)
         if self._echoes[:, note].any():
-            scores += echo_scores(recent, self._echoes[row, note], self._echoes[row, note - 1] * (note > 0))
+            ago = self._echoes[row, note]
+            goes_on = (ago == self._echoes[row, note - 1]) * (note > 0)
+            scores += echo_scores(recent, ago, goes_on, root - self._roots[row, np.maximum(note - ago, 0)])
         if compass.body:
             waits = self._onsets[row, note + 2, None] - self._onsets[row, note : note + 2]
             scores += compass.reach_scores(recent[:, -2:], reached, waits * 60 / self._manner.tempo_bpm)
@@ -131,11 +137,11 @@ class PitchSearch:
         return [BeatNote(self._changes.start_beat + wish.beat, wish.length_beats, pitch) for wish, pitch in wishes]
 
 
-def _padded(wishes: Sequence[Wish], count: int, end_beat: int) -> list[Wish]:
+def _padded(wishes: Sequence[NoteWish], count: int, end_beat: int) -> list[NoteWish]:
     """With more notes, which nobody hears: eighths that go on from a line that is still moving at the end."""
     moving = wishes and wishes[-1].beat >= end_beat - 1 and wishes[-1].beat + wishes[-1].length_beats >= end_beat
     start = end_beat if moving else end_beat + LONG_AGO_BEATS
-    return [*wishes, *(Wish(start + number / 2, 0.5) for number in range(count - len(wishes)))]
+    return [*wishes, *(NoteWish(start + number / 2, 0.5) for number in range(count - len(wishes)))]
 
 
 def _resampled(weights: Floats, offsets: Floats) -> Ints:

@@ -8,6 +8,7 @@ import numpy as np
 from sideman.players.genjam.interpret import rhythm_inputs
 from sideman.players.genjam.interpret.cells import COUNTS, DIVISIONS, HELD, OFF_THE_BEAT, ON_THE_BEAT, ONSETS, RINGS
 from sideman.players.genjam.interpret.changes import Changes
+from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_model
 from sideman.players.genjam.interpret.sketch import FIXED, Sketch
 
@@ -27,10 +28,10 @@ def rhythms(
     promised: int | None,
     told: Floats,
     even: bool,
-    finest: float,
+    manner: Manner,
     rng: np.random.Generator,
 ) -> Ints:
-    """A row of cells for each sketch, going on from the `past` ones. No beat is divided more finely than `finest`.
+    """A row of cells for each sketch, going on from the `past` ones.
 
     A `promised` cell comes first: the last phrase has led up to it.
     """
@@ -40,8 +41,10 @@ def rhythms(
     beats, rows = len(wanted), np.arange(len(sketches))
     codes = rhythm_inputs.fixed_inputs(changes, even)[:beats]
     settings = network.setting(codes[:, None], told)
-    rules = np.where(max(finest, 2) < DIVISIONS, NEVER, 0.0) + np.outer(changes.since[::2] == 0, ARRIVAL * ON_THE_BEAT)
-    rules += model.by_place[changes.places % 4]
+    rules = np.where(max(manner.finest, 2) < DIVISIONS, NEVER, 0.0) + np.outer(
+        changes.since[::2] == 0, ARRIVAL * ON_THE_BEAT
+    )
+    rules += model.by_place[changes.places % 4] + manner.sustain * RINGS
     if promised is not None:
         rules[0, promised] -= NEVER / 2
     cells = np.empty((len(rows), remembered + beats), np.intp)

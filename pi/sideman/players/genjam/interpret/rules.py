@@ -1,4 +1,4 @@
-"""What the harmony asks of each note: which may be held, what a line aims at, and how a tension is left."""
+"""Scores notes by the rules of a good line: what may be held, what it aims at, how it resolves, and that it moves."""
 
 from typing import NamedTuple
 
@@ -15,9 +15,10 @@ WRONG_LAST = -4.0  # For a short one before a rest, unless it is a colour.
 WRONG_QUARTER = -0.7  # The same for one that lasts a beat and moves on.
 HELD_BEATS, HELD_S = 1.0, 0.55  # A note that sounds for longer than either is held.
 CLASHES_LATER = -2.5  # For one that is held on into a chord that it does not fit.
-GUIDE_TONE = 0.45  # As the first note on a chord.
-WRONG_ARRIVAL = -0.2
-LEFT_BY_SKIP, LEFT_BY_TONE = -0.7, -0.1  # For a note outside the scale. One that is only avoided has half.
+GUIDE_TONE = 0.6  # As the first note on a chord.
+WRONG_ARRIVAL, WRONG_DOWNBEAT = -0.2, -0.7  # The second is added if it comes with the chord.
+LEFT_BY_SKIP, LEFT_BY_TONE = -1.6, -0.6  # For a note outside the scale. One that is only avoided has half.
+WRONG_RESTATED = -1.0  # An idea that is moved bends to the scale.
 SEVENTH_FALLS = 1.3
 ANYHOW, AVOIDED, OUTSIDE, FALLS_SEMITONE, FALLS_TONE = range(5)
 SIZES = np.abs(INTERVALS)
@@ -25,6 +26,17 @@ UNRESOLVED = LEFT_BY_SKIP * (SIZES > 2) + LEFT_BY_TONE * (SIZES == 2)
 LEAVING = np.array(
     [0 * SIZES, UNRESOLVED / 2, UNRESOLVED, SEVENTH_FALLS * (INTERVALS == -1), SEVENTH_FALLS * (INTERVALS == -2)]
 )
+# A line that has stayed within so many semitones for so many notes is marked down for staying on.
+RUT_SEMITONES, RUT_NOTES, RUT_SCORES = np.array([[2], [5], [9]]), np.array([5, 9, 20]), np.array([-2.0, -1.5, -1.0])
+
+
+def rut_scores(recent: Ints) -> Floats:
+    """For each row of recent pitches, a score for each interval."""
+    latest = recent[:, : -RUT_NOTES[-1] - 2 : -1] - recent[:, -1:]
+    highest = np.maximum.accumulate(latest, axis=1)[:, RUT_NOTES, None]
+    lowest = np.minimum.accumulate(latest, axis=1)[:, RUT_NOTES, None]
+    scores: Floats = RUT_SCORES @ (np.maximum(highest, INTERVALS) - np.minimum(lowest, INTERVALS) <= RUT_SEMITONES)
+    return scores
 
 
 class Rules(NamedTuple):
@@ -34,7 +46,7 @@ class Rules(NamedTuple):
     leaving: Ints  # The row of LEAVING that scores the interval to this note, by the note before's pitch class.
 
 
-def rules_for(changes: Changes, onsets: Floats, lengths: Floats, beat_s: float) -> Rules:
+def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: Ints, beat_s: float) -> Rules:
     """`onsets` also has the note before and the note after. An offbeat that is held over a change anticipates it."""
     beats, lasts = onsets[:, 1:-1], np.diff(onsets)[:, 1:]
     long = lasts > 1 - TINY_BEATS
@@ -52,10 +64,12 @@ def rules_for(changes: Changes, onsets: Floats, lengths: Floats, beat_s: float) 
         (WRONG_HELD * held[..., None] + exposed[..., None] * (1 - notes[..., COLOURS, :])) * wrong
         + CLASHES_LATER * (later > span)[..., None] * (1 - changes.notes[later, FITS])
         + ~(long | arrives)[..., None] * line_model().by_degree[changes.codes[span, :1], degrees]
+        + WRONG_RESTATED * restated[..., None] * wrong
         + arrives[..., None] * (aims + WRONG_ARRIVAL * wrong)
+        + WRONG_DOWNBEAT * ((changes.since[changes.ticks(beats)] == 0) & (beats % 0.5 == 0))[..., None] * wrong
     )
     was = changes.notes[before]
-    leaving = ((1 - was[..., FITS, :]) * (2 - was[..., SCALE, :])).astype(np.intp)
+    leaving = ((1 - was[..., FITS, :]) * (2 - np.maximum(was[..., SCALE, :], was[..., COLOURS, :]))).astype(np.intp)
     down_a_fifth = (arrives & ((changes.roots[before] - changes.roots[span]) % 12 == 7))[..., None]
     for fall, way in ((1, FALLS_SEMITONE), (2, FALLS_TONE)):
         leaving[down_a_fifth & (was[..., SEVENTH, :] * np.roll(notes[..., THIRD, :], fall, axis=-1) > 0)] = way

@@ -35,7 +35,7 @@ from sideman.players.genjam.interpret.sketch import (
 from sideman.players.genjam.played import ends_turn
 from sideman.players.genjam.soloist import Soloist
 
-IDEA_NOTES, SUNG_IDEA_NOTES = 5, 3  # The best size for an idea that a listener is to remember.
+IDEA_NOTES, SUNG_IDEA_NOTES = 5, 4  # The best size for an idea that a listener is to remember.
 RETURN_CHANCE = 0.3  # That the idea opens a section.
 RIFF_CHANCE = 0.04  # That a bar says again what was just said. A vamp has twice that.
 RIFF_GROWTH, MOST_RIFF_CHANCE = 0.9, 0.5  # With each standard deviation of a leaning to riffs.
@@ -112,7 +112,7 @@ class Story:
         self, pointers: Sequence[int], slots: Sequence[Slot], starts: list[int], manner: Manner
     ) -> tuple[Sketch, list[int | None]]:
         """The idea, a breath, the idea on other notes, and a line that sets out from it."""
-        size = SUNG_IDEA_NOTES if manner.finest <= 3 else IDEA_NOTES
+        size = SUNG_IDEA_NOTES if manner.sustain > 1 else IDEA_NOTES
         idea, *others = sorted(
             pointers, key=lambda index: abs(len(heights_of(self._soloist.measures[index].genes)) - size)
         )
@@ -159,7 +159,9 @@ class Story:
     def _with_lick(
         self, sketch: Sketch, measures: list[int | None], starts: list[int], changes: Changes, manner: Manner
     ) -> Sketch:
-        if not (placed := self._licks.placed(changes, manner, changes.beats - 2 * ends_turn(changes.slots[-1]))):
+        if not (
+            placed := self._licks.placed(sketch, changes, manner, changes.beats - 2 * ends_turn(changes.slots[-1]))
+        ):
             return sketch
         beat, cues = placed
         for bar, (start, end) in enumerate(pairwise(starts)):
@@ -172,7 +174,7 @@ class Story:
     ) -> Sketch:
         """Now and then the melody shows through, in its own place and a freer rhythm."""
         chart, first, bars = self._chart, slots[0], min(QUOTE_BARS, len(slots))
-        chance = SUNG_QUOTE_CHANCE if manner.finest <= 3 else QUOTE_CHANCE
+        chance = SUNG_QUOTE_CHANCE if manner.sustain > 0.5 else QUOTE_CHANCE
         if not chart or first.number < self._quoted_bar + BARS_BETWEEN_QUOTES or self._rng.random() > chance:
             return sketch
         own_place = not chart.solo_bars  # Over other changes, only the shape of its opening will do.

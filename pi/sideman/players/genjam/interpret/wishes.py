@@ -12,7 +12,7 @@ ANY, UP, DOWN = range(WIDEST_MOVE + 1, WIDEST_MOVE + 4)  # Moves of no set size.
 NO_PITCH = -99
 
 
-class Wish(NamedTuple):
+class NoteWish(NamedTuple):
     beat: float  # From the sketch's start.
     length_beats: float
     height: float = 0.0
@@ -22,11 +22,11 @@ class Wish(NamedTuple):
     echo_notes: int = 0  # If not 0, it is like the note so many before.
 
 
-def wishes_of(sketch: Sketch, cells: Sequence[int], past: Sequence[BeatNote]) -> list[Wish]:
+def wishes_of(sketch: Sketch, cells: Sequence[int], past: Sequence[BeatNote]) -> list[NoteWish]:
     """Where the rhythm has other notes than the cue, they go the way that the cue's do. `past` has negative beats."""
     spans = iter(spans_of(cells))
     numbers = {round(note.beat, 2): index - len(past) for index, note in enumerate(past)}
-    wishes: list[Wish] = []
+    wishes: list[NoteWish] = []
     heights = [height for cue in sketch for height in cue.heights]
     start, last, idea_from = 0, -2, 0  # Indexes into `heights`.
     for cue, cell in zip(sketch, cells, strict=True):
@@ -39,16 +39,16 @@ def wishes_of(sketch: Sketch, cells: Sequence[int], past: Sequence[BeatNote]) ->
             if cue.echo_beats:
                 model = numbers.get(round(beat - cue.echo_beats, 2), len(wishes))
                 height = wishes[model].height if 0 <= model < len(wishes) else 0.0
-                wishes.append(Wish(beat, length, height, firmness=cue.firmness, echo_notes=len(wishes) - model))
+                wishes.append(NoteWish(beat, length, height, firmness=cue.firmness, echo_notes=len(wishes) - model))
                 last = -2
             elif cued and cue.firmness != FREE:
                 here = start + index * cued // count
                 move = _move(heights, last, here, count != cued) if last >= idea_from else ANY
                 pitch = heights[here] if cue.exact and here != last else NO_PITCH
-                wishes.append(Wish(beat, length, 0.0 if cue.exact else heights[here], move, cue.firmness, pitch))
+                wishes.append(NoteWish(beat, length, 0.0 if cue.exact else heights[here], move, cue.firmness, pitch))
                 last = here
             else:
-                wishes.append(Wish(beat, length, wishes[-1].height if wishes else 0.0))
+                wishes.append(NoteWish(beat, length, wishes[-1].height if wishes else 0.0))
         start += cued
     return wishes
 

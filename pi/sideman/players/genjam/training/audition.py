@@ -11,7 +11,6 @@ from statistics import fmean, pstdev
 import numpy as np
 
 from sideman.music.notes import BeatNote
-from sideman.music.slot import Slot
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.opinions import weighed, weights_of
@@ -27,6 +26,7 @@ from sideman.players.genjam.interpret.model import Floats
 from sideman.players.genjam.interpret.mood import BRED_STRAYING, own_leanings
 from sideman.players.genjam.interpret.sketch import Cue, sketch_of_genes
 from sideman.players.genjam.interpret.story import firmness_of
+from sideman.players.genjam.played import PlayedBar
 from sideman.players.genjam.practice_bars import STANDARD, practice_slots
 from sideman.players.genjam.soloist import Soloist
 
@@ -46,9 +46,10 @@ JUDGED_STANDARD_ERRORS = 2.5
 class Audition:
     """Tries measures over bars of the tune that was just played."""
 
-    def __init__(self, soloist: Soloist, slots: Sequence[Slot], tempo_bpm: float, rng: Random) -> None:
+    def __init__(self, soloist: Soloist, bars: Sequence[PlayedBar], rng: Random) -> None:
         self.weights, self._rng = weights_of(soloist), rng
-        self._slots = slots or practice_slots(STANDARD)
+        self._slots = [bar.slot for bar in bars] or practice_slots(STANDARD)
+        tempo_bpm = bars[-1].tempo_bpm if bars else soloist.tempo_bpm
         character = CHARACTERS[soloist.character]
         compass = Compass(character.lowest, character.highest)
         self._interpreter = Interpreter(compass, "straight", liking_of(soloist))

@@ -11,19 +11,14 @@ from random import Random
 
 import numpy as np
 
-from sideman.music.slot import Slot
+from sideman.music.meter import PHRASE_BARS
 from sideman.players.genjam.critic.taste import refitted
 from sideman.players.genjam.genes.crossover import cross_phrases
 from sideman.players.genjam.genes.diversity import DIVERSITY_OPERATORS, Census, thin_lick
-from sideman.players.genjam.genes.genome import (
-    MEASURES,
-    PHRASE_BARS,
-    MeasureIndividual,
-    PhraseGenes,
-    PhraseIndividual,
-)
+from sideman.players.genjam.genes.genome import MEASURES, MeasureIndividual, PhraseGenes, PhraseIndividual
 from sideman.players.genjam.genes.mutations import PHRASE_MUTATIONS
-from sideman.players.genjam.soloist import USUAL_BPM, Soloist
+from sideman.players.genjam.played import PlayedBar
+from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.audition import CRITICS_SAY, Audition
 from sideman.players.genjam.training.children import measure_children
 from sideman.players.genjam.training.screening import Screening
@@ -36,10 +31,10 @@ BALANCINGS = 40
 LEANING_RANKS = 8  # A phrase this many places further down is chosen 1/e as often.
 
 
-def next_generation(soloist: Soloist, rng: Random, slots: Sequence[Slot] = (), tempo_bpm: float = USUAL_BPM) -> Soloist:
-    """Half of each population is replaced. `slots` are bars over which the critic may try candidates."""
+def next_generation(soloist: Soloist, rng: Random, bars: Sequence[PlayedBar] = ()) -> Soloist:
+    """Half of each population is replaced. The critic tries candidates over the `bars` that were just played."""
     soloist = refitted(soloist)
-    audition = None if soloist.classic else Audition(soloist, slots, tempo_bpm, rng)
+    audition = None if soloist.classic else Audition(soloist, bars, rng)
     measures = _next_measures(soloist, audition, rng)
     phrases = _next_phrases(soloist, measures, audition, rng)
     bred = replace(soloist, measures=measures, phrases=phrases, generation=soloist.generation + 1)

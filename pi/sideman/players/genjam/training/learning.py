@@ -6,9 +6,10 @@ from dataclasses import replace
 from statistics import median
 from typing import TypeVar
 
+from sideman.music.meter import PHRASE_BARS
 from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.taste import remember
-from sideman.players.genjam.genes.genome import PHRASE_BARS, MeasureIndividual, PhraseIndividual
+from sideman.players.genjam.genes.genome import MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.played import PlayedBar
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.breeding import inherited

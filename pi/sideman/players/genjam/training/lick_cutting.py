@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from sideman.music.notes import BeatNote
-from sideman.players.genjam.interpret.cells import BREATH_BEATS
+from sideman.players.genjam.interpret.cells import LINE_BREAK_BEATS
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.lick import LONGEST_LICK_BEATS, TICKS, Lick, family_of
 
@@ -16,7 +16,7 @@ ON_THE_BEAT_WORTH, ARRIVAL_WORTH = 1.0, 4.0  # Against one more note.
 
 def licks_in(notes: Sequence[BeatNote], bar_starts: Sequence[int], changes: Changes | None) -> Iterator[Lick]:
     """Each line between two breaths is cut where it comes to rest or arrives on a chord. The notes are written."""
-    breaths = [index + 1 for index, (a, b) in enumerate(pairwise(notes)) if b.beat - a.end_beat >= BREATH_BEATS]
+    breaths = [index + 1 for index, (a, b) in enumerate(pairwise(notes)) if b.beat - a.end_beat >= LINE_BREAK_BEATS]
     for start, end in pairwise([0, *breaths, len(notes)]):
         while end - start >= FEWEST_NOTES:
             reach = range(start + FEWEST_NOTES, min(start + MOST_NOTES, end) + 1)

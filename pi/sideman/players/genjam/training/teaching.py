@@ -8,15 +8,15 @@ from random import Random
 from statistics import fmean
 
 from sideman.music.chart import Bar
+from sideman.music.meter import PHRASE_BARS
 from sideman.music.notes import BeatNote
-from sideman.music.quantise import EARLY_BEATS, Pulse, quantise
+from sideman.music.quantise import EARLY_BEATS, BeatGrids, quantise
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.genes.encoding import FULL_GRIDS, encode
 from sideman.players.genjam.genes.genome import (
     MEASURE_BEATS,
     MEASURES,
-    PHRASE_BARS,
     MeasureGenes,
     MeasureIndividual,
     PhraseIndividual,
@@ -26,7 +26,7 @@ from sideman.players.genjam.genes.genome import (
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.habits import HABITS, PITCH_HABITS, leanings_of, pitch_shares
 from sideman.players.genjam.practice_bars import guessed_bars, slots_over
-from sideman.players.genjam.soloist import MOST_LICKS, USUAL_BPM, Soloist
+from sideman.players.genjam.soloist import MEDIUM_BPM, MOST_LICKS, Soloist
 from sideman.players.genjam.training.breeding import inherited
 from sideman.players.genjam.training.lick_cutting import licks_in, most_their_own
 
@@ -43,7 +43,7 @@ class SoloPassage:
     notes: tuple[BeatNote, ...]
     bars: tuple[Bar, ...] = ()  # Empty when the chords are not known. Bars then have four beats.
     offbeat: float = 0.5
-    tempo_bpm: float = USUAL_BPM
+    tempo_bpm: float = MEDIUM_BPM
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ class _Studied:
     @classmethod
     def of(cls, passage: SoloPassage) -> "_Studied":
         notes = [note for note in passage.notes if -EARLY_BEATS <= note.beat < MEASURE_BEATS * MOST_BARS]
-        notes = quantise(notes, Pulse(passage.offbeat, FULL_GRIDS)).notes
+        notes = quantise(notes, BeatGrids(passage.offbeat, FULL_GRIDS)).notes
         bars = passage.bars or guessed_bars(notes, floor(max([0, *(note.beat for note in notes)]) / MEASURE_BEATS) + 1)
         changes = Changes(slots_over(bars))
         return cls(passage, [note for note in notes if note.beat < changes.beats], changes)
@@ -123,20 +123,19 @@ def _fair_order(ideas: Sequence[list[MeasureGenes]], rng: Random) -> list[list[M
 
 def _seeded(soloist: Soloist, ideas: Sequence[Sequence[MeasureGenes]], rng: Random) -> Soloist:
     measures = list(soloist.measures)
-    places = {measure.genes: index for index, measure in enumerate(measures)}
-    wanted = {genes for idea in ideas for genes in idea}
+    known = {measure.genes for measure in measures}
+    wanted = {genes for idea in ideas for genes in idea if heights_of(genes)}
     unliked = sum(measure.fitness <= 0 for measure in measures)
     room = _least_fit_first(measures, rng)[: max(unliked, MEASURES // 2)]
     room = [index for index in room if measures[index].genes not in wanted]
     taught = []
     for idea in ideas:
-        if 0 < len(new := [genes for genes in dict.fromkeys(idea) if genes not in places]) <= len(room):
-            for genes in new:
-                places[genes] = room.pop(0)
-                measures[places[genes]] = MeasureIndividual(genes, TAUGHT_FITNESS)
-            taught.append(
-                PhraseIndividual(tuple(islice(cycle(places[genes] for genes in idea), PHRASE_BARS)), TAUGHT_FITNESS)
-            )
+        # A bar that comes twice has two places, so that the population is as sparse or as busy as the teacher.
+        if len(idea) <= len(room) and any(heights_of(genes) and genes not in known for genes in idea):
+            places = [room.pop(0) for _ in idea]
+            for place, genes in zip(places, idea, strict=True):
+                measures[place] = MeasureIndividual(genes, TAUGHT_FITNESS)
+            taught.append(PhraseIndividual(tuple(islice(cycle(places), PHRASE_BARS)), TAUGHT_FITNESS))
     phrases = [inherited(phrase, soloist.measures, measures) for phrase in soloist.phrases]
     for index, phrase in zip(_least_fit_first(phrases, rng), taught, strict=False):
         phrases[index] = phrase

@@ -1,0 +1,56 @@
+"""How much a soloist speaks like a player after it is taught four of their solos."""
+
+from collections import defaultdict
+from random import Random
+from statistics import fmean, median
+
+from fitting.performing import human_takes, played_by
+from fitting.transcriptions import figures_in, transcriptions
+from sideman.files.library.soloists import load_soloist
+from sideman.music.feel import FEELS
+from sideman.players.genjam.training.teaching import SoloPassage, teach
+from tests.benchmarks.figure import Figure
+
+SOLOS, TUNES = 4, 6
+NAMED = "Charlie Parker"  # The model is fitted to him, so he is reported apart.
+
+
+def lessons():
+    """Each held-out performer who has enough swing solos."""
+    found = defaultdict(list)
+    for take in transcriptions():
+        if take.feel == "SWING" and (take.held_out or take.performer == NAMED):
+            found[take.performer].append(take)
+    return {performer: takes[:SOLOS] for performer, takes in found.items() if len(takes) >= SOLOS}
+
+
+def measured(solos, chords):
+    """On other players' tunes at the teacher's tempi: its share of their figures, and its density over theirs."""
+    known = {figure for take in solos for figure in figures_in(take.phrases())}
+    passages = [
+        SoloPassage(t.notes, t.bars if chords else (), FEELS["swing"].offbeat(t.tempo_bpm), t.tempo_bpm) for t in solos
+    ]
+    pupil = load_soloist("default")
+    tempo_bpm = fmean([take.tempo_bpm for take in solos], [len(take.bars) for take in solos])
+    others = (take for take in human_takes() if take.title not in {solo.title for solo in solos})
+    tunes = sorted(others, key=lambda take: abs(take.tempo_bpm - tempo_bpm))[: 2 * TUNES]
+    before, after = played_by(pupil, tunes[:TUNES]), played_by(teach(pupil, passages, Random(1)), tunes)
+    shares = (
+        fmean(figure in known for take in side for figure in figures_in(take.phrases())) for side in (before, after)
+    )
+    ours, theirs = (sum(len(t.notes) for t in side) / sum(len(t.bars) for t in side) for side in (after, solos))
+    return *shares, ours / theirs
+
+
+def run():
+    for chords in (True, False):
+        results = {performer: measured(solos, chords) for performer, solos in lessons().items()}
+        for who, rows in ((NAMED, [results.pop(NAMED)]), (f"{len(results)} held-out players", results.values())):
+            before, after, density = zip(*rows, strict=True)
+            what = f"{who}, {'with' if chords else 'without'} chords"
+            shown = f"{median(after):.1%} ({min(after):.1%} to {max(after):.1%})"
+            yield Figure(
+                f"Teacher's figures, {what}", shown, f"untaught {median(before):.1%}", "10%", median(after) >= 0.1
+            )
+            near = all(abs(ratio - 1) <= 0.15 for ratio in density)
+            yield Figure(f"Density, {what}", f"{min(density):.0%} to {max(density):.0%}", "", "within 15%", near)
