@@ -142,7 +142,10 @@ def test_a_chromatic_note_is_short_and_as_a_rule_resolves_by_step():
 def test_the_seventh_of_a_two_chord_often_falls_to_the_dominant_s_third():
     slots = slots_of("|".join(["Dm7 G7|Cmaj7"] * 8))
     pairs = [
-        (a, b) for notes in solos(slots, count=20) for a, b in pairwise(notes) if a.beat % 8 < 2 <= b.beat % 8 < 2.2
+        (a, b)
+        for notes in solos(slots, count=20)
+        for a, b in pairwise(notes)
+        if 1 <= a.beat % 8 < 2 <= b.beat % 8 < 2.2
     ]
     assert fmean(a.pitch % 12 == 0 and b.pitch == a.pitch - 1 for a, b in pairs) > 0.1  # The players: 0.06.
 

@@ -48,6 +48,6 @@ def move_scores() -> Floats:
     likeness /= (shares @ likeness)[:, None] + 1e-3
     table = np.zeros((len(ODDS), DOWN + 1 + WIDEST_MOVE, len(INTERVALS)))
     table[:, np.arange(-WIDEST_MOVE, WIDEST_MOVE + 1)] = likeness[:, WIDEST - WIDEST_MOVE : WIDEST_MOVE - WIDEST]
-    table[:, ANY], table[:, UP], table[:, DOWN] = 0, INTERVALS > 0, INTERVALS < 0
+    table[:, ANY], table[:, UP], table[:, DOWN] = 0, (INTERVALS > 0) / 4, (INTERVALS < 0) / 4
     scores: Floats = np.log1p(ODDS[:, None, None] * table)
     return scores

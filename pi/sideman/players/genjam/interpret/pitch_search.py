@@ -32,7 +32,7 @@ from sideman.players.genjam.interpret.sketch import FIRM
 from sideman.players.genjam.interpret.vocabulary import common_endings
 from sideman.players.genjam.interpret.wishes import NO_PITCH, NoteWish
 
-SHARPNESS = 1.15  # The power to which the model's chances are raised.
+SHARPNESS = 1.35  # The power to which the model's chances are raised.
 FORESIGHT = 0.8  # The same for a line's chance of keeping its place.
 ROAMING = 0.3  # The ends of the range turn a line back too, so the model is told that it has strayed this much less.
 BLUE_PULL = 0.5  # For each standard deviation of a leaning to blue notes beyond the first.

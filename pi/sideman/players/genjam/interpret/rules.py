@@ -19,7 +19,7 @@ GUIDE_TONE = 0.6  # As the first note on a chord.
 WRONG_ARRIVAL, WRONG_DOWNBEAT = -0.2, -0.7  # The second is added if it comes with the chord.
 LEFT_BY_SKIP, LEFT_BY_TONE = -1.6, -0.6  # For a note outside the scale. One that is only avoided has half.
 WRONG_RESTATED = -1.0  # An idea that is moved bends to the scale.
-SEVENTH_FALLS = 1.3
+SEVENTH_FALLS = 1.5
 ANYHOW, AVOIDED, OUTSIDE, FALLS_SEMITONE, FALLS_TONE = range(5)
 SIZES = np.abs(INTERVALS)
 UNRESOLVED = LEFT_BY_SKIP * (SIZES > 2) + LEFT_BY_TONE * (SIZES == 2)
@@ -27,7 +27,7 @@ LEAVING = np.array(
     [0 * SIZES, UNRESOLVED / 2, UNRESOLVED, SEVENTH_FALLS * (INTERVALS == -1), SEVENTH_FALLS * (INTERVALS == -2)]
 )
 # A line that has stayed within so many semitones for so many notes is marked down for staying on.
-RUT_SEMITONES, RUT_NOTES, RUT_SCORES = np.array([[2], [5], [9]]), np.array([5, 9, 20]), np.array([-2.0, -1.5, -1.0])
+RUT_SEMITONES, RUT_NOTES, RUT_SCORES = np.array([[2], [5], [9]]), np.array([6, 12, 24]), np.array([-2.0, -1.5, -1.0])
 
 
 def rut_scores(recent: Ints) -> Floats:
