@@ -80,7 +80,7 @@ def costs(soloist, takes):
     fast = [replace(take, tempo_bpm=300) for take in takes if take.tempo_bpm > 220][:24]
     for what, spent_ms in (
         ("a phrase", trading.phrase_costs_ms(trained, fast)),
-        *((f"an answer in {kind}", trading.answer_costs_ms(trained, fast, kind)) for kind in ("fours", "eights")),
+        ("an answer", trading.answer_costs_ms(trained, fast)),
     ):
         usual, worst = np.percentile(spent_ms, (50, 99))
         limit = ALLOWED_MS / SLOWER

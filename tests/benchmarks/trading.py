@@ -1,7 +1,6 @@
 """A soloist's answers to the humans' own fours, with their raw timing, and the time that its thinking takes."""
 
 import time
-from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -20,16 +19,15 @@ def one_step(deadline_s, steps):
     return range(1)
 
 
-def exchanges(soloist, takes, kind="fours", **options):
+def exchanges(soloist, takes, **options):
     """(title, call, answer, CPU seconds), with beats from the start of each turn."""
     for number, take in enumerate(takes):
-        player, slots = GenJam(soloist, Random(number), "swing"), take.laid_out(kind)
-        bars = slots[0].turn_bars
-        for bar in (slot.number for slot in slots[: 1 - 2 * bars] if (slot.turn, slot.turn_bar) == (Turn.CALL, 0)):
-            start, turn = slots[bar].start_beat, slots[bar + bars].start_beat
+        player, slots = GenJam(soloist, Random(number), "swing"), take.laid_out("fours")
+        for bar in (slot.number for slot in slots[:-7] if (slot.turn, slot.turn_bar) == (Turn.CALL, 0)):
+            start, turn = slots[bar].start_beat, slots[bar + 4].start_beat
             heard = [note for note in take.notes if start - 2 <= note.beat < turn - 0.125]
             if len(call := [note for note in heard if note.beat >= start - 0.125]) >= FEWEST_NOTES:
-                began, turns = time.process_time(), (slots[bar : bar + bars], slots[bar + bars : bar + 2 * bars])
+                began, turns = time.process_time(), (slots[bar : bar + 4], slots[bar + 4 : bar + 8])
                 answer = player.answer(heard, *turns, take.tempo_bpm, turn, **options)
                 yield take.title, from_zero(call, start), from_zero(answer, turn), time.process_time() - began
 
@@ -55,12 +53,12 @@ def same_rhythm(first, second, bar):
 
 
 def shared(first, second):
-    a, b = (Counter(set(figures_in([notes], MOTIF_NOTES))) for notes in (first, second))
-    return (a & b).total()
+    a, b = (set(figures_in([notes], MOTIF_NOTES)) for notes in (first, second))
+    return len(a & b)
 
 
-def answer_costs_ms(soloist, takes, kind):
-    return [1000 * spent_s for *_, spent_s in exchanges(soloist, takes, kind, think=one_step)]
+def answer_costs_ms(soloist, takes):
+    return [1000 * spent_s for *_, spent_s in exchanges(soloist, takes, think=one_step)]
 
 
 def phrase_costs_ms(soloist, takes):

@@ -92,6 +92,17 @@ def test_an_opening_that_was_fixed_early_is_continued_with_what_came_later():
     assert fixed + rest != early and abs(rest[0].pitch - fixed[-1].pitch) <= 12
 
 
+def test_a_long_turn_may_be_made_a_stretch_at_a_time():
+    slots, player = slots_of(BLUES, "rest", "eights", "eights")[12:28], player_of(seed=2)
+    parts = [
+        player.answer(CALL, slots[:8], slots[8:], 200, start, until_beat=end)
+        for start, end in pairwise((80, 81, 96, 112))
+    ]
+    notes = [note for note in parts[0] if note.beat < 81] + parts[1] + parts[2]
+    assert parts[0][-1].beat < 84 and parts[1][-1].beat < 96 <= parts[2][0].beat and notes[-1].beat > 104
+    assert all(a.end_beat <= b.beat + 1e-6 for a, b in pairwise(notes))
+
+
 def test_the_critic_chooses_among_answers_when_there_is_time():
     weights = [float(feature == "rising lines") for feature in FEATURES]
     soloist = replace(new_soloist("test", Random(1)), taste={"weights": weights})

@@ -56,7 +56,7 @@ class ClassicPlayer:
         call_slots: Sequence[Slot],
         slots: Sequence[Slot],
         tempo_bpm: float,
-        from_beat: float,
+        wanted_beats: tuple[float, float],
         rng: Random,
         steps: Callable[[int], Iterable[int]],
     ) -> list[BeatNote]:

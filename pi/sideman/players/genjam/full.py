@@ -52,7 +52,7 @@ class FullPlayer:
         self._story = Story(soloist, self._compass, chart, rng)
         self._next_phrase: int | None = None
         self._past = Line()  # Its own playing, or the call that it is answering.
-        self._answered = Line()
+        self._answering, self._answered = -1.0, Line()  # The first beat of the latest answer, and its notes so far.
         self._phrases: list[int] = []  # Those that the latest answer drew on.
 
     def solo(self, slots: Sequence[Slot], tempo_bpm: float, steps: Steps) -> list[PlayedBar]:
@@ -78,7 +78,7 @@ class FullPlayer:
         call_slots: Sequence[Slot],
         slots: Sequence[Slot],
         tempo_bpm: float,
-        from_beat: float,
+        wanted_beats: tuple[float, float],
         rng: Random,
         steps: Steps,
     ) -> list[BeatNote]:
@@ -98,21 +98,34 @@ class FullPlayer:
             touch = touch.like(heard, start_beat - call_slots[0].start_beat)
         busy = contrast_of(call, call_slots[-1].end_beat - call_slots[0].start_beat, rng)
         manner = replace(manner, leanings=manner.leanings + leaning_row({"notes": busy / 2}))
-        revised = self._answered.end_beat == slots[-1].end_beat
-        if not revised:
+        if self._answering != start_beat:
+            self._answering, self._answered = start_beat, Line()
             self._phrases = [self._chooser.next(busy + ANSWER_BUSY) for _ in slots[::PHRASE_BARS]]
         pointers = [index for phrase in self._phrases for index in self._soloist.phrases[phrase].genes]
         own = sketch_of_bars(self._soloist, pointers, slots, tempo_bpm)
-        kept = [replace(note, beat=note.beat - start_beat) for note in self._answered.notes] * revised
-        opening = sketch_of_notes(kept, ceil(from_beat - start_beat) * revised, FIXED, exact=True)
+
+        # It goes on from the bar line at which it stopped, or else plays its opening again up to the wanted beats.
+        (from_beat, until_beat), earlier = wanted_beats, self._answered
+        goes_on = from_beat == earlier.end_beat
+        part = [
+            slot for slot in slots if slot.start_beat < until_beat and not (goes_on and slot.start_beat < from_beat)
+        ]
+        if not part:
+            return []
+        first, last = (round(beat - start_beat) for beat in (part[0].start_beat, part[-1].end_beat))
+        kept = [replace(note, beat=note.beat - start_beat) for note in earlier.notes]
+        opening = sketch_of_notes(
+            kept, ceil(from_beat - start_beat) if earlier.cells and not goes_on else 0, FIXED, exact=True
+        )
 
         def sketched(rng: Random) -> Sketch:
             sketch = answer_sketch(call, own, busy, changes, compass, manner.centre, rng)
-            return overlaid(landed(sketch, slots[-1]), opening, 0)
+            return overlaid(landed(sketch, slots[-1]), opening, 0)[first : last + 1]
 
-        past = Line(tuple(note for note in call if note.beat < start_beat))
-        self._answered = self._best(sketched, changes, past, manner, rng, steps)
-        return touch.play(self._answered.notes, self._rng)
+        past = earlier if goes_on else Line(tuple(note for note in call if note.beat < start_beat))
+        line = self._best(sketched, self._interpreter.changes(part, past), past, manner, rng, steps)
+        self._answered = line.after(earlier if goes_on else Line())
+        return touch.play(line.notes, self._rng)
 
     def counter(self, heard: Sequence[BeatNote], slot: Slot, tempo_bpm: float) -> list[BeatNote]:
         touch = Touch.of(self._character, [slot], self._feel, tempo_bpm)

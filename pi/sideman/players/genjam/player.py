@@ -61,8 +61,12 @@ class GenJam:
         from_beat: float,
         think: Think = unhurried,
         deadline_s: float = inf,
+        until_beat: float = inf,
     ) -> list[BeatNote]:
-        """A whole turn in reply to `heard`. Asked again for the same slots, it keeps what lies before `from_beat`."""
+        """A turn in reply to `heard`. Asked again for the same slots, it keeps what lies before `from_beat`.
+
+        It may stop at the first bar line from `until_beat` on, if it will be asked again for the rest.
+        """
         if self._answered != slots[0].number:
             # One draw however many candidates there is time for, so that a hurried answer changes no later one.
             self._answered, self._seed, self._answer = slots[0].number, self._rng.getrandbits(32), []
@@ -71,7 +75,9 @@ class GenJam:
         kept = [note for note in self._answer if note.beat < from_beat]
         free_from = max(from_beat, kept[-1].end_beat - 1e-6) if kept else from_beat
         steps = partial(think, deadline_s)
-        notes = self._player.answer(heard, call_slots, slots, tempo_bpm, from_beat, Random(self._seed), steps)
+        notes = self._player.answer(
+            heard, call_slots, slots, tempo_bpm, (from_beat, until_beat), Random(self._seed), steps
+        )
         self._answer = kept + [note for note in notes if note.beat >= free_from]
         return self._answer[len(kept) :]
 

@@ -17,6 +17,7 @@ from sideman.players.thinking import Think
 
 THINKING_S = 0.06  # Enough for a Pi to make an answer.
 HANDOVER_S = 0.02  # From the end of thinking to the wire.
+LONGEST_SPELL_BEATS = 20
 REMEMBERED_NOTES = 400
 
 
@@ -71,14 +72,18 @@ class FrontLine:
         last_32nd = 1 / 8 / slot.bar.meter.quarters_per_beat
         notice_s = self._outputs.notice_s(self._part) + THINKING_S
         beat_s = 60 / self._tempo.bpm_at(slot.start_beat)
-        revised_from = slot.start_beat
+        # A long turn is made in halves, since one spell of thinking must not outlast the synth's lead.
+        end_beat, revised_from = slots[-1].end_beat, slot.start_beat
+        half = slots[len(slots) // 2].start_beat if end_beat - slot.start_beat > LONGEST_SPELL_BEATS else end_beat
         if notice_s > last_32nd * beat_s:
-            self._agenda.before(slot.start_beat, notice_s, partial(self._answer, slots, slot.start_beat))
             revised_from += ceil((notice_s + THINKING_S) / beat_s)
-        if revised_from < slots[-1].end_beat:
-            self._agenda.before(slot.start_beat - last_32nd, 0.0, partial(self._answer, slots, revised_from))
+            self._agenda.before(slot.start_beat, notice_s, partial(self._answer, slots, slot.start_beat, revised_from))
+        if revised_from < half:
+            self._agenda.before(slot.start_beat - last_32nd, 0.0, partial(self._answer, slots, revised_from, half))
+        if max(half, revised_from) < end_beat:
+            self._agenda.before(half - 1, notice_s, partial(self._answer, slots, max(half, revised_from), end_beat))
 
-    def _answer(self, slots: list[Slot], from_beat: float, now_s: float) -> None:
+    def _answer(self, slots: list[Slot], from_beat: float, until_beat: float, now_s: float) -> None:
         first = slots[0]
         call = self._arrangement.slots[
             first.number - 1 - self._arrangement.slots[first.number - 1].turn_bar : first.number
@@ -87,7 +92,7 @@ class FrontLine:
         deadline_s = self._tempo.seconds_at(from_beat) - self._outputs.notice_s(self._part) - HANDOVER_S
         deadline_s = min(deadline_s, now_s + THINKING_S)  # The band's notes are waiting too.
         notes = self.genjam.answer(
-            heard, call, slots, self._tempo.bpm_at(from_beat), from_beat, self._think, deadline_s
+            heard, call, slots, self._tempo.bpm_at(from_beat), from_beat, self._think, deadline_s, until_beat
         )
         opening = [note for note in self._line if first.start_beat <= note.beat < from_beat]
         free_from = max((note.end_beat for note in opening), default=from_beat)

@@ -20,7 +20,8 @@ FIGURE_NOTES, FEWEST_NOTES = 7, 4
 FIGURE_BEATS = 5
 LAST_FIGURE_CHANCE = 0.6  # Or else the most striking.
 RECURRENCE_WORTH = 1.0  # Against the surprise of an interval, in nats.
-ENTRANCES = (0, 0, 0, 1, 1, 2)  # Beats.
+ENTRANCES = (0, 0, 0, 0, 0, 1, 1, 2)  # Beats.
+DOWNBEAT_CHANCE = 0.6  # That a figure which starts off the first beat gets a note on it.
 LEAD_IN_CHANCE = 0.2  # That a bar of its own comes before the figure.
 CONTRAST_CHANCE, CONTRAST = 0.25, 3.0
 USUAL_NOTES_PER_BEAT, SPREAD_NOTES_PER_BEAT = 1.3, 0.5
@@ -56,7 +57,9 @@ def answer_sketch(
     fits = figures.fit_by_key(motif, beat, changes)
     fits[0] += SAME_KEY_WORTH
     stated = figures.in_range(motif, int(fits.argmax()), compass, centre)
-    sketch = overlaid(sketch, figures.quoted(stated), beat)
+    downbeat = not beat and stated[0].beat and rng.random() < DOWNBEAT_CHANCE
+    lead = [BeatNote(0, stated[0].beat, stated[1 % len(stated)].pitch)] if downbeat else []
+    sketch = overlaid(sketch, figures.quoted(lead + stated), beat)
 
     # It comes again in the same part of a bar or half bar, and the soloist's own line runs on from there.
     wait = beats_in(motif) + beats_in(motif) % 2 if bar_beats % 2 == 0 else beats_in(motif)
