@@ -5,27 +5,18 @@ Needs root, mmdebstrap and a network, and takes some minutes a root. SIDEMAN_SUI
 
 import os
 import shutil
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks.debian_root import PI, copy_checkout, inside, make_root
 from tests.benchmarks.figure import Figure
 
-CHECKOUT = Path(__file__).parents[2]
-LOCAL_CERTIFICATES = Path("/usr/local/share/ca-certificates")
-PI = "cd /home/musician/sideman && SUDO_USER=musician ./setup.sh pi"
 INSTALLED = """/etc/systemd/system/sideman.service /etc/systemd/system/multi-user.target.wants/sideman.service
     /etc/udev/rules.d/70-sideman.rules /etc/systemd/journald.conf.d/sideman.conf /etc/security/limits.d/sideman.conf
-    /usr/local/bin/sideman /etc/NetworkManager/system-connections/sideman.nmconnection"""
+    /usr/local/bin/sideman /etc/NetworkManager/system-connections/sideman.nmconnection
+    /etc/systemd/system/sideman-guests.service /etc/ssh/sshd_config.d/sideman.conf /etc/systemd/user/fluidsynth.service"""
 INSTALLED = " ".join(INSTALLED.split())
-ADD_USER = """
-    echo musician:x:1000:1000::/home/musician:/bin/bash >>/etc/passwd
-    echo musician:x:1000: >>/etc/group
-    install -d -o musician -g musician -m 700 /home/musician"""
-PRELUDE = """set -euxo pipefail
-as() { who=$1; shift; setpriv --reuid "$who" --regid "$who" --init-groups --reset-env "$@"; }
-"""
 # Stands in for systemd: starts the unit's command as its user, and waits to be told that it is ready.
 SUPERVISOR = """
 import os, socket, subprocess
@@ -55,7 +46,7 @@ STEPS = {
         test "$(stat -c '%U %a' /var/lib/sideman/stage-secret.json)" = 'sideman 600'""",
     "Again, changing nothing": f"{PI} && sha256sum --check /tmp/first",
     "The service file and the device rules verify": """
-        test -z "$(systemd-analyze verify --recursive-errors=no /etc/systemd/system/sideman.service 2>&1 || echo no)"
+        test -z "$(systemd-analyze verify --recursive-errors=no /etc/systemd/system/sideman*.service 2>&1 || echo no)"
         if udevadm --help | grep verify; then udevadm verify /etc/udev/rules.d/70-sideman.rules; fi""",
     "The unit's command, as its user, reports ready and stops": STAGE,
     "The shell and the service share their data": """
@@ -97,32 +88,6 @@ STEPS = {
 }
 
 
-def inside(root, script):
-    """Its mounts and processes end with it, so nothing is left on this machine."""
-    mounts = 'mount --bind "$0" "$0"; mount --rbind /dev "$0/dev"; mount -t proc proc "$0/proc"; exec chroot "$0" "$@"'
-    clean = ["env", "-i", "HOME=/root", "PATH=/usr/local/bin:/usr/sbin:/usr/bin", "LANG=C.UTF-8"]
-    clean += [f"{name}={value}" for name, value in os.environ.items() if name.lower().endswith("_proxy")]
-    command = ["unshare", "--mount", "--pid", "--fork", "sh", "-ec", mounts, root, *clean]
-    return subprocess.run([*command, "bash", "-c", PRELUDE + script], capture_output=True, text=True)
-
-
-def copy_checkout(to):
-    listed = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard"], cwd=CHECKOUT, text=True)
-    for name in listed.split("\0"):
-        if (CHECKOUT / name).is_file():
-            (to / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, to / name)
-
-
-def prepare(root):
-    """A user with a closed home, as on a Pi, and this machine's trust in its own package mirror."""
-    if LOCAL_CERTIFICATES.is_dir():
-        shutil.copytree(LOCAL_CERTIFICATES, root / LOCAL_CERTIFICATES.relative_to("/"), dirs_exist_ok=True)
-        (root / "etc/pip.conf").write_text("[global]\ncert = /etc/ssl/certs/ca-certificates.crt\n")
-    inside(root, ADD_USER + "\n! command -v update-ca-certificates || update-ca-certificates").check_returncode()
-    copy_checkout(root / "home/musician/sideman")
-
-
 def follow(root, suite, steps=STEPS):
     for what, script in steps.items():
         began_s, done = time.monotonic(), inside(root, script)
@@ -139,6 +104,6 @@ def run():
     for suite in os.environ.get("SIDEMAN_SUITES", "bookworm trixie").split():
         with tempfile.TemporaryDirectory() as folder:
             Path(folder).chmod(0o755)
-            subprocess.run(["mmdebstrap", "--quiet", "--variant=apt", suite, root := Path(folder, suite)], check=True)
-            prepare(root)
+            make_root(root := Path(folder, suite), suite)
+            copy_checkout(root)
             yield from follow(root, suite)

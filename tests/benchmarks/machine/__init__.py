@@ -1,0 +1,1 @@
+"""A whole Debian machine under qemu, for bench_machine."""
