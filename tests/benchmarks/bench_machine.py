@@ -135,7 +135,7 @@ def watchdog(machine):
 
 
 def pause(machine):
-    said = machine.run("""musician sideman listen piano --seconds 12 >/run/said 2>&1 &
+    said = machine.run("""musician sideman listen piano --seconds 9 >/run/said 2>&1 &
         soon grep -q Listening /run/said; systemctl is-active sideman || true
         key 3c; pull keyboard; sleep 1; plug keyboard; sleep 1; key 3e
         wait; cat /run/said; ready""")

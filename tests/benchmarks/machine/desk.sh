@@ -17,7 +17,7 @@ plugged() { [[ $(</proc/asound/cards) == *"${PRODUCT[$1]}"* ]]; }
 plug() {
   ! plugged "$1" || return 0
   echo "dummy_udc.${USB[$1]}" >"/sys/kernel/config/usb_gadget/$1/UDC"
-  cat "$(port "$1")" >>"/run/$1" 2>/dev/null & # This also keeps Sideman off the device's own end, which ALSA lists too.
+  (cat "$(port "$1")" >>"/run/$1" 2>/dev/null &) # This also keeps Sideman off the device's own end, which ALSA lists too.
   soon plugged "$1"
 }
 pull() { ! plugged "$1" || echo >"/sys/kernel/config/usb_gadget/$1/UDC" && soon ! plugged "$1"; }
@@ -60,7 +60,7 @@ serve() {
   local line status
   while read -r line <&3; do
     status=0
-    bash -c "source /opt/desk.sh; $(base64 -d <<<"$line")" </dev/null >&3 2>&3 3>&- || status=$?
+    timeout 180 bash -c "source /opt/desk.sh; $(base64 -d <<<"$line")" </dev/null >&3 2>&3 3>&- || status=$?
     printf '\nended with %s\n' $status >&3
   done
 }

@@ -9,7 +9,8 @@ from contextlib import ExitStack
 
 # One instruction a nanosecond by the machine's own clock, so that a busy host slows it without making anything late.
 HARDWARE = "-accel tcg -cpu Nehalem -icount shift=0 -smp 1 -m 2048 -nic none -nodefaults -display none -no-reboot"
-KERNEL = "console=ttyS0 quiet mitigations=off cryptomgr.notests audit=0"
+# With programs always at the same addresses, the emulator can reuse its translations of them.
+KERNEL = "console=ttyS0 quiet mitigations=off cryptomgr.notests audit=0 norandmaps"
 # These only take time here.
 NEEDLESS = "e2scrub_reap modprobe@drm systemd-binfmt getty@tty1 serial-getty@ttyS0 getty-static"
 SILENCE_S = 3600

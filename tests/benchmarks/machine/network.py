@@ -3,7 +3,8 @@
 WORDS = """
     phone() { ip netns exec phone "$@"; }
     wired() { ip netns exec wired "$@"; }
-    loads() { $1 curl --silent --fail --max-time 4 "http://$2"; }
+    # The stage page's certificate is the machine's own, which a musician accepts once.
+    loads() { $1 curl --silent --fail --location --insecure --max-time 4 "http://$2"; }
     log_in() { $1 ssh -o BatchMode=yes -o StrictHostKeyChecking=no -o ConnectTimeout=20 "${@:3}" "musician@$2" id -un; }
     never() { if "$@"; then echo "It should have failed: $*" && false; fi; }
 """
@@ -17,7 +18,8 @@ JOIN = """
     wired ip address add 192.168.8.1/24 dev lan && wired ip link set lan up
     wired ip route add default via 192.168.8.2
     soon "ip address | grep 10.42.0.1/ >/dev/null"
-    read -r name password < <(sed -En 's|.*Wi-Fi <b>(.*)</b><br>Password <b>([^<]*)<.*|\\1 \\2|p' ~musician/sideman-card.html)
+    card=~musician/sideman-card.html
+    read -r name password < <(sed -En 's|.*Wi-Fi <b>(.*)</b><br>Password <b>([^<]*)<.*|\\1 \\2|p' $card)
     wpa_passphrase "$name" "$password" >/run/phone.conf
     phone wpa_supplicant -B -i wlan1 -c /run/phone.conf
     soon "phone iw wlan1 link | grep Connected"

@@ -8,7 +8,7 @@ from sideman.files.library import phrase_sets, soloists
 from sideman.files.library.set_lists import SetList, load_set_list, save_set_list
 from sideman.files.library.settings import Settings, change_settings, load_settings
 from sideman.music.phrase import Phrase
-from sideman.players.genjam.soloist import new_soloist
+from sideman.players.genjam.birth import new_soloist
 from sideman.requests.number import Number
 
 
