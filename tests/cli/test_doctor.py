@@ -68,10 +68,11 @@ def test_a_weak_supply_a_missing_drive_and_a_dead_service_are_faults(faults, hom
         "FSTAB": tmp_path / "fstab",
         "BOOTED": tmp_path,
         "UNIT": sensor / "name",
+        "GUESTS_UNIT": sensor / "name",
     }.items():
         monkeypatch.setattr(system, name, path)
-    monkeypatch.setattr(system, "_systemctl", lambda _: "failed")
-    assert faults().keys() == {"power", "storage", "service"}
+    monkeypatch.setattr(system, "_systemctl", lambda *_: "failed")
+    assert faults().keys() == {"power", "storage", "service", "hotspot"}
 
 
 @pytest.mark.parametrize(

@@ -51,15 +51,15 @@ def test_only_the_start_of_a_number_asks_for_the_arms_not_its_end_nor_a_new_send
 def test_a_board_that_is_plugged_in_during_a_number_stays_still(monkeypatch):
     board = VirtualRig(PAPER, time.monotonic())
     monkeypatch.setattr(process, "open_board", lambda _: board)
-    monkeypatch.setattr(process.Desk, "_board_came", lambda _: True)
-    desk = process.Desk(Pipe()[0], Wiring(NO_DEVICES, PAPER, ""))
+    monkeypatch.setattr(process.SenderLoop, "_board_came", lambda _: True)
+    loop = process.SenderLoop(Pipe()[0], Wiring(NO_DEVICES, PAPER, ""))
     try:
-        desk._sender.obey(Home(), now_s := time.monotonic())
-        desk._scan(now_s)
-        run(desk._sender, now_s + 0.01, now_s + 4)
-        assert desk._sender.arms.link.identity and not board.board.watchdog_running
+        loop._sender.obey(Home(), now_s := time.monotonic())
+        loop._scan(now_s)
+        run(loop._sender, now_s + 0.01, now_s + 4)
+        assert loop._sender.arms.link.identity and not board.board.watchdog_running
     finally:
-        desk.close()
+        loop.close()
 
 
 def test_a_start_that_was_on_its_way_when_the_stop_pedal_went_down_moves_nothing():

@@ -15,7 +15,7 @@ AUTO = "auto"  # Forgets the remembered choice.
 
 
 def chosen_devices(asked: Wiring, remembered: Settings) -> Wiring:
-    """One that was named must be there. One that is only remembered may come later."""
+    """Fills in the remembered devices, which may come later, and checks that those named are there."""
     named = asked.settings
     changes: dict[str, object] = {}
     inputs = tuple(_input(source) for source in named.inputs if source != AUTO)

@@ -43,7 +43,7 @@ class Prompt:
         return kept
 
     def store(self, files: Mapping[str, bytes], advance: Callable[[int], None]) -> None:
-        """Write those that differ, in order, and check each against its hash."""
+        """Write the files that differ, in order, and check each against its hash."""
         for name, data in files.items():
             if not self._holds(name, data):
                 for folder in map(str, reversed(PurePosixPath(name).parents[:-1])):
@@ -55,7 +55,7 @@ class Prompt:
             advance(len(data))
 
     def leave(self, by: str) -> None:
-        """`by` is `reset` or `bootloader`. A soft reset would leave the pins of an earlier rig driven."""
+        """Restarts the board by `reset` or `bootloader`. A soft reset would leave an earlier rig's pins driven."""
         self._transport.exec_raw_no_follow(f"import machine, time; time.sleep_ms(100); machine.{by}()")
         with suppress(OSError):  # Until the port goes, so that the next to open it does not get the old one.
             self._transport.serial.read(1)
@@ -67,7 +67,10 @@ class Prompt:
 
 @contextmanager
 def prompt(find_port: Callable[[], str], patience_s: float = COME_BACK_S) -> Iterator[Prompt]:
-    """`find_port` raises OSError while there is no board. One that was ever armed resets when it is interrupted."""
+    """Opens a board's prompt.
+
+    `find_port` raises OSError while there is no board. One that was ever armed resets when it is interrupted.
+    """
     give_up_s = time.monotonic() + patience_s
     while True:
         try:

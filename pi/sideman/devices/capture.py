@@ -38,7 +38,7 @@ class Capture:
             )
 
     def cards(self) -> list[Card]:
-        """Those that can record and are free, the system's default first. Ask once, before `start`."""
+        """The cards that can record and are free, the system's default first. Ask once, before `start`."""
         cards: list[Card] | None = self._answer([])
         if cards is None:
             raise InputError("A microphone needs PortAudio. Run `sudo apt install libportaudio2`.")

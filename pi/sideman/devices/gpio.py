@@ -25,7 +25,7 @@ def gpio() -> Iterator[Any]:
 
 
 def _header_pins() -> Any:
-    """gpiozero would take chip 0 or 4, but the numbers differ from kernel to kernel."""
+    """Opens the chip with the header's label. gpiozero would take 0 or 4, but kernels number them differently."""
     import lgpio
     from gpiozero.pins.lgpio import LGPIOFactory
 

@@ -11,7 +11,7 @@ GAP_STEPS = 6
 
 
 class Led:
-    """Steady when all is well. Otherwise it blinks a number, over and over. With no GPIO it does nothing."""
+    """An LED that is steady when all is well, and otherwise blinks a number. With no GPIO it does nothing."""
 
     def __init__(self, pin: int) -> None:
         self._led: Any = None

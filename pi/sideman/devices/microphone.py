@@ -68,7 +68,7 @@ class _Stream:
 
     @property
     def delivering(self) -> bool:
-        """An unplugged card may just stop, with no error."""
+        """Whether sound still comes. An unplugged card may just stop, with no error."""
         return time.monotonic() - self._heard_s < DEAD_AFTER_S
 
     def leave(self, microphone: "Microphone") -> None:
@@ -101,7 +101,7 @@ class _Stream:
 
 
 class Microphone:
-    """To recover from an unplugging, close it and make another."""
+    """Records one channel of a card. To recover from an unplugging, close it and make another."""
 
     def __init__(self, spec: str) -> None:
         parts = SPEC.fullmatch(spec)

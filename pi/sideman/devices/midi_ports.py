@@ -22,7 +22,7 @@ FIRST_CARD_CLIENT, CLIENTS_PER_CARD = 16, 4  # How ALSA numbers the MIDI ports o
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """ALSA and JACK print their own complaints, which would bury ours."""
+    """Hides the complaints that ALSA and JACK print, which would bury ours."""
     kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)
     try:
@@ -138,7 +138,7 @@ class Port:
             raise InputError(f'The MIDI port "{name}" is busy or gone. Close the program that holds it.') from error
 
     def among(self, connected: dict[str, str]) -> bool:
-        """An unplugged port goes quiet with no error, so only a scan can tell."""
+        """Whether a scan still shows this very port. An unplugged one goes quiet with no error."""
         same = connected.get(self.name) == self._system_name and _plugging(self._system_name) == self._plugging
         return same and not self._client.is_deleted
 

@@ -20,7 +20,7 @@ def card_plugging(card_number: int) -> int:
 
 
 def server_run(socket_path: Path) -> int:
-    """0 if nothing listens there: a server that was killed leaves its socket behind."""
+    """A number for this run of the server, or 0 if none listens: one that was killed leaves its socket behind."""
     # Asking with the wrong type of socket tells a live server from a dead one, and does not disturb it.
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as probe:
         return _inode(socket_path) if probe.connect_ex(str(socket_path)) == errno.EPROTOTYPE else 0

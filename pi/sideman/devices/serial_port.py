@@ -31,7 +31,7 @@ class SerialPort:
     due_s = inf
 
     def __init__(self, device: str) -> None:
-        """Raises OSError if it is missing or another program has it."""
+        """Opens the port. Raises OSError if it is missing or another program has it."""
         self._serial = serial.Serial(device, BAUD, timeout=0, exclusive=True)
 
     def write(self, data: bytes, now_s: float) -> None:
@@ -61,7 +61,7 @@ def check_port(device: str) -> str:
 
 
 def only_board() -> str:
-    """Its port, under whatever name that has now."""
+    """Opens the board's port, under whatever name that has now."""
     boards = find_boards()
     if len(boards) != 1:
         why = f"several boards are plugged in: {', '.join(boards)}" if boards else "no board is plugged in"

@@ -31,7 +31,7 @@ class SoundCard:
 
 
 def sound_cards() -> list[SoundCard]:
-    """Best first."""
+    """The sound servers and cards that can play now, best first."""
     jack, pulse = jack_run(), server_run(Path(os.environ.get("XDG_RUNTIME_DIR", "/run"), "pulse/native"))
     servers = [
         (jack, SoundCard("JACK", "jack", plugging=jack)),
@@ -58,7 +58,7 @@ def find_card(wanted: str) -> SoundCard | None:
 
 
 def best_card(last: SoundCard | None) -> SoundCard | None:
-    """The last one used, unless a better kind has come. A worse kind never stands in: nobody is listening to it."""
+    """The card last used, unless a better kind has come. A worse kind never stands in: nobody listens to it."""
     if not last:
         return find_card("")
     cards = [card for card in sound_cards() if card.outlet <= last.outlet]

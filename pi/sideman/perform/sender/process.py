@@ -31,7 +31,7 @@ RETRY_WRITE_S = 0.005
 DRAIN_S = 0.05  # A closed port may drop what it has not yet passed on.
 
 
-class Desk:
+class SenderLoop:
     def __init__(self, pipe: Connection, wiring: Wiring) -> None:
         self._pipe, self._wiring = pipe, wiring
         self._arrivals: deque[Callable[[], None]] = deque()  # From the devices' own threads.
@@ -111,7 +111,7 @@ class Desk:
             self._scan(now_s)
 
     def _board_came(self) -> bool:
-        """Listing the serial ports takes milliseconds, so it is done only when a device has come or gone."""
+        """Whether one board has appeared. Listing the ports is slow, so it is done only when /dev has changed."""
         before_ns, self._devices_ns = self._devices_ns, Path("/dev").stat().st_mtime_ns
         return before_ns != self._devices_ns and len(find_boards()) == 1
 
@@ -139,15 +139,15 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit())
     pipe = Connection(int(sys.argv[1]))
-    desk = Desk(pipe, pipe.recv())
+    loop = SenderLoop(pipe, pipe.recv())
     with suppress(PermissionError, AttributeError):  # Granted on a Pi by `setup.sh pi`.
         os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(PRIORITY))
     gc.freeze()
     try:
         with suppress(EOFError, ConnectionError):
-            desk.run()
+            loop.run()
     finally:
-        desk.close()
+        loop.close()
 
 
 if __name__ == "__main__":

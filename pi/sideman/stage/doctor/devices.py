@@ -23,7 +23,7 @@ FLASH = "Run: sideman board flash"
 
 
 def check_devices(wiring: Wiring, stage_running: bool) -> Iterator[Finding]:
-    """A running stage holds some devices. Those are left to it."""
+    """Checks each kind of device. Those that a running stage holds are left to it."""
     synth = wiring.settings.synth
     yield _sound_card(wiring.settings.audio_out)
     yield from _midi(False, wiring.ports, stage_running)

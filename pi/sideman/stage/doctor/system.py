@@ -14,6 +14,7 @@ from sideman.files.storage import store
 from sideman.stage.doctor.finding import Finding
 
 UNIT = Path("/etc/systemd/system/sideman.service")
+GUESTS_UNIT = UNIT.with_name("sideman-guests.service")
 BOOTED = Path("/run/systemd/system")
 FSTAB = Path("/etc/fstab")
 SENSORS = Path("/sys/class/hwmon")
@@ -29,17 +30,18 @@ def check_system(service: str) -> Iterator[Finding]:
     yield _storage()
     yield from _power()
     yield _service(service)
+    yield from _guests()
 
 
 def service_state() -> str:
-    """systemd's word for it, or nothing where it is not set up."""
+    """systemd's word for the service's state, or nothing where it is not set up."""
     if not (UNIT.exists() and BOOTED.exists()):
         return ""
     return _systemctl("is-active")
 
 
-def _systemctl(question: str) -> str:
-    return subprocess.run(["systemctl", question, UNIT.name], capture_output=True, text=True).stdout.strip()
+def _systemctl(question: str, unit: Path = UNIT) -> str:
+    return subprocess.run(["systemctl", question, unit.name], capture_output=True, text=True).stdout.strip()
 
 
 def _kernel() -> Finding:
@@ -105,7 +107,7 @@ def _storage() -> Finding:
 
 
 def _power() -> Iterator[Finding]:
-    """Only a Pi has this sensor. A weak supply slows it down, and drops USB devices."""
+    """Checks a Pi's supply voltage. A weak supply slows it down, and drops USB devices."""
     for alarm in SENSORS.glob("*/in0_lcrit_alarm"):
         if alarm.with_name("name").read_bytes().strip() == b"rpi_volt":
             if int(alarm.read_bytes()):
@@ -113,6 +115,16 @@ def _power() -> Iterator[Finding]:
                 yield Finding("power", "fault", "The voltage is too low.", mend)
             else:
                 yield Finding("power", "ok", "The voltage is good.")
+
+
+def _guests() -> Iterator[Finding]:
+    if not (GUESTS_UNIT.exists() and BOOTED.exists()):
+        return
+    if _systemctl("is-active", GUESTS_UNIT) == "active":
+        yield Finding("hotspot", "ok", "Guests reach only the pages, and SSH by key.")
+    else:
+        mend = "Reboot. If this stays, see why: journalctl -u sideman-guests"
+        yield Finding("hotspot", "fault", "The rules that keep guests to the pages are not loaded.", mend)
 
 
 def _service(state: str) -> Finding:
