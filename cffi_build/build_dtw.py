@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from cffi import FFI
 
 HERE = Path(__file__).resolve().parent
-# Vectors pass only between inlined functions, so the warning about their calling convention does not apply.
-FLAGS = ["-O3", "-ffp-contract=fast", "-Wno-psabi"]
+# The last two let the loops over lanes become vector instructions. They need no OpenMP library.
+FLAGS = ["-O3", "-ffp-contract=fast", "-fopenmp-simd", "-fno-trapping-math"]
 
 header = (HERE / "dtw.h").read_text(encoding="utf-8")
 builder = FFI()

@@ -49,7 +49,7 @@ def evolution_figure(phrases, size, target):
     )
     return Figure(
         f"evolve_answer(), 20 generations, {size:,} phrases",
-        f"{ours / len(calls) * 1e3:.1f} ms, {theirs / ours:.1f}×",
+        f"{ours / len(calls) * 1e3:.2f} ms, {theirs / ours:.1f}×",
         f"DEAP {theirs / len(calls) * 1e3:.1f} ms",
         f"{target}×",
         theirs / ours >= target,
@@ -71,9 +71,9 @@ def run():
     phrases = [notes for solo in solos() for notes in solo.phrases]
     phrases = [Phrase.from_played(notes) for notes in random.Random(1).sample(phrases, 2000)]
     short = [phrase for phrase in phrases if 2 <= len(phrase) <= 30]
-    for size, target in (40, 20), (1024, 50):
+    for size, target in (40, 20), (1024, 100):
         yield distance_figure(short, size, target, "of 2 to 30 notes")
         yield distance_figure(phrases, size, target, "of any length")
-    for size, target in (40, 2), (1024, 15):
+    for size, target in (40, 5), (1024, 35):
         yield evolution_figure(short, size, target)
     yield growth_figure(short)

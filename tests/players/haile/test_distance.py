@@ -1,5 +1,6 @@
 import pickle
 import platform
+import re
 import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cffi_build.build_dtw import FLAGS
 from sideman import InputError, Key, Phrase, Population, Weights, distances
 from sideman.players.haile.attraction import STABILITIES
 from sideman.players.haile.evolution import fitness
@@ -68,12 +70,16 @@ def test_long_phrases_agree_with_the_reference():
 
 @pytest.mark.parametrize(
     ("compiler", "emulator", "instructions"),
-    [("aarch64-linux-gnu-gcc", ["qemu-aarch64"], "NEON"), ("gcc", ["qemu-x86_64", "-cpu", "Nehalem"], "SSE2")],
+    [
+        ("aarch64-linux-gnu-gcc", ["qemu-aarch64"], "NEON"),
+        ("gcc", ["qemu-x86_64", "-cpu", "Nehalem"], "SSE2"),
+        ("gcc", ["qemu-x86_64", "-cpu", "Haswell"], "AVX2"),
+    ],
 )
 def test_other_processors_agree_with_the_reference(tmp_path, compiler, emulator, instructions):
-    if instructions == "SSE2" and platform.machine() != "x86_64":
+    if compiler == "gcc" and platform.machine() != "x86_64":
         pytest.skip("needs an x86-64 compiler")
-    build = [program(compiler), "-O3", "-static", "-Wno-psabi", f"-I{KERNEL}", "-xc", "-", "-o", tmp_path / "dtw"]
+    build = [program(compiler), *FLAGS, "-static", f"-I{KERNEL}", "-xc", "-", "-o", tmp_path / "dtw"]
     subprocess.run(build, input=DRIVER.encode(), check=True)
     phrases, calls, costs = walks([*range(1, 31), 7, 7, 7]), walks([1, 2, 5, 9, 16, 30]), (0.5, 1, 2, 0.25, 1.5, 2.5)
     lengths = np.array(list(map(len, phrases)))
@@ -90,6 +96,13 @@ def test_other_processors_agree_with_the_reference(tmp_path, compiler, emulator,
     expected = [reference.distance(c, phrase, c.key, costs[:4], *costs[4:]) for c in calls for phrase in phrases]
     assert ran.stderr.decode().endswith(instructions)
     assert np.frombuffer(ran.stdout) == pytest.approx(expected, rel=1e-4, abs=1e-4)
+
+
+def test_the_arm_build_is_vectorised():
+    build = [program("aarch64-linux-gnu-gcc"), *FLAGS, "-S", KERNEL / "dtw.c", "-o", "-"]
+    assembly = subprocess.run(build, check=True, capture_output=True, text=True).stdout
+    for instruction in "fabd", "fmla", "smin", "fdiv":
+        assert re.search(rf"{instruction}\tv\d+\.4s", assembly)
 
 
 @pytest.mark.parametrize(

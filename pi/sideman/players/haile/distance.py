@@ -1,6 +1,6 @@
 """The distance between melodies, by dynamic time warping. The work is done in cffi_build/dtw.c."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from sideman.music.phrase import A_PHRASE, Phrase
 from sideman.players.haile._dtw import ffi, lib
 from sideman.players.haile.attraction import STABILITIES
 from sideman.players.haile.costs import GAP_COST, WEIGHTS, GapCost, Weighting, six_costs
-from sideman.players.haile.population import Population
+from sideman.players.haile.genes import Genes
+from sideman.players.haile.population import Population, into_lanes, kernel_arrays
 
 Distances = NDArray[np.float64]
-_DOUBLES = ffi.typeof("double[]")
+_DOUBLES, _view, _measure = ffi.typeof("double[]"), ffi.from_buffer, lib.pool_distances
 
 
 def distances(
@@ -36,15 +37,28 @@ def distances(
     if not isinstance(pool, Population):
         pool = Population(pool)
     costs = _USUAL_COSTS if weights is WEIGHTS and gap_cost is GAP_COST else kernel_costs(weights, gap_cost)
-    return warp(pool.lanes, len(pool.phrases), call, call.key if key is None else as_key(key), costs)
-
-
-def warp(lanes: Any, count: int, call: Phrase, key: Key, costs: Any) -> Distances:
-    found = np.empty(count)
-    stabilities, out = STABILITIES[key.minor][key.tonic], ffi.from_buffer(_DOUBLES, found)
-    if not lib.pool_distances(lanes, call.packed, len(call.pitches), stabilities, costs, out):
+    key, found = call.key if key is None else as_key(key), np.empty(len(pool.phrases))
+    stabilities, out = STABILITIES[key.minor][key.tonic], _view(_DOUBLES, found, False)
+    if not _measure(pool.lanes, call.packed, len(call.pitches), stabilities, costs, out):
         raise MemoryError
     return found
+
+
+def distances_of(genes: Genes, call: Phrase, costs: Any) -> Callable[[], Distances]:
+    """A function that measures these genes as they then are. Each result overwrites the last."""
+    lengths, found = np.empty(len(genes), np.int32), np.empty(len(genes))
+    arrays = kernel_arrays(genes.pitches, genes.log_durations, genes.starts.astype(np.int32), lengths)
+    others = call.packed, len(call), STABILITIES[call.key.minor][call.key.tonic], costs, _view(_DOUBLES, found, False)
+
+    def measure() -> Distances:
+        lengths[...] = genes.lengths
+        measured = _measure(lanes := into_lanes(arrays), *others)
+        lib.pool_free(lanes)
+        if not measured:
+            raise MemoryError
+        return found
+
+    return measure
 
 
 def kernel_costs(weights: Weighting, gap_cost: GapCost) -> Any:

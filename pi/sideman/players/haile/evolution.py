@@ -16,15 +16,16 @@ from sideman.music.harmony.key import Key
 from sideman.music.harmony.key_names import as_key
 from sideman.music.phrase import A_PHRASE, Phrase
 from sideman.players.haile.costs import GAP_COST, WEIGHTS, GapCost, Weighting
-from sideman.players.haile.distance import Distances, kernel_costs, warp
-from sideman.players.haile.genes import COLUMNS, WIDTH, Genes, Places
+from sideman.players.haile.distance import Distances, distances_of, kernel_costs
+from sideman.players.haile.genes import COLUMNS, Genes, Places
 from sideman.players.haile.operators import CROSSOVERS, MUTATIONS, CallContext, OwnCrossover, OwnMutation, chosen
-from sideman.players.haile.population import Population, into_lanes
+from sideman.players.haile.population import Population
 from sideman.players.seeds import generator_from
 
 SMALLEST_POOL = 8  # A smaller one is filled with copies, so that it has room to breed.
 SMALLEST_BATCH = 5  # An operator costs as much for one child as for many, so in a small pool they take turns.
-LOWEST_FITNESS = 1e-9
+SORTED_FROM = 64  # This many spins of the roulette wheel are found more quickly in order.
+ONE, LOWEST_FITNESS = np.array(1.0), np.array(1e-9)  # NumPy adds an array more quickly than a number.
 MOST_GENERATIONS, LARGEST_POOL_SIZE = 1_000_000, 1_000_000
 Operator = TypeVar("Operator")
 
@@ -43,7 +44,8 @@ class Generation:
 
 def fitness(distances: Distances) -> Distances:
     """The inverse of distance: finite for a perfect match, and low but not zero where lengths cannot be compared."""
-    return 1 / (distances + 1) + LOWEST_FITNESS
+    inverse: Distances = np.reciprocal(distances + ONE) + LOWEST_FITNESS
+    return inverse
 
 
 def evolve_answer(
@@ -82,44 +84,40 @@ def evolve_answer(
     size = len(pool) if pool_size is None else whole_number(pool_size, "pool_size", 0, LARGEST_POOL_SIZE) or len(pool)
     size = max(size, SMALLEST_POOL)
     births = min(ceil(size * mating_share), size - 1)
-    crossings = _turns(mating, births, rng)
-    changes = _turns(mutating, ceil(births * mutation_share), rng)
+    # Every generation's children are bred in the same arrays.
+    children, mates, backwards = Genes.empty(births), Genes.empty(births), np.arange(births - 1, -1, -1)
+    crossings = _turns(mating, births, rng, children, mates)
+    changes = _turns(mutating, ceil(births * mutation_share), rng, children)
 
     parts = []
     for index, segment in enumerate((call if key is None else replace(call, key=as_key(key))).segments()):
-        context, judge = CallContext.of(segment, rng), _judge(segment, costs, size, penalty)
-        founders = _founders(pool, size, len(segment), rng)
-        members, found = founders.take(np.arange(size)), judge(founders)
+        context, members = CallContext.of(segment, rng), _founders(pool, size, len(segment), rng)
+        founders = members.take(np.arange(size)), _judge(members, segment, costs, penalty)()
+        found, judge_children = founders[1].copy(), _judge(children, segment, costs, penalty)
         if not isinstance(turns := steps(generations if births else 0), Iterable):
             raise refusal("What steps returns", "a range or a generator", turns)
-        for step, _ in enumerate(turns):
-            parents = _roulette(fitness(found), births, rng)
-            # Each pair of parents has two children, one each way round.
-            children, mates = members.take(parents), members.take(parents[::-1])
-            for crossover, rows in next(crossings):
-                crossover(children[rows], mates[rows], context)
-            for mutation, rows in next(changes):
-                mutation(children[rows], context)
+        for step, _ in enumerate(turns if births else ()):
+            children.copy_from(members, _roulette(fitness(found), births, rng))
+            mates.copy_from(children, backwards)  # Each pair of parents has two children, one each way round.
+            for crossover, (some, their_mates) in next(crossings):
+                crossover(some, their_mates, context)
+            for mutation, (some,) in next(changes):
+                mutation(some, context)
             least_fit = found.argsort()[-births:]
-            members[least_fit], found[least_fit] = children, judge(children)
+            members[least_fit], found[least_fit] = children, judge_children()
             if on_generation:
                 best = members.phrase(int(found.argmin()), segment.key)
                 on_generation(Generation(index, step + 1, best, found.copy()))
-        parts.append(_best_original(segment, [members, founders], judge, likeness))
+        parts.append(_best_original(segment, [(members, found), founders], likeness))
     return _with_dynamics(reduce(add, parts), call)
 
 
 def _judge(
-    call: Phrase, costs: object, size: int, penalty: Callable[[Genes], Distances] | None
-) -> Callable[[Genes], Distances]:
-    starts = np.arange(0, size * WIDTH, WIDTH, dtype=np.int32)
-
-    def judge(genes: Genes) -> Distances:
-        lanes = into_lanes(genes.pitches, genes.log_durations, starts, genes.lengths)
-        found = warp(lanes, len(genes), call, call.key, costs)
-        return found + _checked_penalty(penalty(genes), len(genes)) if penalty else found
-
-    return judge
+    genes: Genes, call: Phrase, costs: object, penalty: Callable[[Genes], Distances] | None
+) -> Callable[[], Distances]:
+    """A function that gives these genes' distances as they then are, with any penalty."""
+    measure = distances_of(genes, call, costs)
+    return (lambda: measure() + _checked_penalty(penalty(genes), len(genes))) if penalty else measure
 
 
 def _checked_penalty(added: Distances, count: int) -> Distances:
@@ -134,50 +132,54 @@ def _founders(pool: Population, size: int, call_notes: int, rng: np.random.Gener
     rows = np.arange(size) % len(pool) if size >= len(pool) else rng.choice(len(pool), size, replace=False)
     genes = pool.genes.take(rows)
     unlike = (genes.lengths > 2 * call_notes) | (2 * genes.lengths < call_notes)
-    if unlike.mean() > 0.75:
+    if np.count_nonzero(unlike) > 0.75 * size:
         genes.rearrange(COLUMNS % genes.lengths[:, None])
         genes.lengths[unlike] = call_notes
     return genes
 
 
 def _roulette(chances: Distances, count: int, rng: np.random.Generator) -> Places:
-    wheel = chances.cumsum()
-    drawn: Places = wheel.searchsorted(rng.random(count) * wheel[-1])
+    """Draws `count` rows, each in proportion to its chance."""
+    wheel, spins = np.add.accumulate(chances), rng.random(count)
+    spins *= wheel[-1, ...]
+    if count < SORTED_FROM:
+        return wheel.searchsorted(spins)
+    order, drawn = spins.argsort(), np.empty(count, np.intp)
+    drawn[order] = wheel.searchsorted(spins[order])
     return drawn
 
 
 def _turns(
-    operators: Sequence[Operator], children: int, rng: np.random.Generator
-) -> Iterator[list[tuple[Operator, slice]]]:
-    """For each generation, the children that each operator gets. They are in random order, so any run will do."""
-    batches = min(len(operators), ceil(children / SMALLEST_BATCH))
-    runs = [slice(a * children // batches, b * children // batches) for a, b in pairwise(range(batches + 1))]
+    operators: Sequence[Operator], count: int, rng: np.random.Generator, *parents: Genes
+) -> Iterator[Iterable[tuple[Operator, list[Genes]]]]:
+    """For each generation, the rows that each operator gets. They are in random order, so any run will do."""
+    batches = min(len(operators), ceil(count / SMALLEST_BATCH))
+    runs = [slice(a * count // batches, b * count // batches) for a, b in pairwise(range(batches + 1))]
+    views = [[genes[rows] for genes in parents] for rows in runs]
     while not batches:
-        yield []
+        yield ()
     while True:
-        yield [
-            (operators[k], rows) for k, rows in zip(rng.random(len(operators)).argsort().tolist(), runs, strict=False)
-        ]
+        yield zip(map(operators.__getitem__, rng.random(len(operators)).argsort().tolist()), views, strict=False)
 
 
-def _best_original(
-    call: Phrase, generations: Sequence[Genes], judge: Callable[[Genes], Distances], likeness: float
-) -> Phrase:
+def _best_original(call: Phrase, generations: Sequence[tuple[Genes, Distances]], likeness: float) -> Phrase:
     """The fittest phrase that does not just repeat the call, from the first of these generations that has one."""
     matcher = SequenceMatcher(None, (), [pitch % 12 for pitch in call.pitches], autojunk=False)
-    for genes in generations:
+    for genes, found in generations:
         seen = set()
-        for row in judge(genes).argsort(kind="stable").tolist():
-            classes = tuple((genes.pitches[row, : genes.lengths[row]] % 12).tolist())
+        for row in found.argsort(kind="stable").tolist():
+            classes = tuple([pitch % 12 for pitch in genes.pitches[row, : genes.lengths[row]].tolist()])
             if classes not in seen:
                 seen.add(classes)
                 matcher.set_seq1(classes)
                 if matcher.quick_ratio() <= likeness or matcher.ratio() <= likeness:
                     return genes.phrase(row, call.key)
-    return generations[0].phrase(int(judge(generations[0]).argmin()), call.key)
+    genes, found = generations[0]
+    return genes.phrase(int(found.argmin()), call.key)
 
 
 def _with_dynamics(answer: Phrase, call: Phrase) -> Phrase:
-    """It swells and fades as the call did."""
-    velocities = tuple(call.velocities[i * len(call) // len(answer)] for i in range(len(answer)))
-    return replace(answer, velocities=velocities, origin="Evolved")
+    """The answer with the call's velocities, stretched to its length."""
+    heard, count = len(call), len(answer)
+    velocities = tuple(call.velocities[i * heard // count] for i in range(count))
+    return Phrase(answer.pitches, answer.durations_s, velocities, answer.key, origin="Evolved")

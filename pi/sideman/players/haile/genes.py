@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from math import log
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sideman.music.harmony.key import Key
-from sideman.music.phrase import LONGEST_S, SEGMENT_NOTES, SHORTEST_S, Phrase
+from sideman.music.phrase import LONGEST_S, SEGMENT_NOTES, SHORTEST_S, USUAL_VELOCITY, Phrase
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -20,20 +21,24 @@ COLUMNS = np.arange(WIDTH)
 BEFORE = np.arange(WIDTH + 1)[:, None] > COLUMNS  # Row k marks the first k notes.
 
 
-@dataclass(slots=True)
+@dataclass
 class Genes:
     """A batch of phrases, a row each. What a row holds past its length means nothing."""
 
     pitches: Ints
     log_durations: Floats
-    lengths: Ints
+    lengths: Places
+
+    @classmethod
+    def empty(cls, count: int) -> "Genes":
+        return cls(np.zeros((count, WIDTH), np.int32), np.zeros((count, WIDTH), np.float32), np.ones(count, np.intp))
 
     @classmethod
     def of(cls, phrases: Sequence[Phrase]) -> "Genes":
         """The first 30 notes of each."""
-        lengths = np.array([min(len(phrase), WIDTH) for phrase in phrases], np.int32)
-        sounding = BEFORE[lengths]
-        genes = cls(np.zeros(sounding.shape, np.int32), np.zeros(sounding.shape, np.float32), lengths)
+        genes = cls.empty(len(phrases))
+        genes.lengths[...] = [min(len(phrase), WIDTH) for phrase in phrases]
+        sounding = BEFORE.take(genes.lengths, 0)
         genes.pitches[sounding] = list(chain.from_iterable(phrase.pitches[:WIDTH] for phrase in phrases))
         genes.log_durations[sounding] = np.log(list(chain.from_iterable(p.durations_s[:WIDTH] for p in phrases)))
         return genes
@@ -41,12 +46,19 @@ class Genes:
     def phrase(self, row: int, key: Key) -> Phrase:
         length = self.lengths[row]
         pitches = [_audible(pitch) for pitch in self.pitches[row, :length].tolist()]
-        logs = self.log_durations[row, :length].clip(log(SHORTEST_S), log(LONGEST_S - 1))
-        return Phrase.from_notes(pitches, np.exp(logs, dtype=float).round(5).tolist(), key=key)
+        logs = np.minimum(np.maximum(self.log_durations[row, :length], log(SHORTEST_S)), log(LONGEST_S - 1))
+        durations_s = np.exp(logs, dtype=float).round(5).tolist()
+        return Phrase(tuple(pitches), tuple(durations_s), (USUAL_VELOCITY,) * len(pitches), key)
 
     def take(self, rows: Places) -> "Genes":
         """A copy of these rows."""
         return Genes(self.pitches.take(rows, 0), self.log_durations.take(rows, 0), self.lengths.take(rows))
+
+    def copy_from(self, genes: "Genes", rows: Places) -> None:
+        """As `take`, but into these arrays."""
+        genes.pitches.take(rows, 0, self.pitches, "clip")
+        genes.log_durations.take(rows, 0, self.log_durations, "clip")
+        genes.lengths.take(rows, 0, self.lengths, "clip")
 
     def __getitem__(self, rows: slice) -> "Genes":
         """A view: changing it changes these."""
@@ -60,16 +72,21 @@ class Genes:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    @property
+    @cached_property
     def starts(self) -> Places:
         """Where each row begins in a flattened array."""
         return np.arange(0, self.pitches.size, WIDTH)
 
+    @cached_property
+    def row_starts(self) -> Places:
+        """The same for each note, since NumPy is slow to broadcast small arrays."""
+        return self.starts.repeat(WIDTH).reshape(-1, WIDTH)
+
     def rearrange(self, columns: Places) -> None:
         """Refill each row with its own notes, from these columns."""
-        places = columns + self.starts[:, None]
-        self.pitches[:] = self.pitches.take(places)
-        self.log_durations[:] = self.log_durations.take(places)
+        places = columns + self.row_starts
+        self.pitches[...] = self.pitches.take(places, mode="clip")
+        self.log_durations[...] = self.log_durations.take(places, mode="clip")
 
 
 def _audible(pitch: int) -> int:

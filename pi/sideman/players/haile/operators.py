@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from math import log
 from typing import TypeVar
 
@@ -14,17 +14,35 @@ from sideman.music.harmony.key import Key
 from sideman.music.phrase import Phrase
 from sideman.players.haile.genes import BEFORE, COLUMNS, WIDTH, Floats, Genes, Ints, Places
 
-CHANGED_SHARE = 0.2  # Of the notes, in a random mutation.
+_single = partial(np.array, dtype=np.float32)  # NumPy takes an array more quickly than a number.
+CHANGED_SHARE = _single(0.2)  # Of the notes, in a random mutation.
 PITCH_STEPS = np.array([-4, -3, -2, -1, 1, 2, 3, 4], np.int32)
-DURATION_SPREAD = 0.7  # In log duration: up to twice or half as long.
+DURATION_SPREAD = _single(0.7)  # In log duration: up to twice or half as long.
+# The luck that chose a note, stretched by these, also chooses its change.
+TO_PITCH_STEP, TO_DURATION_STEP = (
+    _single(len(PITCH_STEPS) / CHANGED_SHARE),
+    _single(2 * DURATION_SPREAD / CHANGED_SHARE),
+)
+HALVING, ROUNDING = _single(log(2)), _single(0.5)
 
-_COUNTS = np.arange(WIDTH + 1)[:, None]
+# A batch is small, so its cost is the number of NumPy calls, and looking up a table is the quickest call.
+_LENGTHS = np.arange(WIDTH + 1)
+_COUNTS = _LENGTHS[:, None]
+STEPS = _LENGTHS - 1.0  # By length: how many steps lie between the notes.
+GROWN, SHRUNK = (_LENGTHS + 1).clip(max=WIDTH), (_LENGTHS - 1).clip(1)  # By length.
+HAS_ROOM, TO_NEXT, NO_SPLIT = _LENGTHS < WIDTH, (_LENGTHS - 1).clip(0, 1), WIDTH * (_LENGTHS == WIDTH)  # By length.
+UP_TO = BEFORE[1:]  # Row k marks the notes up to note k.
 BACKWARDS = (_COUNTS - 1 - COLUMNS).clip(0)  # By length.
-AVERAGING = (BEFORE[(_COUNTS[:, 0] - 1).clip(1)] / (_COUNTS - 1).clip(1)).astype(np.float32)  # By length.
+AVERAGING = (BEFORE[SHRUNK] / SHRUNK[:, None]).astype(np.float32)  # By length.
 DOUBLING = COLUMNS - (_COUNTS < COLUMNS)  # Row k has note k twice.
 SKIPPING = (COLUMNS + (_COUNTS < COLUMNS)).clip(max=WIDTH - 1)  # Row k leaves out the note after k.
-# Row (a, b) is where each of b notes falls along a contour of a notes: past which note, and how far on to the next.
-_ALONG = (COLUMNS / (_COUNTS - 1).clip(1)).clip(max=1) * (_COUNTS - 1).clip(0)[:, None]
+# By step, a negative one counting from the end: how far above its first note a note that is added in it lies.
+ADDED = np.array(
+    [step >> 1 if abs(step) > 2 else max(step, 0) + 2 for step in (*range(256), *range(-256, 0))], np.int32
+)
+# Row PAIRS[a] + b is where each of b notes falls along a contour of a notes: past which note, and how far on.
+PAIRS = _LENGTHS * len(_LENGTHS)
+_ALONG = ((COLUMNS / (_COUNTS - 1).clip(1)).clip(max=1) * (_COUNTS - 1).clip(0)[:, None]).reshape(-1, WIDTH)
 PAST = _ALONG.astype(np.intp).clip(max=WIDTH - 2)
 ONWARD = (_ALONG - PAST).astype(np.float32)
 
@@ -35,21 +53,25 @@ class CallContext:
 
     rng: np.random.Generator
     key: Key
-    call: Genes
+    pitches: Ints
     pace: Floats
     in_key: Ints  # For each MIDI pitch, the nearest that is in the key or in the call.
 
     @classmethod
     def of(cls, call: Phrase, rng: np.random.Generator) -> "CallContext":
-        classes = {*call.key.scale, *(pitch % 12 for pitch in call.pitches)}
-        steps = [next(step for step in (0, -1, 1) if (pitch + step) % 12 in classes) for pitch in range(12)]
-        in_key = np.arange(128, dtype=np.int32) + np.array(steps * 11, np.int32)[:128]
         genes = Genes.of([call])
-        return cls(rng, call.key, genes, pace(genes), in_key)
+        in_key = _nearest_among(frozenset([*call.key.scale, *(pitch % 12 for pitch in call.pitches)]))
+        return cls(rng, call.key, genes.pitches[0, : len(call)], pace(genes), in_key)
 
-    def below(self, limits: Ints) -> Places:
-        """A random whole number under each limit, or 0 if the limit is."""
-        return (self.rng.random(len(limits)) * limits).astype(np.intp)
+    def any_step(self, lengths: Places) -> Places:
+        """For each length, a random note that is not the last, or 0 if there is only one."""
+        return (self.rng.random(len(lengths)) * STEPS[lengths]).astype(np.intp)
+
+
+@cache
+def _nearest_among(classes: frozenset[int]) -> Ints:
+    steps = [next(step for step in (0, -1, 1) if (pitch + step) % 12 in classes) for pitch in range(12)]
+    return np.arange(128, dtype=np.int32) + np.array(steps * 11, np.int32)[:128]
 
 
 def pace(genes: Genes) -> Floats:
@@ -60,63 +82,61 @@ def pace(genes: Genes) -> Floats:
 
 def single_point(children: Genes, mates: Genes, context: CallContext) -> None:
     """The mate's notes up to a common dividing point, and the child's own from there."""
-    opening = BEFORE.take(context.below(np.minimum(children.lengths, mates.lengths) - 1) + 1, 0)
+    opening = UP_TO.take(context.any_step(np.minimum(children.lengths, mates.lengths)), 0)
     np.putmask(children.pitches, opening, mates.pitches)
     np.putmask(children.log_durations, opening, mates.log_durations)
 
 
 def pitch_rhythm(children: Genes, mates: Genes, context: CallContext) -> None:
     """The mate's contour, interpolated to fit the child's rhythm."""
-    lengths = mates.lengths, children.lengths
-    places = PAST[lengths] + mates.starts[:, None]
+    pairs = PAIRS[mates.lengths] + children.lengths
+    places = PAST.take(pairs, 0) + mates.row_starts
     contour = mates.pitches.astype(np.float32).ravel()
-    left, right = contour.take(places), contour[1:].take(places)
-    line = left + ONWARD[lengths] * (right - left) + 0.5
-    context.in_key.take(line.astype(np.intp), out=children.pitches, mode="clip")
+    left, right = contour.take(places, mode="clip"), contour[1:].take(places, mode="clip")
+    line = left + ONWARD.take(pairs, 0) * (right - left) + ROUNDING
+    context.in_key.take(line.astype(np.intp), None, children.pitches, "clip")
 
 
 def random_pitch(children: Genes, context: CallContext) -> None:
     """Some notes move by a few semitones."""
     luck = context.rng.random(children.pitches.shape, np.float32)
-    steps = PITCH_STEPS.take((luck * (len(PITCH_STEPS) / CHANGED_SHARE)).astype(np.intp), mode="clip")
+    steps = PITCH_STEPS.take((luck * TO_PITCH_STEP).astype(np.intp), mode="clip")
     np.putmask(children.pitches, luck < CHANGED_SHARE, context.in_key.take(children.pitches + steps, mode="clip"))
 
 
 def random_duration(children: Genes, context: CallContext) -> None:
     """Some notes grow or shrink, and the whole moves to the call's pace."""
-    luck = context.rng.random(children.pitches.shape, np.float32)
-    children.log_durations += (luck < CHANGED_SHARE) * (luck * (2 * DURATION_SPREAD / CHANGED_SHARE) - DURATION_SPREAD)
-    children.log_durations += (context.pace - pace(children))[:, None]
+    luck, logs = context.rng.random(children.pitches.shape, np.float32), children.log_durations
+    np.putmask(logs, luck < CHANGED_SHARE, logs + (luck * TO_DURATION_STEP - DURATION_SPREAD))
+    logs += (context.pace - pace(children))[:, None]
 
 
 def density_up(children: Genes, context: CallContext) -> None:
     """One note gives half its time to a passing note or, if the next is a step away, to a neighbour above."""
-    full = children.lengths == WIDTH
-    split = np.where(full, WIDTH, context.below(children.lengths - 1))
-    children.rearrange(DOUBLING.take(split, 0))
-    places = (children.starts + split)[~full]
-    pitches, log_durations = children.pitches.ravel(), children.log_durations.ravel()
-    onward = places + 2 * (children.lengths[~full] > 1)
-    here, there = pitches[places], pitches[onward]
-    added = np.where(abs(here - there) > 2, (here + there) >> 1, np.maximum(here, there) + 2)
-    pitches[places + 1] = context.in_key.take(added, mode="clip")
-    log_durations[places] = log_durations[places + 1] = log_durations[places] - log(2)
-    children.lengths += ~full
+    lengths, pitches, log_durations = children.lengths, children.pitches.ravel(), children.log_durations.ravel()
+    split, growing = context.any_step(lengths), HAS_ROOM[lengths]
+    places = (children.starts + split)[growing]
+    here = pitches[places]
+    step = pitches[places + TO_NEXT[lengths[growing]]] - here
+    log_durations[places] -= HALVING
+    children.rearrange(DOUBLING.take(split + NO_SPLIT[lengths], 0, None, "clip"))
+    pitches[1:][places] = context.in_key.take(here + ADDED.take(step, mode="wrap"), mode="clip")
+    lengths[...] = GROWN[lengths]
 
 
 def density_down(children: Genes, context: CallContext) -> None:
     """One note goes, and the note before it takes its time."""
-    kept = context.below(children.lengths - 1)
-    several = children.lengths > 1
-    places, log_durations = (children.starts + kept)[several], children.log_durations.ravel()
-    log_durations[places] = np.logaddexp(log_durations[places], log_durations[places + 1])
+    kept, shrunk = context.any_step(children.lengths), SHRUNK[children.lengths]
+    places, log_durations = (children.starts + kept)[shrunk < children.lengths], children.log_durations.ravel()
+    log_durations[places] = np.logaddexp(log_durations[places], log_durations[1:][places])
     children.rearrange(SKIPPING.take(kept, 0))
-    children.lengths -= several
+    children.lengths[...] = shrunk
 
 
 def inversion(children: Genes, context: CallContext) -> None:
     """Upside down, about the first note."""
-    np.subtract(2 * children.pitches[:, :1], children.pitches, out=children.pitches)
+    first = children.pitches.take(children.row_starts)
+    np.subtract(first + first, children.pitches, children.pitches)
 
 
 def retrograde(children: Genes, context: CallContext) -> None:
@@ -125,9 +145,9 @@ def retrograde(children: Genes, context: CallContext) -> None:
 
 def transposition(children: Genes, context: CallContext) -> None:
     """The whole moves so that one of its notes meets the call's note at that point."""
-    along = context.rng.random(len(children))
+    along = context.rng.random(len(children.lengths))
     own = children.pitches.take(children.starts + (along * children.lengths).astype(np.intp))
-    heard = context.call.pitches.take((along * context.call.lengths).astype(np.intp))
+    heard = context.pitches.take((along * len(context.pitches)).astype(np.intp))
     children.pitches += (heard - own)[:, None]
 
 

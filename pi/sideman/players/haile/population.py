@@ -27,7 +27,8 @@ class Population:
         pitches = np.fromiter(chain.from_iterable(phrase.pitches for phrase in self.phrases), np.int32)
         durations_s = np.fromiter(chain.from_iterable(phrase.durations_s for phrase in self.phrases), float)
         starts = lengths.cumsum(dtype=np.int32) - lengths
-        self.lanes = into_lanes(pitches, np.log(durations_s).astype(np.float32), starts, lengths)
+        arrays = kernel_arrays(pitches, np.log(durations_s).astype(np.float32), starts, lengths)
+        self.lanes = ffi.gc(into_lanes(arrays), lib.pool_free)
 
     @cached_property
     def genes(self) -> Genes:
@@ -52,11 +53,14 @@ class Population:
         return f"<Population of {len(self)} phrases>"
 
 
-def into_lanes(pitches: Ints, log_durations: Floats, starts: Ints, lengths: Ints) -> Any:
-    """Phrases as the kernel keeps them: sorted by length, one to each SIMD lane."""
+def kernel_arrays(pitches: Ints, log_durations: Floats, starts: Ints, lengths: Ints) -> tuple[Any, ...]:
+    """The arguments of `into_lanes`. They are views, so they follow changes to the arrays."""
     view = ffi.from_buffer
-    notes = view("int[]", pitches), view("float[]", log_durations)
-    lanes = lib.pool_new(*notes, view("int[]", starts), view("int[]", lengths), len(lengths))
-    if not lanes:
+    return view("int[]", pitches), view("float[]", log_durations), view("int[]", starts), view("int[]", lengths)
+
+
+def into_lanes(arrays: tuple[Any, ...]) -> Any:
+    """Phrases as the kernel keeps them: sorted by length, one to each SIMD lane. Free them with `lib.pool_free`."""
+    if not (lanes := lib.pool_new(*arrays, len(arrays[-1]))):
         raise MemoryError
-    return ffi.gc(lanes, lib.pool_free)
+    return lanes
