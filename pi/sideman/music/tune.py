@@ -60,10 +60,10 @@ DEFAULT_PARTS = {
     "head": Part(2, 66, 94, 80),
     "bass": Part(3, 32, 116, 60),
     "piano": Part(4, 0, 108, 44),
-    "xylophone": Part(5, 13, 110, 64),
+    "xylophone": Part(5, 13, 104, 64),
     "guitar": Part(6, 26, 85, 90),
     "strings": Part(7, 48, 70, 64),
-    "human": Part(8, 56, 100, 40),
+    "human": Part(8, 56, 92, 40),
     "drums": Part(10, 0, 116, 64),
 }
 REVERB, DRIER = 56, {"bass": 16, "drums": 40}

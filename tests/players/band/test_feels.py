@@ -144,7 +144,9 @@ def test_brushes_swirl_only_on_a_brush_kit():
     chart = chart_of(tempo_bpm=60)
     in_swing = replace(chart, bars=tuple(replace(bar, feel="ballad") for bar in chart.bars))
     assert any(note.pitch == KEYS["swirl"] for note in played("ballad", chart)["drums"])
-    assert not any(note.pitch == KEYS["swirl"] for note in played("swing", in_swing)["drums"])
+    assert any(note.pitch == KEYS["swirl"] for note in played("swing", in_swing)["drums"])
+    with_sticks = perform(Tune(in_swing, "swing", own_instruments=("drums",)), slots_of(in_swing, ["rest"]), 1)
+    assert not any(note.pitch == KEYS["swirl"] for note in with_sticks["drums"])
 
 
 def test_each_player_has_a_place_and_a_spread_and_does_not_drift():

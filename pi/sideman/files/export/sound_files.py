@@ -25,7 +25,7 @@ class SoundFormat:
 
 FORMATS = {
     "wav": SoundFormat("WAV", "PCM_16", 44_100, 0.89),
-    "mp3": SoundFormat("MP3", "MPEG_LAYER_III", 44_100, 0.79, (0.4, 0.85)),
+    "mp3": SoundFormat("MP3", "MPEG_LAYER_III", 44_100, 0.79, (0.4, 0.94)),
     "opus": SoundFormat("OGG", "OPUS", 48_000, 0.79, (0.85, 0.9)),
 }
 
