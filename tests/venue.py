@@ -22,6 +22,8 @@ from sideman.stage.secret import stage_secret
 from tests.jack import SIDEMAN, running, until
 from tests.programs import program
 
+LAYOUT_FAULTS = Path(__file__).with_name("layout.js").read_text().partition("\n")[2].rstrip(";\n")
+
 
 class Phone:
     """Loopback has many addresses, so each phone can have its own."""
@@ -169,4 +171,4 @@ def watching(phone):
 
 
 def layout_faults(page):
-    return page.evaluate(Path(__file__).with_name("layout.js").read_text().partition("\n")[2])
+    return page.evaluate(LAYOUT_FAULTS)
