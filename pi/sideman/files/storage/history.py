@@ -71,13 +71,13 @@ def standing(path: Path | None = None) -> list[Step]:
 
 def to_undo(path: Path | None = None) -> Step | None:
     """The latest step that left things as they are."""
-    return next((step for step in standing(path) if step.kind != "undo" and _led_here(step, path)), None)
+    return next((step for step in standing(path) if step.kind != "undo" and led_here(step, path)), None)
 
 
 def to_redo(path: Path | None = None) -> Step | None:
     """The latest undo, unless something has been changed since."""
     latest = next((step for step in standing(path) if step.kind != "redo"), None)
-    return latest if latest and latest.kind == "undo" and _led_here(latest, path) else None
+    return latest if latest and latest.kind == "undo" and led_here(latest, path) else None
 
 
 def take_back(step_id: str, only: Path | None = None, more: NewContents | None = None) -> Step | None:
@@ -103,7 +103,8 @@ def kept_content(file: Replaced) -> bytes | None:
     return (store.home() / file.kept).read_bytes() if file.kept else None
 
 
-def _led_here(step: Step, path: Path | None) -> bool:
+def led_here(step: Step, path: Path | None = None) -> bool:
+    """Whether a file of the step is still as the step left it."""
     files = (file for file in step.files if path is None or file.path == name_of(path))
     return any(file.after == digest(store.home() / file.path) for file in files)
 

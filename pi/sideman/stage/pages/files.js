@@ -1,6 +1,6 @@
 // Uploads charts, and lists the changes to the user's files, each with its way back.
 import { $, make, named, notice, scene, watch } from "/page.js";
-import { Refusal, edit, request } from "/line.js";
+import { Refusal, edit, latestOnly, request } from "/line.js";
 import { shown } from "/taps.js";
 
 const READING_MS = 120000;
@@ -26,14 +26,20 @@ $("#upload").onsubmit = shown(async () => {
   }
 });
 
-function stepRow({ id, said, at_s, undone }) {
+// Going back to before an older step also takes back what has been done to its files since.
+function stepRow({ id, said, at_s, kind, latest }) {
   const when = new Date(1000 * at_s).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const onclick = shown(async () => notice((await edit("take-back", id))?.said ?? "That has been taken back already."));
-  return make("li", {}, named(said, when), make("button", { onclick }, undone ? "Redo" : "Undo"));
+  const onclick = shown(async () => {
+    const step = await edit(latest ? "take-back" : "go-back", id);
+    notice(step?.said ?? "That has been taken back already.");
+  });
+  const label = !latest ? "Back to before" : kind === "undo" ? "Redo" : "Undo";
+  return make("li", {}, named(said, when), make("button", { onclick }, label));
 }
 
-watch(["history", "tab"], () => {
-  if (scene.tab !== "files") return;
+const listSteps = latestOnly((steps) => {
   const none = make("li", { className: "hint" }, "Nothing has been replaced or removed.");
-  $("#history").replaceChildren(...(scene.history.length ? scene.history.map(stepRow) : [none]));
+  $("#history").replaceChildren(...(steps.length ? steps.map(stepRow) : [none]));
 });
+
+watch(["filesRead", "tab"], () => scene.tab === "files" && listSteps("history"));

@@ -13,7 +13,7 @@ from sideman.files.library import set_list_choice, set_list_edits
 from sideman.files.library.catalogue import catalogue
 from sideman.files.library.set_lists import load_set_list
 from sideman.files.storage import history
-from sideman.files.storage.steps import Step
+from sideman.files.storage.steps import Step, noted_steps
 from sideman.requests.commands import Verb
 from sideman.requests.number import SETTINGS, Number, typed_number
 from sideman.stage import numbers
@@ -23,7 +23,7 @@ from sideman.stage.web.night_line import NightLine
 from sideman.stage.web.once import deadline_s, refuse_if_late
 from sideman.stage.web.stored import StoredFiles
 
-LISTED = 40
+LISTED, STEPS_LISTED = 40, 20
 
 
 class AskedEdit(Struct, forbid_unknown_fields=True):
@@ -53,6 +53,13 @@ def _change(edit: AskedEdit) -> Step | None:
     return set_list_edits.change_number(edit.id, edit.settings, numbers.tune_of)
 
 
+def _take_back(edit: AskedEdit) -> Step | None:
+    """An undo puts whole files back, so it must not reach past an edit that this phone had not seen."""
+    if any(step.id == edit.id and not history.led_here(step) for step in noted_steps()):
+        raise InputError("Something else has been changed since. Look, and try again.")
+    return history.take_back(edit.id)
+
+
 EDITS: dict[str, Callable[[AskedEdit], Step | None]] = {
     "add": lambda edit: set_list_edits.add_number(edit.id, edit.settings, edit.before, numbers.tune_of),
     "change": _change,
@@ -63,7 +70,8 @@ EDITS: dict[str, Callable[[AskedEdit], Step | None]] = {
     "new-list": lambda edit: set_list_choice.new_set_list(edit.id),
     "copy-list": lambda edit: set_list_choice.new_set_list(edit.id, copy=True),
     "remove-list": lambda edit: set_list_choice.remove_set_list(edit.id),
-    "take-back": lambda edit: history.take_back(edit.id),
+    "take-back": _take_back,
+    "go-back": lambda edit: history.take_back(edit.id),  # Past whatever has been done to its files since.
 }
 
 
@@ -74,6 +82,10 @@ class Library:
     async def tunes(self, request: web.Request) -> web.Response:
         async with self._reading:
             return answer(await asyncio.to_thread(_found, request.query.get("find", "")))
+
+    async def history(self, _: web.Request) -> web.Response:
+        async with self._reading:
+            return answer(await asyncio.to_thread(_latest_steps))
 
     async def call(self, request: web.Request) -> web.Response:
         """Makes a number ready that is not in the set list, and starts it if that is asked too."""
@@ -99,6 +111,13 @@ def _found(text: str) -> dict[str, Any]:
     found = (known := catalogue()).search(text)
     tunes = [(known.name_for(e), known.label(e), [e.composer, e.style, e.key]) for e in found[:LISTED]]
     return {"tunes": tunes, "count": len(found)}
+
+
+def _latest_steps() -> list[dict[str, Any]]:
+    return [
+        {"id": step.id, "said": step.said, "at_s": step.at_s, "kind": step.kind, "latest": history.led_here(step)}
+        for step in history.standing()[:STEPS_LISTED]
+    ]
 
 
 def _from_the_library(settings: dict[str, Any]) -> Number:

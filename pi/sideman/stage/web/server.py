@@ -52,6 +52,7 @@ async def serve(line: socket.socket, plain: socket.socket, secure: socket.socket
         web.post("/api/devices", controls.devices),
         web.post("/api/unpair", access.unpair_others),
         web.get("/api/tunes", library.tunes),
+        web.get("/api/history", library.history),
         web.post("/api/call", library.call),
         web.post("/api/edit", library.edit),
         web.post("/api/upload", Uploads(night, stored).upload),

@@ -1,6 +1,7 @@
 """Keeps the scene and the night up to date with the user's files, whoever changes them."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -23,7 +24,6 @@ from sideman.stage.web.night_line import NightLine
 
 LOOK_EVERY_S = 1.0
 FOLDERS = ("set-lists", "tunes", "soloists", "phrases", steps.FOLDER)
-STEPS_LISTED = 20
 Result = TypeVar("Result")
 
 
@@ -56,7 +56,8 @@ class StoredFiles:
         except InputError as error:  # The night keeps the list that it has.
             parts = {"set": self._night.scene.get("set", _shown(SetList())) | {"troubles": [str(error)]}}
         await self._night.ask(FilesChanged(self._set_list if self._set_list != before else None))
-        self._night.show(**{name: part for name, part in parts.items() if part != self._night.scene.get(name)})
+        changed = {name: part for name, part in parts.items() if part != self._night.scene.get(name)}
+        self._night.show(**changed, filesRead=time.monotonic())
 
 
 def _stamps() -> list[object]:
@@ -69,10 +70,9 @@ def _stamps() -> list[object]:
 
 def _read() -> tuple[SetList, dict[str, Any]]:
     set_list, path = load_set_list(), current_set_list_file()
-    undo, redo, standing = history.to_undo(path), history.to_redo(path), history.standing()
+    undo, redo = history.to_undo(path), history.to_redo(path)
     ways_back = {"undo": undo and undo.id, "redo": redo and redo.id, "lists": set_list_titles()}
-    listed = [{"id": s.id, "said": s.said, "at_s": s.at_s, "undone": s.kind == "undo"} for s in standing[:STEPS_LISTED]]
-    return set_list, {"set": _shown(set_list) | ways_back, "history": listed, "choices": _choices()}
+    return set_list, {"set": _shown(set_list) | ways_back, "choices": _choices()}
 
 
 def _shown(set_list: SetList) -> dict[str, Any]:
