@@ -97,6 +97,17 @@ def test_jogging_moves_a_bar_and_offers_the_next_one_moved_as_much(sideman, home
     assert load_rig(home / "virtual-rig.toml").arms[0].positions_mm == (-4.5, 44.0)
 
 
+def test_no_slide_homes_between_the_steps_until_hands_are_clear(sideman, home):
+    sideman("rig", "new", "--bars", "C5 D5 E5 F5", "--build", "arms")
+    with terminal("board", "calibrate", "--arm", "left") as (after, process):
+        after("0.0 mm", "a")
+        after("-5.0 mm", "\n")
+        after("35.0 mm", "\n")
+        after("Hands clear", "q")
+        assert process.wait(30) == 1
+    assert load_rig(home / "virtual-rig.toml").arms[0].positions_mm == (-5.0, 35.0)
+
+
 def test_calibrating_the_virtual_rig_finds_its_delays_and_leaves_the_real_ones_alone(sideman, home, tmp_path):
     real = save_rig(PAPER).read_bytes()
     truth = as_built(PAPER, 77)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from sideman.cli.technician.asking import ENTER, ask
 from sideman.cli.technician.flashing import store_firmware
 from sideman.cli.technician.hookup import Hookup
 from sideman.cli.technician.jogging import jog
@@ -13,26 +14,28 @@ from sideman.robot.arm import Arm
 from sideman.robot.bench_ear import BenchEar, BenchMicrophone
 from sideman.robot.calibration import Calibration, with_arm, with_delays
 from sideman.robot.stored_rig import stored_rig
+from sideman.robot.workbench import Workbench
 
 ON_TIME_S = 0.003
 IN_TUNE_CENTS = 25
 
 
 class ArmCalibration:
-    def __init__(self, hookup: Hookup, arms: list[int], path: Path) -> None:
+    def __init__(self, hookup: Hookup, arms: list[int], path: Path, keys: int | None) -> None:
+        """With no `keys`, nothing is asked."""
         self.rig = hookup.rig
         self.problems: list[str] = []
-        self._hookup, self._arms, self._path = hookup, arms, path
+        self._hookup, self._arms, self._path, self._keys = hookup, arms, path, keys
+        self._has_homed = False
 
-    def positions(self, keys: int | None) -> None:
+    def positions(self) -> None:
         if not any(self.rig.arms[index].slide for index in self._arms):
             return
-        if keys is None:
+        if (keys := self._keys) is None:
             click.echo("The bars' positions stay as they are: jogging takes a terminal's keys.")
             return
         with self._hookup.bench() as bench:
-            click.echo("Homing.")
-            bench.home()
+            self._home(bench)
             try:
                 for index in self._arms:
                     self.rig = with_arm(self.rig, index, jog(bench, keys, index, self.rig.arms[index]))
@@ -43,7 +46,7 @@ class ArmCalibration:
         click.echo("Listening to each arm. Keep the room quiet, and the microphone within 30 cm of the bars.")
         measured: dict[int, int] = {}
         with self._hookup.bench() as bench:
-            bench.home()
+            self._home(bench)
             ear = BenchEar(microphone, bench.clock, bench.wait)
             for index in self._arms:
                 arm = self.rig.arms[index]
@@ -55,6 +58,15 @@ class ArmCalibration:
         self._save()
         if measured:
             self._check(microphone, measured)
+
+    def _home(self, bench: Workbench) -> None:
+        """Between steps the arms stand still, and hands go in to move a bar or the microphone."""
+        if any(arm.slide for arm in self.rig.arms):
+            if self._keys is not None and (self._has_homed or not self._hookup.virtual):
+                ask(bench, self._keys, "Hands clear: the slides will move. Enter: go on, q: quit.", ENTER)
+            click.echo("Homing.")
+        bench.home()
+        self._has_homed = True
 
     def _sounds(self, calibration: Calibration, arm: Arm, bar: int) -> bool:
         pitch, name = calibration.pitch_of(bar), pitch_name(bar)
@@ -108,7 +120,7 @@ class ArmCalibration:
     def _check(self, microphone: BenchMicrophone, measured: dict[int, int]) -> None:
         click.echo("Checking at other forces.")
         with self._hookup.bench() as bench:
-            bench.home()
+            self._home(bench)
             ear = BenchEar(microphone, bench.clock, bench.wait)
             for index, bar in measured.items():
                 arm = self.rig.arms[index]

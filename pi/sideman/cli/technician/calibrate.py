@@ -45,7 +45,7 @@ def calibrate_rig(
         hookup = Hookup(described, board, offline, watched=keys is not None, truth=truth)
         if built and not hookup.virtual:
             raise InputError("--built is for the virtual rig. Add --board virtual.")
-        work = ArmCalibration(hookup, chosen_arms(described, arms), _destination(bool(hookup.virtual), rig, out))
+        work = ArmCalibration(hookup, chosen_arms(described, arms), _destination(bool(hookup.virtual), rig, out), keys)
         virtual_microphone = hookup.virtual and VirtualMicrophone(hookup.virtual, hookup.clock, seed)
         # Devices are opened first, so that a missing one is found before any work is done.
         microphone = wiring = None
@@ -56,7 +56,7 @@ def calibrate_rig(
             time.sleep(MICROPHONE_SETTLES_S)
 
         if "positions" in steps:
-            work.positions(keys)
+            work.positions()
         if "delays" in steps and (listening := virtual_microphone or microphone):
             work.delays(listening)
         if "synth" in steps and wiring and microphone:
