@@ -27,6 +27,8 @@ TEXTBOOK = [  # Bars, the bar in question from 1, its numeral, its function, the
     ("Cmaj7 | Fmaj7 | Em7 | Am7 | Dm7 | G7 | C | C", 2, "IV", "subdominant", "F G A B C D E"),
     ("Cmaj7 | Fmaj7 | Em7 | Am7 | Dm7 | G7 | C | C", 3, "iii", "tonic", "E G A B D"),
     ("Cmaj7 | Fmaj7 | Em7 | Am7 | Dm7 | G7 | C | C", 4, "vi", "tonic", "A B C D E G"),
+    (C_BLUES.replace("C7", "C7#9"), 1, "I", "blues", "C Eb E G A Bb"),
+    (C_BLUES.replace("F7", "F7#9"), 5, "IV", "blues", "F Ab A C D Eb"),
     ("Em7 | A7 | Dm7 | G7 | C | C", 1, "iii", "two", "E G A B D"),
     ("Em7 | A7 | Dm7 | G7 | C | C", 2, "V/ii", "secondary dominant", "A Bb B C C# E F G"),
     ("C | E7 | Am7 | Dm7 G7 | C", 2, "V/vi", "secondary dominant", "E F G G# B C D"),

@@ -59,12 +59,13 @@ def chord_scale(
 ) -> ChordScale:
     """`named` are the symbol's notes, and `sung` those that the melody holds over it."""
     wanted = set(MODES[first_choice])
+    blue = {3} & named & set(also)  # On a blues's own chord, a sharp nine is the blue third and alters nothing else.
     no_fifth = quality == Quality.DOMINANT and 8 in named and 7 not in named
 
     def misfit(name: str) -> tuple[int, int, bool, bool, int]:
         mode = set(MODES[name])
         unlike = mode ^ wanted
-        return len(named - mode), len(sung - mode), no_fifth and 7 in mode, 8 in unlike, len(unlike)
+        return len(named - blue - mode), len(sung - blue - mode), no_fifth and 7 in mode, 8 in unlike, len(unlike)
 
     name = min(CHOICES[quality], key=misfit)
     scale = named.union(MODES[name])
@@ -81,7 +82,7 @@ def chord_scale(
 def _is_avoided(step: int, quality: Quality, named: frozenset[int]) -> bool:
     """A semitone above a note of the chord. A dominant takes any tension but the fourth."""
     if quality == Quality.DOMINANT or (quality == Quality.TRIAD and step in (1, 8)):
-        return step == 5 and 4 in named
+        return (step == 5 and 4 in named) or (step == 2 and 3 in named)
     if quality == Quality.SUSPENDED:
         return step == 4
     return step not in (3, 10) and (step - 1) % 12 in named - {2, 5}

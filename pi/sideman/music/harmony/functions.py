@@ -89,7 +89,7 @@ def _other_seventh(before: Span, span: Span, after: Span, area: Key, blues: bool
     numeral, lands = NUMERALS[degree], fall == 7 and after.quality not in DOMINANTS
     follows_two = before.quality in MINOR_THIRDS and before.falls_to(span) == 7
     if blues and degree in (0, 5) and not (fall == 7 and (follows_two or after.quality in MINOR_THIRDS)):
-        return Reading(Function.BLUES, numeral, area, "mixolydian", also=(3,) * (degree == 0))
+        return Reading(Function.BLUES, numeral, area, "mixolydian", also=(3,) * (degree == 0 or 3 in span.chord.tones))
     if span.quality == Quality.SUSPENDED and span.is_modal and fall != 7:
         return Reading(Function.MODAL, numeral, Key(span.root), "mixolydian")
     if degree == 10 and (fall == 10 or (fall == 6 and after.quality in MINORS)):
