@@ -154,10 +154,11 @@ def test_a_melody_of_the_first_version_runs_on_into_the_interlude(tmp_path):
     assert (chart.melody, chart.interlude_melody) == ((BeatNote(0, 4, 72),), (BeatNote(1, 3, 74),))
 
 
-def test_an_old_import_that_shows_signs_of_a_lost_remark_is_told_from_a_plain_one(tmp_path):
-    stop_time = old_import(tmp_path / "a.toml", "| N.C. F- |\n" * 8).read_text()
-    assert "solo form" in gains_from_import(stop_time)
-    assert not gains_from_import(old_import(tmp_path / "b.toml", "| F- |").read_text())
+def test_an_old_import_is_marked_only_for_what_it_is_known_to_lack(tmp_path):
+    assert not gains_from_import(old_import(tmp_path / "a.toml", "| N.C. F- |\n" * 8).read_text())
+    text = old_import(tmp_path / "b.toml", "[Intro]\n| C7 |\n[A]\n| F- |").read_text()
+    assert not gains_from_import(text)
+    assert "melody of its intro" in gains_from_import(text.replace("\nkey", '\nhead_file = "b.head.mid"\nkey'))
 
 
 def test_the_chart_command_shows_the_arrangement(sideman, tmp_path):

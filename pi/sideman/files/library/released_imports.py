@@ -3,12 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 from sideman.errors import InputError
 from sideman.files.charts.ireal_habits import (
-    SHORTEST_HEAD_AS_INTRO,
     coda_as_interlude,
     intro_as_head,
     is_ireal_spelling,
@@ -20,12 +18,8 @@ from sideman.files.library.seals import SEAL, read_sealed
 from sideman.music.chart import Chart
 from sideman.music.notes import BeatNote
 
-BAR = re.compile(r"\| (?:[0-9]+/[0-9]+ )?([^|\n]*?) *(?=\|)")
 FORM = re.compile(r"(?im)^[ \t]*form ?[:=].*")
 KNOWN_ABOVE = re.compile(r"[:=\[]|^\s*[0-9]+/[0-9]+\s*$|^\s*[A-G][b#]?[m0-9]")  # A header, label, meter or chords.
-SOLO_FORM_BARS = (4, 8, 12, 16, 24)
-LONG_INTRO_BARS = 12
-STOP_TIME_BARS = 6
 
 
 def read_as_first_version(chords: str, title: str, given: Mapping[str, str]) -> Chart:
@@ -63,22 +57,8 @@ def is_unedited(path: Path) -> bool:
 
 
 def gains_from_import(text: str) -> str:
-    """What a tune file's text lacks for having been imported before remarks were kept, as far as it shows."""
+    """What an import of version 1 can be seen to lack. A remark that it dropped has left no trace."""
     if not (seal := SEAL.search(text)) or seal["origin"] or not text.startswith("version = 1"):
         return ""
-    chords = text.partition("\nchords")[2]
-    sections = [(label, BAR.findall(bars)) for label, bars in re.findall(r"(?:\[(.+)\]\n)?((?:\|.*\n)+)", chords)]
-    if "\nhead_file" in text:
-        return "the melody of its intro or coda" if any(label in ("Intro", "Coda") for label, _ in sections) else ""
-    intro = [bar for _, bars in takewhile(lambda section: section[0] == "Intro", sections) for bar in bars]
-    chorus = [bar for label, bars in sections if label != "Coda" for bar in bars][len(intro) :]
-    if len(intro) >= max(len(chorus), SHORTEST_HEAD_AS_INTRO) and intro[0][:1] == "".join(chorus)[:1]:
-        return ""  # It gains its solo form as it is read.
-    ends_repeated = any(chorus[-2 * n : -n] == chorus[-n:] != chorus[:n] for n in SOLO_FORM_BARS)
-    shows_signs = (
-        ends_repeated
-        or len(intro) >= LONG_INTRO_BARS
-        or sum("N.C." in bar for bar in chorus) >= STOP_TIME_BARS
-        or re.fullmatch(r"AABA[CD]+", "".join(label for label, _ in sections if len(label) == 1))
-    )
-    return "any solo form that its chart marks" if shows_signs and is_ireal_spelling(chords) else ""
+    has_own_bars = "\nhead_file" in text and re.search(r"(?m)^\[(?:Intro|Coda)\]$", text)
+    return "the melody of its intro or coda" if has_own_bars else ""
