@@ -8,6 +8,7 @@ from sideman.errors import InputError
 from sideman.files.charts.layout import bar_text
 from sideman.files.charts.song import Refusal
 from sideman.files.library.tunes import find_tune, read_charts
+from sideman.music.feel import FEELS
 from sideman.music.harmony.chord_symbols import pitch_class
 
 
@@ -123,3 +124,20 @@ def test_real_blues_charts_have_the_expected_roots(corpus):
         chart = charts[expected["index"]]
         roots = [[change.chord.root for change in bar.changes] for bar in (*chart.intro, *chart.bars)]
         assert roots == [[None if root == "N" else pitch_class(root) for root in bar] for bar in expected["roots"]]
+
+
+@pytest.mark.parametrize(
+    ("style", "groove", "feel", "tempo"),
+    [
+        ("Medium Swing", "Jazz-Gypsy Jazz", "gypsy", FEELS["gypsy"].tempo_bpm),
+        ("Medium Blues", "Jazz-Medium Swing", "swing", 130),
+        ("93BPM Rock", "Pop-Soul", "funk", 93),
+        ("168 Rock", "", "rock", 168),
+    ],
+)
+def test_the_groove_chosen_in_the_app_is_played_imported_and_printed(sideman, tmp_path, style, groove, feel, tempo):
+    song = link(f"Mine=Doe Jo=={style}=C=={scramble('[C7 |F7 Z')}={groove}=0=0")
+    (tmp_path / "printed.txt").write_text(sideman("chart", song).stdout)
+    sideman("tune", "import", song)
+    for tune in map(find_tune, (song, "Mine", str(tmp_path / "printed.txt"))):
+        assert (tune.feel, tune.chart.tempo_bpm) == (feel, tempo) and tune.chart.style in style

@@ -16,6 +16,7 @@ from sideman.music.chart import Bar, Chart
 from sideman.music.harmony.analysis import Meanings, analyse_chart
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.transpose import HORNS, semitones_to, transpose_chart
+from sideman.music.style import plain_tune
 from sideman.music.tune import Tune
 
 INSTRUMENTS = {"concert": "C", "trumpet": "Bb", "tenor": "Bb", "soprano": "Bb", "clarinet": "Bb"}
@@ -77,7 +78,8 @@ def _save_score(path: Path, tune: Tune, key: str | None, horn: str) -> None:
 
 def _page(chart: Chart, horn: str) -> str:
     """A typed chart, so that it can be saved, changed and played."""
-    headers = {"title": chart.title, "composer": chart.composer, "style": chart.style, "key": chart.key}
+    feel = chart.groove and plain_tune(chart).feel
+    headers = {"title": chart.title, "composer": chart.composer, "style": chart.style, "feel": feel, "key": chart.key}
     headers |= {"tempo": f"{chart.tempo_bpm:g}", "meter": str(chart.bars[0].meter)}
     remark = f"# {len(chart.bars)} bars to a chorus" + f", {len(chart.solo_bars)} in solos" * bool(chart.solo_bars)
     remark += f", written for a horn in {horn}" * (horn != "C")

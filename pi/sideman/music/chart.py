@@ -49,4 +49,5 @@ class Chart:
     solo_bars: tuple[Bar, ...] = ()  # The form of every chorus but the heads. With none, that is `bars`.
     interlude: tuple[Bar, ...] = ()  # Played once, between the opening heads and the solos. It may be a break.
     interlude_melody: tuple[BeatNote, ...] = ()
+    groove: str = ""  # A style that was chosen to play it in, where that is another feel than its own.
     unfollowed: tuple[str, ...] = field(default=(), compare=False)  # Remarks about solos that were not understood.

@@ -28,7 +28,7 @@ def plain_tune(chart: Chart) -> Tune:
     """The chart as it is played when nobody has arranged it."""
     known = (name for name, feel in FEELS.items() if feel.tunes and re.search(feel.tunes, chart.title.lower()))
     style = next(known, chart.style) if chart.style.lower() == "latin" else chart.style
-    tune = Tune(chart, feel_for(style, chart.bars[0].meter))
+    tune = Tune(chart, feel_for(chart.groove or style, chart.bars[0].meter))
     return tune if chart.melody else replace(tune, choruses=CHORUSES_WITHOUT_HEAD)
 
 
@@ -42,9 +42,9 @@ def feel_for(style: str, meter: Meter) -> str:
 @lru_cache(maxsize=256)
 def tempo_for(style: str, meter: Meter) -> float:
     """In the meter's beats. A style may also say it outright, as in "Rock 120 bpm"."""
-    named = re.search(r"(?<![0-9])([0-9]{2,3}) ?bpm", style, re.IGNORECASE)
-    if named and SLOWEST_BPM <= int(named[1]) <= FASTEST_BPM:
-        return float(named[1])
+    named = re.search(r"(?<![0-9])[0-9]{2,3}(?= ?b?pm)|^[0-9]{3}(?= )", style, re.IGNORECASE)
+    if named and SLOWEST_BPM <= int(named[0]) <= FASTEST_BPM:
+        return float(named[0])
     _, tempo_bpm = _row(style)
     pace = next((pace for words, pace in PACES if re.search(words, style.lower())), 1.0)
     tempo_bpm = min(max(round(tempo_bpm * pace / 2) * 2, 56), FASTEST_GUESS_BPM)

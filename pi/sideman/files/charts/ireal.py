@@ -117,8 +117,9 @@ def _chart(fields: list[str]) -> Chart:
         music = _unscramble(music.removeprefix(SCRAMBLED))
     stored = re.fullmatch(r"[0-9]{2,3}", tempo.strip())
     tempo_bpm = float(tempo) if stored and SLOWEST_BPM <= int(tempo) <= FASTEST_BPM else None
-    title, style = one_line(title) or "Untitled", one_line(style or groove)
-    chart = coda_as_interlude(unroll(read_bars(music), title, style, tempo_bpm, _key(key), one_line(composer)))
+    title, style, composer, groove = map(one_line, (title, style, composer, groove))
+    chart = unroll(read_bars(music), title or "Untitled", style, tempo_bpm, _key(key), composer, groove=groove)
+    chart = coda_as_interlude(chart)
     if not re.fullmatch(r"[0-9]{1,2}", moved_to):
         return chart
     # The number is not an interval: it is the key that the player chose, as the pitch class of its relative major.

@@ -59,9 +59,10 @@ def read_typed(text: str, title: str, given: Mapping[str, str] | None = None) ->
     reader = BarReader(meter)
     for line in _mark_labels(_drop_bar_numbers(music)):
         reader.read_line(line)
-    style, remarks = words.get("feel", words.get("style", "")), [remark for _, remark in header.remarks]
+    style, feel, composer = (words.get(name, "") for name in ("style", "feel", "composer"))
+    remarks = [remark for _, remark in header.remarks]
     bars = reader.finish()
-    chart = unroll(bars, words.get("title") or title, style, tempo_bpm, key, words.get("composer", ""), remarks, form)
+    chart = unroll(bars, words.get("title") or title, style, tempo_bpm, key, composer, remarks, form, feel)
     _check_followed(header, chart, [bar.section for bar in bars])
     return chart
 

@@ -15,10 +15,11 @@ from sideman.music.chart import BAR_FIELDS, Bar, Chart
 from sideman.music.harmony.key import Key
 from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
-from sideman.music.style import feel_for, tempo_for
+from sideman.music.style import feel_for, names_style, tempo_for
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 
 SHORTEST_BREATH_BEATS = 0.25
+STATED_TEMPO = re.compile(r"[0-9]+ ?bpm", re.IGNORECASE)
 LATIN_AND_SWING = re.compile(r"latin ?[-/&] ?swing", re.IGNORECASE)
 
 
@@ -31,25 +32,32 @@ def unroll(
     composer: str = "",
     remarks: Sequence[str] = (),
     form: Sequence[str] = (),
+    groove: str = "",
 ) -> Chart:
-    """`remarks` are about the whole chart, and `form` is the order of its sections, if it gives one."""
+    """`remarks` are about the whole chart, and `form` is the order of its sections, if it gives one.
+
+    A `groove` is a style that somebody chose to hear it in, which wins over its own.
+    """
     if not written:
         raise InputError("bar 1: the chart is empty: it has no chords and no bars.")
     written[0].pickup = bool(written[0].short_quarters) and len(written) > 1
-    plan = arrange(written, [*remarks, *_implied_by_style(style, written, remarks)], form, key)
+    style, meter = style or groove, written[0].meter
+    groove = groove if names_style(groove) and feel_for(groove, meter) != feel_for(style, meter) else ""
+    played_as = f"{groove} {''.join(STATED_TEMPO.findall(style)[:1])}" if groove else style
+    plan = arrange(written, [*remarks, *_implied_by_style(groove or style, written, remarks)], form, key)
     fields = _play(plan)
     bars: tuple[Bar, ...] = fields["bars"]
     if not bars:
         raise InputError(f"bar {written[0].number}: the repeats and jumps leave no bar to play.")
     if plan.solos_follow_head and fields["solo_bars"] == tuple(replace(bar, kicks=(), silent=False) for bar in bars):
         fields["solo_bars"] = ()
-    if bars[0].feel and {bar.feel for name in BAR_FIELDS for bar in fields[name]} == {feel_for(style, bars[0].meter)}:
+    usual = feel_for(played_as, bars[0].meter)
+    if bars[0].feel and {bar.feel for name in BAR_FIELDS for bar in fields[name]} == {usual}:
         fields |= {name: tuple(replace(bar, feel="") for bar in fields[name]) for name in BAR_FIELDS}
     _label(fields)
-    tempo_bpm = tempo_bpm or _marked_tempo(plan.head.chorus) or tempo_for(style, bars[0].meter)
-    return Chart(
-        title, tempo_bpm=tempo_bpm, key=key, style=style, composer=composer, unfollowed=tuple(plan.unfollowed), **fields
-    )
+    tempo_bpm = tempo_bpm or _marked_tempo(plan.head.chorus) or tempo_for(played_as, bars[0].meter)
+    fields |= {"style": style, "groove": groove, "composer": composer, "unfollowed": tuple(plan.unfollowed)}
+    return Chart(title, tempo_bpm=tempo_bpm, key=key, **fields)
 
 
 def _implied_by_style(style: str, written: Sequence[WrittenBar], remarks: Sequence[str]) -> list[str]:

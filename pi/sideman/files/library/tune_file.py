@@ -140,7 +140,9 @@ def tune_text(chart: Chart, head_file: str = "", lead_in_beats: int = 0, feel: s
 
 def _fits_first_version(chart: Chart, chords: str, settings: dict[str, Any]) -> bool:
     """Whether a program that knows only version 1 plays the file as this one does."""
-    if chart.solo_bars or chart.interlude or chart.intro_melody or chart.coda_melody or NEWER_SIGNS.search(chords):
+    if chart.groove or chart.solo_bars or chart.interlude or chart.intro_melody or chart.coda_melody:
+        return False
+    if NEWER_SIGNS.search(chords):
         return False
     return feel_was_guessed(settings | {"version": 1, "imported": True}) and with_arrangement(chart, chords) is chart
 
