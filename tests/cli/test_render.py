@@ -53,6 +53,45 @@ def test_sound_is_neither_faint_nor_clipped(sideman, tmp_path, parts):
     assert (level == level.max()).sum() < 5
 
 
+def pitches_heard(path):
+    """Of the take's two notes, A4 and then E5, those that sound."""
+    sound, rate = soundfile.read(path)
+    spectrum = abs(np.fft.rfft(sound.mean(axis=1), 10 * rate))
+    return [hz for hz in (440, 659) if spectrum[10 * hz - 100 : 10 * hz + 100].max() > spectrum.max() / 30]
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "codec", "heard"),
+    [
+        (["--format", "MP3"], "performance.mp3", "MPEG_LAYER_III", [440, 659]),
+        (["--format", "opus", "--only", "Soloist"], "performance-only-soloist.opus", "OPUS", [440]),
+        (["--without", "soloist"], "performance-without-soloist.wav", "PCM_16", [659]),
+        (["--format", "wav", "--from", "0.5", "--to", "1.9"], "excerpt.wav", "PCM_16", [440]),
+    ],
+)
+def test_sound_comes_compressed_cut_or_with_some_parts(sideman, take, words, name, codec, heard):
+    program("fluidsynth")
+    assert sideman("render", take, *words).stdout.splitlines()[-1] == str(take / name)
+    assert (soundfile.info(take / name).subtype, pitches_heard(take / name)) == (codec, heard)
+    assert 0.6 < abs(soundfile.read(take / name)[0]).max() < 0.95
+    assert "--to" not in words or soundfile.info(take / name).duration == pytest.approx(1.4, abs=0.03)
+
+
+def test_a_file_that_the_user_named_is_kept_when_it_is_replaced(sideman, take, tmp_path):
+    program("fluidsynth")
+    (out := tmp_path / "mine.mp3").write_bytes(b"precious")
+    assert sideman("render", take, "--out", out, "--only", "bass").exit_code == 2
+    assert [path.name for path in tmp_path.glob("mine*")] == ["mine.mp3"]
+    assert "mine.1.mp3" in sideman("render", take, "--out", out).stdout
+    assert (tmp_path / "mine.1.mp3").read_bytes() == b"precious" and pitches_heard(out) == [440, 659]
+
+
+def test_the_demo_s_sample_is_a_minute_in_under_600_kb(sideman, tmp_path):
+    program("fluidsynth")
+    assert sideman("demo", "--sample", out := tmp_path / "demo.mp3", "--seed", 1).exit_code == 0
+    assert 55 < soundfile.info(out).duration < 66 and out.stat().st_size < 600_000
+
+
 def test_picture_shows_who_played_what_and_when(sideman, take):
     sideman("render", take, "--no-sound")
     soloist, human = (where(take / "performance.png", colour) for colour in (SOLOIST_BLUE, HUMAN_ORANGE))
@@ -86,6 +125,12 @@ def test_recording_that_a_power_cut_ended_or_in_which_nobody_played_still_render
     ("words", "cause"),
     [
         (["--part", "bass"], "Choose with --part from: soloist, human"),
+        (["--only", "bass"], "the bass did not play"),
+        (["--without", "soloist, human"], "no part to hear"),
+        (["--format", "flac"], '"flac" is not a sound format'),
+        (["--out", "take.txt"], "End it with .wav"),
+        (["--out", "take.mp3", "--format", "opus"], "cannot hold opus"),
+        (["--out", "take.mp3", "--from", "9:00"], "nothing is played after 540 s"),
         (["--for", "H"], '"H" is not a horn'),
         (["--from", "soon"], '"soon" is not a time'),
         (["--from", "9:00"], "over by 9:00"),

@@ -63,6 +63,7 @@ def render_sound(folder: Path, wanted: Wanted = WHOLE, path: Path | None = None)
         write_messages(midi, _voiced(folder, parts, from_s, wanted.end_s, voicing))
         # No shell, no MIDI input, and none of the user's own FluidSynth settings.
         command = [program, "-niq", "-f", os.devnull, "-z", "1024", "-r", str(rate_hz), "-O", "s16", "-T", "rf64"]
+        command += ["-osynth.default-soundfont="]  # Or a broken font would be replaced by the system's, loaded whole.
         for share in QUIETER:
             options = [*voicing.options, "-g", str(voicing.gain * share), "-F", str(raw)]
             if fault := _fault_of([*command, *options, str(voicing.font.absolute()), str(midi)]):
