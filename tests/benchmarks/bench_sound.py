@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -19,7 +20,7 @@ from sideman.files.sound_font import FOLDER, SMALL_FONT, sound_font
 from sideman.music.feel import FEELS
 from sideman.music.midi_bytes import CONTROL, PROGRAM, VOLUME
 from sideman.perform.performer.playback import Playback
-from tests.benchmarks.bench_soak import meanwhile, pss_mb
+from tests.benchmarks.bench_soak import meanwhile
 from tests.benchmarks.figure import Figure
 from tests.jack import SIDEMAN, Keyboard, jack_server, until
 from tests.takes import write_playing
@@ -73,7 +74,8 @@ def headroom(folder):
             for at_s, data in takes[worst]
         ]
         full = 20 * np.log10(abs(played([up], font)[0]).max())
-        ours = f"{peaks[worst]:.1f} dBFS in {list(FEELS)[worst]}; median {np.median(peaks):.1f}, at {np.median(levels):.0f} LUFS"
+        ours = f"{peaks[worst]:.1f} dBFS in {list(FEELS)[worst]}; "
+        ours += f"median {np.median(peaks):.1f}, at {np.median(levels):.0f} LUFS"
         yield Figure(
             f"{font.name}: the loudest peak", ours, f"every fader up: {full:.1f} dBFS", "never clips", full < 0
         )
@@ -109,8 +111,23 @@ def changes():
     synth.close()
     of_feels = [waits_s[key] for key in ((3, 0), (3, 4), (3, 25), (3, 32), (3, 33), (9, 40), (9, 0))]
     yield Figure("Loading the default font", f"{started_s:.1f} s")
-    ours = f"a feel's: {1000 * max(of_feels):.1f} ms at worst; any: median {1000 * np.median([*waits_s.values()]):.0f} ms, worst {1000 * max(waits_s.values()):.0f} ms"
+    ours = f"a feel's: {1000 * max(of_feels):.1f} ms at worst; "
+    ours += f"any: median {1000 * np.median([*waits_s.values()]):.0f} ms, worst {1000 * max(waits_s.values()):.0f} ms"
     yield Figure("A change of instrument", ours, "", "0.6 s before a count-in", max(waits_s.values()) < 0.6)
+
+
+def used_mb(*processes):
+    """Summed PSS, and the part of it that is the JACK server's shared memory, which a sound card does not need."""
+    maps = []
+    for each in [child for process in processes for child in (process, *process.children(recursive=True))]:
+        with suppress(psutil.NoSuchProcess):
+            maps += each.memory_maps()
+    return sum(m.pss for m in maps) / 1e6, sum(m.pss for m in maps if "/dev/shm/jack" in m.path) / 1e6
+
+
+def memory_figure(what, peaks):
+    whole, jack = max(peaks)
+    return Figure(what, f"{whole:.0f} MB", f"{whole - jack:.0f} MB without JACK's", "450 MB", whole < 450)
 
 
 def memory():
@@ -118,7 +135,7 @@ def memory():
     with Keyboard() as keyboard, venue("--input", "piano") as stage:
         process = psutil.Process(stage.process.pid)
         with (
-            meanwhile(lambda: peaks.append(pss_mb(process)), 0.25),
+            meanwhile(lambda: peaks.append(used_mb(process)), 0.25),
             meanwhile(lambda: keyboard.play(rng.sample(range(60, 78), 8)), 2),
         ):
             stage.operator.use(*NUMBERS)
@@ -128,15 +145,15 @@ def memory():
                 time.sleep(3)
                 stage.operator.command("good")
                 stage.operator.wait_until("waiting", 120)
-        yield Figure("The stage's summed PSS at its peak", f"{max(peaks):.0f} MB", "", "450 MB", max(peaks) < 450)
+        yield memory_figure("The stage's summed PSS at its peak", peaks)
         render = psutil.Popen(
             [*SIDEMAN, "render", min(recordings_folder().iterdir()), "--out", recordings_folder() / "a.mp3"],
             stdout=subprocess.DEVNULL,
         )
-        with meanwhile(lambda: peaks.append(pss_mb(process) + pss_mb(render)), 0.05):
+        with meanwhile(lambda: peaks.append(used_mb(process, render)), 0.05):
             until(lambda: render.status() == psutil.STATUS_ZOMBIE, 120)
         render.wait()
-        yield Figure("The same while a take is rendered", f"{max(peaks):.0f} MB", "", "450 MB", max(peaks) < 450)
+        yield memory_figure("The same while a take is rendered", peaks)
 
 
 def run():

@@ -37,7 +37,7 @@ def test_steps_are_slurred_but_accents_repeats_and_leaps_are_tongued():
     assert [(one.slurred, round(one.note.duration_s, 6)) for one in shaped(line)] == [(True, 0.2)] + [(False, 0.17)] * 4
 
 
-@pytest.mark.parametrize(("part", "fewest", "most"), [(TENOR, 15, 60), (FLUTE, 0, 0)])
+@pytest.mark.parametrize(("part", "fewest", "most"), [(TENOR, 20, 70), (FLUTE, 0, 0)])
 def test_some_notes_scoop_or_fall_on_instruments_that_can(part, fewest, most):
     bends = [cents(one) for one in shaped([Note(i * 3, 0.5, 60) for i in range(200)], part)]
     assert fewest <= sum(bend[0] < -50 for bend in bends) <= most
