@@ -7,6 +7,7 @@ from sideman.errors import InputError
 from sideman.files.charts.layout import bar_text
 from sideman.files.charts.musicxml import read_melody, read_musicxml
 from sideman.files.library.tunes import find_tune
+from sideman.files.sources.inspiration import read_inspiration
 from sideman.music.notes import BeatNote
 
 FORWARD = '<barline location="left"><repeat direction="forward"/></barline>'
@@ -104,7 +105,8 @@ def test_six_eight_counts_dotted_quarters(tmp_path):
     chart = read_musicxml(data, "")
     assert (chart.tempo_bpm, chart.melody[1]) == (60, BeatNote(1, 1, 74))
     (tmp_path / "jig.xml").write_bytes(data)
-    assert read_melody(tmp_path / "jig.xml")[1] == BeatNote(1.5, 1.5, 74)
+    assert read_melody(tmp_path / "jig.xml")[0][1] == BeatNote(1.5, 1.5, 74)
+    assert read_inspiration(tmp_path / "jig.xml").tempo_bpm == 90
 
 
 def test_a_sheet_with_no_time_signature_takes_its_meter_from_its_bars():
@@ -113,7 +115,7 @@ def test_a_sheet_with_no_time_signature_takes_its_meter_from_its_bars():
 
 def test_a_score_without_chords_has_a_melody_but_no_chart(tmp_path):
     (tmp_path / "air.xml").write_bytes(score(note()))
-    assert read_melody(tmp_path / "air.xml") == (BeatNote(0, 4, 72),)
+    assert read_melody(tmp_path / "air.xml") == ((BeatNote(0, 4, 72),), None)
     with pytest.raises(InputError, match="no chord symbols"):
         find_tune(str(tmp_path / "air.xml"))
 

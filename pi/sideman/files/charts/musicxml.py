@@ -44,8 +44,11 @@ def read_musicxml(data: bytes, title: str) -> Chart:
     return replace(chart, key=_key(lead, chart))
 
 
-def read_melody(path: Path) -> tuple[BeatNote, ...]:
-    """The top line with its repeats unrolled, in quarter notes from the start of the score. It needs no chords."""
+def read_melody(path: Path) -> tuple[tuple[BeatNote, ...], float | None]:
+    """The top line with its repeats unrolled, in quarter notes from the start of the score. It needs no chords.
+
+    With it comes the first tempo mark, in quarter notes a minute.
+    """
     data = read_bytes(path, LARGEST_SCORE)
     try:
         score = open_score(data)
@@ -54,13 +57,14 @@ def read_melody(path: Path) -> tuple[BeatNote, ...]:
         raise InputError(f"{path}, {error}") from error
     notes: list[BeatNote] = []
     start = 0.0
-    for bar in (*way.intro, *way.chorus[: way.coda_from], *way.coda):
+    bars = (*way.intro, *way.chorus[: way.coda_from], *way.coda)
+    for bar in bars:
         for note in bar.notes:
             add_note(notes, BeatNote(start + note.quarter, note.length_quarters, note.pitch), note.tied)
         start += bar.short_quarters or bar.meter.beats * bar.meter.quarters_per_beat
         if len(notes) > MOST_NOTES:
             raise InputError(f"{path}, bar {bar.number}: the melody is longer than the limit of {MOST_NOTES:,} notes.")
-    return tuple(notes)
+    return tuple(notes), next(filter(None, (bar.quarters_per_minute for bar in bars)), None)
 
 
 def _parts(score: Element) -> dict[str, list[Element]]:

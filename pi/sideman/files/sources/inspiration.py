@@ -87,7 +87,8 @@ def _from_recording(folder: Path, track: str | None) -> Inspiration:
 def _from_musicxml(path: Path) -> Inspiration:
     from sideman.files.charts.musicxml import read_melody
 
-    return Inspiration(from_written(read_melody(path)))
+    melody, tempo_bpm = read_melody(path)
+    return Inspiration(from_written(melody), tempo_bpm or TEMPO_BPM)
 
 
 def _chosen(name: str, tracks: Mapping[str, object]) -> str:
