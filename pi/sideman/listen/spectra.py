@@ -58,7 +58,9 @@ class Spectra:
         stretches, self._unfiltered = _rows(sound, len(self._filter), AT_ONCE * self._step)
         sound = np.concatenate((self._waiting, stretches.copy().dot(self._filter).ravel()))
         frames, self._waiting = _rows(sound, len(self._window), self._hop)
-        # With this scaling NumPy stays in single precision, which is about twice as fast.
-        spectra = np.fft.rfft(frames * self._window, self._size, norm="forward")[:, : self.bins]
+        # Already padded, frames are transformed several at once; and with this scaling, in single precision.
+        padded = np.zeros((len(frames), self._size), np.float32)
+        np.multiply(frames, self._window, out=padded[:, : len(self._window)])
+        spectra = np.fft.rfft(padded, norm="forward")[:, : self.bins]
         hop_s = self._hop / self._rate_hz
         return [max(first_s + i * hop_s, self._first_s) for i in range(len(frames))], np.abs(spectra)

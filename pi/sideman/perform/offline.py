@@ -62,7 +62,14 @@ def _run(
     log = deque(recorded or ())
     try:
         while not performer.finished:
-            now_s = max(now_s, min(performer.due_s, sender.due_s, playback.due_s, log[0][0] if log else inf))
+            others_s = min(performer.due_s, playback.due_s, log[0][0] if log else inf)
+            now_s = max(now_s, min(others_s, sender.due_s))
+            if now_s < others_s and not performer.outputs.orders and not interrupted():
+                # Most moments are the sender's alone: it polls the board, or a note begins or ends.
+                sender.step(now_s)
+                if sender.reports:
+                    _exchange(performer, sender, now_s, replaying=recorded is not None)
+                continue
             performer.advance(now_s)
             while log and log[0][0] <= now_s:
                 performer.receive(log.popleft()[1], now_s)

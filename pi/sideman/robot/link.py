@@ -5,6 +5,7 @@ Only `home` powers the arms, and each call is good for one attempt. After any lo
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from math import inf
 
 from sideman.robot.board_time import BYTE_US, LOPSIDED_US
@@ -49,7 +50,13 @@ class Phase(Enum):
     PLAYING = auto()
 
 
-POWERED = (Phase.ARMING, Phase.HOMING, Phase.PLAYING)
+UNPLUGGED, GREETING, FOREIGN, RESTING, ARMING, HOMING, PLAYING = Phase  # Python is slow to look up an enum's members.
+POWERED = (ARMING, HOMING, PLAYING)
+
+
+@lru_cache(COUNTER_MASK + 1)
+def _poll_frame(token: int, misses_heard: int) -> bytes:
+    return bytes(frame(protocol.POLL, token, misses_heard))
 
 
 class Link:
@@ -60,7 +67,7 @@ class Link:
         self._rig = rig
         self._fingerprint: int = stored_rig(rig)["fingerprint"]
         self._asked = self._park = False
-        self._phase = Phase.UNPLUGGED
+        self._phase = UNPLUGGED
         self._reader = Reader()
         self._clock = BoardClock()
         self._outbox = Outbox(self._clock)
@@ -77,12 +84,12 @@ class Link:
 
     @property
     def ready(self) -> bool:
-        return self._phase is Phase.PLAYING
+        return self._phase is PLAYING
 
     @property
     def trouble(self) -> str:
         """What keeps the arms from playing, or what stopped them since they were last asked."""
-        if self._phase is not Phase.RESTING:
+        if self._phase is not RESTING:
             return self._last_loss
         if self.identity and not self.identity.same_rig:
             return FAULTS[protocol.WRONG_RIG]
@@ -93,7 +100,7 @@ class Link:
         return reports
 
     def connected(self, now_s: float) -> None:
-        self._phase = Phase.GREETING
+        self._phase = GREETING
         self.identity = None
         self._clock = BoardClock()
         self._polls.clear()
@@ -101,7 +108,7 @@ class Link:
         self._unanswered_s = inf
 
     def disconnected(self, now_s: float, why: str = "the board is unplugged") -> None:
-        self._lose(now_s, why, Phase.UNPLUGGED)
+        self._lose(now_s, why, UNPLUGGED)
         self.due_s, self._interrupted_by = inf, ""
 
     def send(self, commands: Iterable[ArmCommand], now_s: float) -> None:
@@ -116,7 +123,7 @@ class Link:
         """Turn the coils off at once, brake the slides, and leave all off until `home`."""
         self._asked = False
         if self._phase in POWERED:
-            self._lose(now_s, "stopped", Phase.RESTING)
+            self._lose(now_s, "stopped", RESTING)
             self._interrupted_by = ""
 
     def home(self, now_s: float, park: bool = True) -> None:
@@ -124,13 +131,13 @@ class Link:
         self.stop(now_s)
         self._asked, self._park = True, park
         self._last_loss = self._interrupted_by = ""
-        if self._phase is not Phase.UNPLUGGED:
+        if self._phase is not UNPLUGGED:
             self.connected(now_s)
 
     def ask_status(self, now_s: float) -> None:
         """Clear `status`, and have it filled in afresh. A board with no rig, or another, gives only `identity`."""
         self.status, self._health = None, {}
-        if self._phase is not Phase.UNPLUGGED:
+        if self._phase is not UNPLUGGED:
             self.due_s = min(self.due_s, now_s)
 
     def tick(self, now_s: float) -> bytes:
@@ -139,7 +146,7 @@ class Link:
             return b""
         if now_s - self._unanswered_s > SILENCE_S:
             self._start_again(now_s, "the board stopped answering")
-        if self._phase in (Phase.GREETING, Phase.FOREIGN):
+        if self._phase in (GREETING, FOREIGN):
             return self._greet(now_s)
         return self._poll(now_s)
 
@@ -153,17 +160,17 @@ class Link:
             elif kind == protocol.MISS and self.ready:
                 if stroke := self._outbox.miss(values[0], values[1]):
                     self._reports.append(Missed(stroke.at_s, stroke.pitch, REFUSALS.get(values[2], "refused")))
-            elif kind == protocol.IDENTITY and self._phase in (Phase.GREETING, Phase.FOREIGN):
+            elif kind == protocol.IDENTITY and self._phase in (GREETING, FOREIGN):
                 self._hear_identity(now_s, *values[:5])
             elif kind == protocol.HEALTH:
                 self._hear_health(*values)
 
     def _greet(self, now_s: float) -> bytes:
         self.due_s = now_s + GREETING_S
-        if self._phase is Phase.FOREIGN:
+        if self._phase is FOREIGN:
             return bytes(frame(protocol.HELLO))
         if now_s - self._greeted_s > NO_FIRMWARE_S:
-            self._lose(now_s, "the board does not answer. Run: sideman board flash", Phase.GREETING)
+            self._lose(now_s, "the board does not answer. Run: sideman board flash", GREETING)
         if now_s - self._restarted_s > SILENCE_S:
             self._restarted_s = now_s
             return RESTART
@@ -173,18 +180,19 @@ class Link:
         frames = []
         if self._must_stop:
             frames.append(frame(protocol.STOP))
-        elif self._phase is Phase.ARMING:
+        elif self._phase is ARMING:
             frames.append(frame(protocol.ARM, self._session, self._fingerprint, self._park))
         elif self.ready:
             if now_s >= self._resend_s:
                 self._outbox.rewind()
-            frames += self._outbox.frames(now_s)
+            if self._outbox.has_news:
+                frames += self._outbox.frames(now_s)
         if self._health is not None and self.identity and self.identity.same_rig:
             frames.append(frame(protocol.QUERY, len(self._health)))
         self._token = (self._token + 1) & COUNTER_MASK
         self._polls[self._token] = now_s
         self._polls.pop((self._token - POLLS_KEPT) & COUNTER_MASK, None)
-        data = b"".join([*frames, frame(protocol.POLL, self._token, self._outbox.misses_heard)])
+        data = b"".join([*frames, _poll_frame(self._token, self._outbox.misses_heard)])
         self._unanswered_s = min(self._unanswered_s, now_s)
         self._read_s = max(self._read_s, now_s) + len(data) * BYTE_S
         self._resend_s = self.due_s = max(now_s + RETRY_S, self._read_s)
@@ -197,43 +205,43 @@ class Link:
         self.identity = Identity(version, firmware, micropython, rig != 0, rig == self._fingerprint)
         if version != protocol.VERSION:
             why = f"the board speaks protocol {version}, not {protocol.VERSION}. Run: sideman board flash"
-            self._lose(now_s, why, Phase.FOREIGN)
+            self._lose(now_s, why, FOREIGN)
             self.due_s = now_s + GREETING_S
             return
         self._session = session % COUNTER_MASK + 1  # Never 0, which is a board's that has just started.
         self._outbox = Outbox(self._clock)
-        self._phase = Phase.ARMING if self._asked else Phase.RESTING
+        self._phase = ARMING if self._asked else RESTING
         self._asked, self._must_stop, self.due_s = False, self._must_stop and not self._asked, now_s
 
     def _hear_state(
         self, now_s: float, token: int, ticks: int, session: int, state: int, fault: int, sequence: int, misses: int
     ) -> None:
         asked_s = self._polls.pop(token, None)
-        if asked_s is None or self._phase in (Phase.UNPLUGGED, Phase.GREETING, Phase.FOREIGN):
+        if asked_s is None or self._phase in (UNPLUGGED, GREETING, FOREIGN):
             return
         self._unanswered_s, self._board_state, self._board_fault = inf, state, fault
         if token == self._token:
             self._read_s = now_s
-        if self._phase in (Phase.HOMING, Phase.PLAYING) and session != self._session:
+        if self._phase in (HOMING, PLAYING) and session != self._session:
             self._start_again(now_s, FAULTS.get(fault) or "the board was reset")
             return
-        if self._phase is not Phase.RESTING and session != self._session:
+        if self._phase is not RESTING and session != self._session:
             return  # It has not taken up our session yet, so a reset, and a jump of its clock, would go unnoticed.
         self._clock.observe(asked_s + LOPSIDED_US / 1e6, ticks, now_s)
         settled = token == self._token and self._clock.readings >= READINGS_TO_PLAY and self._health is None
-        if self._phase is Phase.RESTING:
+        if self._phase is RESTING:
             self._must_stop = state not in OFF  # Also when another program, or a lost request, left it armed.
             settled &= not self._must_stop
         elif state in OFF:
-            self._lose(now_s, FAULTS.get(fault) or "the board was stopped", Phase.RESTING)
+            self._lose(now_s, FAULTS.get(fault) or "the board was stopped", RESTING)
             return
         elif self.ready:
             settled &= self._hear_progress(now_s, asked_s, token, sequence, misses)
         elif state == protocol.READY and self._clock.readings >= READINGS_TO_PLAY:
-            self._phase, self._last_loss = Phase.PLAYING, ""
+            self._phase, self._last_loss = PLAYING, ""
             self._reports.append(Ready(now_s))
         else:
-            self._phase = Phase.HOMING
+            self._phase = HOMING
         if settled:
             self.due_s = asked_s + HEARTBEAT_S
 
@@ -260,7 +268,7 @@ class Link:
             self._health = None
 
     def _start_again(self, now_s: float, why: str) -> None:
-        self._lose(now_s, why, Phase.GREETING)
+        self._lose(now_s, why, GREETING)
         self.connected(now_s)
 
     def _lose(self, now_s: float, why: str, phase: Phase) -> None:
@@ -271,5 +279,5 @@ class Link:
         if self._phase in POWERED:
             self._must_stop, self._interrupted_by = True, why
         self._phase, self._last_loss, self._asked = phase, why, False
-        if phase is Phase.RESTING:
+        if phase is RESTING:
             self.due_s = now_s

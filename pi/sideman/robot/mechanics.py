@@ -71,6 +71,10 @@ class SimulatedArm:
     def position_mm(self, now_s: float) -> float | None:
         return self.arm.slide.mm_at(self._steps_at(now_s)) if self.arm.slide else None
 
+    @property
+    def in_stroke(self) -> bool:
+        return bool(self._flying)
+
     def hits(self, now_s: float) -> list[Note]:
         self._land(now_s)
         sounded, self._sounded = self._sounded, []

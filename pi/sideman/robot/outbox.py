@@ -29,7 +29,7 @@ class Outbox:
 
     @property
     def has_news(self) -> bool:
-        return self._written < min(len(self._waiting), WINDOW)
+        return self._written < len(self._waiting) and self._written < WINDOW
 
     @property
     def held_until_s(self) -> float:
@@ -54,6 +54,8 @@ class Outbox:
 
     def acknowledge(self, next_sequence: int, asked_s: float) -> bool:
         """The board, asked at that time, was armed and has reported all its misses. True if it is stuck."""
+        if not (self._waiting or self._unheard or self._stalled):
+            return False
         taken = (next_sequence - self._first) & COUNTER_MASK
         if taken <= len(self._waiting):
             for _ in range(taken):

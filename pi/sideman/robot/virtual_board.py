@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sideman.music.notes import Note
 from sideman.robot.board_time import ANSWER_US, BYTE_US, LAYING_OUT_US, LOADING_US
 from sideman.robot.mechanics import SimulatedArm
 from sideman.robot.rig import Rig
@@ -28,6 +29,7 @@ class VirtualBoard:
         self.incoming = bytearray()
         self.outgoing = bytearray()
         self.powered = self.watchdog_running = self.button_down = False
+        self._striking = False  # Whether any arm may have hits to collect.
         self.pulses: list[CoilPulse] | None = None  # Set it to a list to have them logged.
         self.tick_s = 1e-6 / (1 + drift_ppm / 1e6)
         self._zero_s = start_s - start_ticks * self.tick_s
@@ -47,8 +49,8 @@ class VirtualBoard:
         return round((self.now_s - self._zero_s) / self.tick_s) & TICKS_MASK
 
     def read(self, into: bytearray) -> int:
-        count = min(len(into), len(self.incoming))
-        into[:count] = self.incoming[:count]
+        count = len(data := self.incoming[: len(into)])
+        into[:count] = data
         del self.incoming[:count]
         self.now_s += count * BYTE_US / 1e6
         return count
@@ -80,6 +82,7 @@ class VirtualBoard:
         pushed_s = start_s + (lift_us + dead_us + pulse_us) * self.tick_s
         if pulse_us:
             self.arms[arm].push(start_s, pushed_s, pulse_us)
+            self._striking = True
         self._playing[voice] = CoilPulse(arm, start_s, pushed_s + (dead_us + return_us) * self.tick_s)
         if self.pulses is not None:
             self.pulses.append(self._playing[voice])
@@ -97,6 +100,13 @@ class VirtualBoard:
         duration_s = (self._ramps[arm].duration_us(abs(steps)) - 1) * self.tick_s
         self.arms[arm].move(self.now_s, self.now_s + max(wait_us, 0) * self.tick_s, duration_s, steps)
         return max(-wait_us, 0)
+
+    def hits(self, now_s: float) -> list[Note]:
+        if not self._striking:
+            return []
+        notes = sorted([note for arm in self.arms for note in arm.hits(now_s)], key=lambda note: note.onset_s)
+        self._striking = any(arm.in_stroke for arm in self.arms)
+        return notes
 
     def at_home(self, arm: int) -> bool:
         return self.arms[arm].at_home(self.now_s)

@@ -60,7 +60,7 @@ class VirtualRig:
     def hits(self, now_s: float) -> list[Note]:
         """What has sounded since the last call."""
         self._run_until(now_s)
-        return sorted([note for arm in self.board.arms for note in arm.hits(now_s)], key=lambda note: note.onset_s)
+        return self.board.hits(now_s)
 
     def positions_mm(self, now_s: float) -> dict[str, float]:
         """Where each sliding mallet is, by its arm's name."""
@@ -103,9 +103,11 @@ class VirtualRig:
 
     def _run_until(self, now_s: float) -> None:
         board = self.board
-        self._now_s = max(self._now_s, now_s)
-        while self._firmware and self._step_s <= now_s:
-            self._pass_answers()
+        if now_s > self._now_s:
+            self._now_s = now_s
+        while self._step_s <= now_s and self._firmware:
+            if board.outgoing:
+                self._pass_answers()
             board.now_s = began_s = self._step_s
             if began_s >= self._bite_s:
                 self._boot(protocol.WATCHDOG)
@@ -113,7 +115,8 @@ class VirtualRig:
             self._step_s = max(began_s + rest_us * board.tick_s, board.now_s)
         if board.now_s <= self._now_s:
             board.now_s = self._now_s
-            self._pass_answers()
+            if board.outgoing:
+                self._pass_answers()
 
     def _pass_answers(self) -> None:
         self._answers += self.board.outgoing

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import reduce
 from itertools import pairwise
-from math import ceil
+from math import ceil, isnan
 from operator import add
 from typing import TypeVar
 
@@ -122,7 +122,7 @@ def _judge(
 
 def _checked_penalty(added: Distances, count: int) -> Distances:
     array = np.asarray(added)
-    if array.dtype.kind not in "biuf" or array.shape not in ((), (count,)) or np.isnan(array).any():
+    if array.dtype.kind not in "biuf" or array.shape not in ((), (count,)) or isnan(np.add.reduce(array, None)):
         raise refusal("What penalty returns", "a number for each phrase", added)
     return array
 

@@ -13,6 +13,7 @@ from sideman.players.haile.genes import BEFORE, Genes
 TOO_FAST_COST = 1.0
 FLIP_COST = 1.5  # For a step up that folding turns into a step down, or the other way about.
 REPEAT_COST = 1.5  # Interpolation flattens steps, and a hammered bar would dodge both of the costs above.
+BUT_LAST = np.roll(BEFORE, 1, 0).astype(np.float32)  # Row k marks the first k notes but for the last.
 
 
 def repeat_penalty(genes: Genes) -> Distances:
@@ -41,10 +42,12 @@ class Reach:
 
     def penalty(self, genes: Genes) -> Distances:
         """What the GA adds to each phrase's distance for steps that are too fast, turned over or repeats."""
-        steps = genes.pitches[:, :-1] * 128 + genes.pitches[:, 1:]
-        too_fast = genes.log_durations[:, :-1] < self._log_gaps.take(steps, mode="clip")
-        costs = self._step_costs.take(steps, mode="clip") + TOO_FAST_COST * too_fast
-        total: Distances = np.vecdot(costs, BEFORE.take(genes.lengths, 0)[:, 1:])
+        pitches = genes.pitches.astype(np.intp)
+        steps = pitches * 128
+        steps.ravel()[:-1] += pitches.ravel()[1:]
+        too_fast = genes.log_durations < self._log_gaps.take(steps, mode="clip")
+        costs = self._step_costs.take(steps, mode="clip") + np.float32(TOO_FAST_COST) * too_fast.astype(np.float32)
+        total: Distances = np.vecdot(costs, BUT_LAST.take(genes.lengths, 0)).astype(float)
         return total
 
     def octave_shift(self, pitches: Sequence[int]) -> int:
