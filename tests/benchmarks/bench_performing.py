@@ -75,13 +75,15 @@ def strikes(folder):
     return Figure("Planned strikes on the right bar within 3 ms", ours, "", "all", right == len(planned) == len(hits))
 
 
-def slow_fours(folder, xylophone):
+def slow_fours(folder, xylophone, with_haile=False):
     """The performer's every moment of work moves a simulated clock on by eight times as much."""
     fast = [solo.notes for solo in solos() if float(solo.about["tempo"]) > 260][:4]
     playback = Playback([write_playing(folder / "fast.mid", as_playing(fast, 0.2))])
-    programme = takes.programme("rhythm", choruses="fours*10 solo*2", tempo=300, xylophone=xylophone)
+    programme = takes.programme("rhythm", choruses="head fours*8 solo*2 rest piano", tempo=300, xylophone=xylophone)
     trained = dataclasses.replace(programme.soloist, taste={"weights": [0.1] * len(FEATURES)})
     programme = replace(programme, soloist=trained, ready_s=-2.0, count_in=False)
+    if with_haile:
+        programme = replace(programme, jam=takes.programme(kind="jam").jam)
     gc.freeze()  # As a live performance does.
     woke = [-2.0, time.thread_time()]
 
@@ -109,10 +111,11 @@ def slow_fours(folder, xylophone):
     performer.recorder.wait()
     answers = sum(bar["turn"] == "answer" for bar in events(folder, "bar")) // 4
     late, notes = sum(s < 0 for part in spare.values() for s in part), sum(map(len, spare.values()))
-    least_ms = 1000 * min(spare["xylophone" if xylophone else "soloist"])
+    least_ms = 1000 * min(spare["xylophone" if xylophone and not with_haile else "soloist"])
+    who = "with the robot jamming too" if with_haile else "on the xylophone" if xylophone else "on the synth"
     ours = f"{answers} answers; {late} of {notes} notes late; the soloist's least margin {least_ms:.0f} ms"
     return Figure(
-        f"Fours at 300, eight times slower, on the {'xylophone' if xylophone else 'synth'}",
+        f"Fours at 300, eight times slower, {who}",
         ours,
         "",
         "never late",
@@ -126,3 +129,4 @@ def run():
         yield strikes(Path(folder))
         yield slow_fours(Path(folder), xylophone=False)
         yield slow_fours(Path(folder), xylophone=True)
+        yield slow_fours(Path(folder), xylophone=True, with_haile=True)
