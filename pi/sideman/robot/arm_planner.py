@@ -44,7 +44,9 @@ class ArmPlan:
 
 
 class ArmPlanner:
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, early_s: float = 0.0) -> None:
+        """With `early_s`, it decides so much sooner than it must, for a caller who may be that late."""
+        self._early_us = round(early_s * 1e6)
         self._arms = [
             PlannedArm(index, *both) for index, both in enumerate(zip(rig.arms, arm_limits(rig.arms), strict=True))
         ]
@@ -57,7 +59,7 @@ class ArmPlanner:
         self._board_free_us = NEVER_BUSY  # When the board will have worked through all that has been sent.
         self._sent: deque[tuple[int, Strike]] = deque(maxlen=2 * WINDOW)
         self._waiting: dict[PlannedArm, list[Wish]] = {}
-        self.lookahead_s = rig.body().lead_s + FORESIGHT_S
+        self.lookahead_s = rig.body().lead_s + FORESIGHT_S + early_s
 
     def plan(self, upcoming: Sequence[Note], now_s: float) -> ArmPlan:
         """Decide what cannot wait. `upcoming` are the undecided notes within `lookahead_s`, in time order."""
@@ -82,7 +84,7 @@ class ArmPlanner:
                 next_us = min(next_us, self._stroke_due_us(wish))
             line = arm.line(wishes, self._board_free_us) if wishes and arm.limits.travel else []
             if line and line[0].steps != arm.limits.position:
-                due_us = arm.move_due_us(line[0])
+                due_us = arm.move_due_us(line[0]) - self._early_us
                 if due_us <= now_us + SOON_US:
                     commands.append(self._move(arm, line[0]))
                 else:
@@ -144,7 +146,7 @@ class ArmPlanner:
         return waiting, decided, [Drop(upcoming[place], "no such bar") for place in strays if place < decided]
 
     def _stroke_due_us(self, wish: Wish) -> int:
-        return wish.at_us - self._spare_us - wish.delay_us - STROKE_NOTICE_US - SOON_US
+        return wish.at_us - self._spare_us - wish.delay_us - STROKE_NOTICE_US - SOON_US - self._early_us
 
     def _move(self, arm: PlannedArm, wish: Wish) -> MoveCommand:
         """The board takes commands in order, so all that follow wait for this one."""

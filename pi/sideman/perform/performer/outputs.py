@@ -43,7 +43,7 @@ class Outputs:
         self._synth, self._arms = Timeline(tempo), Timeline(tempo)
         self._controls: list[tuple[BeatControl, str]] = []  # In time order.
         self.gains: dict[str, float] = {}  # By part, for the velocity of each note as it goes to the synth.
-        self._planner = ArmPlanner(programme.rig)
+        self._planner = ArmPlanner(programme.rig, early_s=SYNTH_LEAD_S if programme.soloist else 0.0)
         self._robot = RobotState(ready=False)
         self._plan_s = -inf
 
