@@ -90,7 +90,7 @@ def test_a_synth_that_rejoins_gets_the_section_s_instrument_and_the_fader():
     sender.step(0)
     wire.clear()
     sender.synth.rejoin()
-    assert [0xC2, 33] in wire and [0xB2, 7, 12] in wire
+    assert [0xC2, 33] in wire and [0xB2, 7, 12] in wire and [0xE0, 0, 64] in wire
 
 
 def test_our_own_bends_coming_back_are_not_the_player_s():

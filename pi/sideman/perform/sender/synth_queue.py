@@ -5,7 +5,8 @@ from heapq import heapify, heappop, heappush
 from itertools import count
 from math import inf
 
-from sideman.music.controls import AT_REST, ControlChange
+from sideman.music.controls import AT_REST, PITCH_BEND, UNBENT, ControlChange
+from sideman.music.horns import HORNS
 from sideman.music.midi_bytes import ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL, NOTE_OFF, NOTE_ON, PROGRAM, SUSTAIN, VOLUME
 from sideman.music.notes import Note
 from sideman.music.tune import DEFAULT_PARTS, Part, with_levels
@@ -49,6 +50,9 @@ class SynthQueue:
                 self._send(bytes((CONTROL | part.channel - 1, control, value)))
                 self._note_moved(name, control, value)
             self._send(bytes((PROGRAM | part.channel - 1, part.program)))
+            if part.program in HORNS:  # A sender that was killed may have left it bent.
+                self._send(ControlChange(0, PITCH_BEND, UNBENT).message(part.channel - 1))
+                self._note_moved(name, PITCH_BEND, UNBENT)
 
     def rejoin(self) -> None:
         """A synth has come, or come back, in an unknown state."""
