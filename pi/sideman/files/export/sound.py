@@ -33,7 +33,7 @@ class Wanted:
     without: tuple[str, ...] = ()
     start_s: float = 0.0
     end_s: float = inf
-    small: bool = False  # At about half the usual bit rate.
+    small: bool = False  # At 64 kbit/s.
 
     @property
     def file_name(self) -> str:

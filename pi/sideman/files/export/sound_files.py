@@ -20,12 +20,12 @@ class SoundFormat:
     codec: str
     rate_hz: int
     peak: float  # Lossy coding overshoots, so it is given more room than the 1 dB of a WAV file.
-    compression: tuple[float, float] | None = None  # Usual and small, from 0 to 1.
+    compression: tuple[float, float] | None = None  # From 0 to 1: the usual, and the small, of 64 kbit/s.
 
 
 FORMATS = {
     "wav": SoundFormat("WAV", "PCM_16", 44_100, 0.89),
-    "mp3": SoundFormat("MP3", "MPEG_LAYER_III", 44_100, 0.79, (0.4, 0.94)),
+    "mp3": SoundFormat("MP3", "MPEG_LAYER_III", 44_100, 0.79, (0.66, 0.885)),
     "opus": SoundFormat("OGG", "OPUS", 48_000, 0.79, (0.85, 0.9)),
 }
 
@@ -46,6 +46,8 @@ def write_levelled(raw: Path, path: Path, format_name: str, start_s: float, end_
     gain, frames = kind.peak / peak if peak > SILENT else 0.0, max(frames, 1)
     container = "RF64" if kind.container == "WAV" and frames > LONGEST_WAV_S * kind.rate_hz else kind.container
     coding: dict[str, Any] = {"compression_level": kind.compression[small]} if kind.compression else {}
+    if format_name == "mp3":  # At a variable rate, a small one would lose the cymbals.
+        coding["bitrate_mode"] = "CONSTANT"
     try:
         with (
             store.saving(path) as file,
