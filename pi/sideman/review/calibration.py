@@ -1,0 +1,27 @@
+"""What the review measures a student against. `python -m fitting.review` writes it, from the Weimar Jazz Database."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+FILE = Path(__file__).with_name("calibration.json")
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    credit: str
+    limits: dict[str, float]  # By fault: the score that few solos of the great players reach.
+    ranges: dict[str, list[list[float]]]  # By habit and `tempo_class`: the 5th, 50th and 95th percentile.
+    places: list[list[int]]  # By `lateness.contexts`: how likely an onset is at each place in the beat.
+
+
+TEMPO_CLASSES_BPM = (100, 150, 210)
+
+
+def tempo_class(tempo_bpm: float) -> int:
+    return sum(tempo_bpm > limit for limit in TEMPO_CLASSES_BPM)
+
+
+@cache
+def calibration() -> Calibration:
+    return msgspec.json.decode(FILE.read_bytes(), type=Calibration)
