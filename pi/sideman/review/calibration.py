@@ -11,11 +11,12 @@ FILE = Path(__file__).with_name("calibration.json")
 class Calibration(msgspec.Struct, frozen=True):
     credit: str
     limits: dict[str, float]  # By fault: the score that few solos of the great players reach.
-    ranges: dict[str, list[list[float]]]  # By habit and `tempo_class`: the 5th, 50th and 95th percentile.
+    ranges: dict[str, list[list[float]]]  # By habit and `tempo_class`: the PERCENTILES.
     places: list[list[int]]  # By `lateness.contexts`: how likely an onset is at each place in the beat.
 
 
 TEMPO_CLASSES_BPM = (100, 150, 210)
+PERCENTILES = (2, 5, 50, 95, 98)
 
 
 def tempo_class(tempo_bpm: float) -> int:

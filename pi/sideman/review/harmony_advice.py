@@ -1,0 +1,170 @@
+"""What to say of the changes and the form."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sideman.music.harmony.meaning import Meaning
+from sideman.music.harmony.transpose import HORNS
+from sideman.review.calibration import calibration
+from sideman.review.clashes import Clash, recurring_clashes, visits_of, wanted
+from sideman.review.displaced import Displaced, displaced_passages, is_side_slip, other_key
+from sideman.review.finding import Finding, Tone
+from sideman.review.lost_form import Lost, lost_stretches
+from sideman.review.practices import Practices
+from sideman.review.take import Take
+from sideman.review.wording import bars_text, chord_name, count, degree_name, listed, note_name, sentence
+
+MOST_PASSAGES, MOST_CLASHES = 3, 3
+INTERVALS = {1: "a semitone", 2: "a tone", 3: "a minor third"}
+LICK_NOTES, LICK_BARS = range(6, 17), 3
+GOOD_FIT = -2.1  # For each note: about that of the great players.
+
+
+class Harmony:
+    """The faults that a take surely has, each put down to one cause."""
+
+    def __init__(self, take: Take) -> None:
+        self.take, limits = take, calibration().limits
+        self.other_key = other_key(take)
+        sure = [] if self.other_key else [p for p in displaced_passages(take) if p.score > limits["wrong-notes"]]
+        lost = [] if self.other_key else [each for each in lost_stretches(take) if each.score > limits["lost-form"]]
+        self.lost = [each for each in lost if each.gain > sum(p.gain / 2 for p in sure if _overlap(p, each))]
+        sure = [passage for passage in sure if not any(_overlap(passage, each) for each in self.lost)]
+        self.side_slips = [passage for passage in sure if is_side_slip(passage)]
+        self.passages = [passage for passage in sure if not is_side_slip(passage)]
+        self.astray = {bar for each in (*self.lost, *sure) for bar in range(each.first, each.end)}
+        self.clashes = [] if self.other_key else recurring_clashes(take, visits_of(take, self.astray))
+
+    def missed_bars(self) -> set[int]:
+        """Those of the performance with any clash, even one that did not recur."""
+        clashing = {bar for visit in visits_of(self.take, self.astray) if visit.wrong for bar in visit.bars}
+        return clashing | {bar for passage in self.passages for bar in range(passage.first, passage.end)}
+
+    def faults(self, practices: Practices, horn: int) -> Iterator[Finding]:
+        if self.other_key:
+            yield self._other_key(practices)
+        yield from (self._lost(each, practices) for each in self.lost)
+        alike = defaultdict(list)  # The same bars in several choruses are one finding.
+        for passage in self.passages:
+            bars = set(self._bars(passage))
+            same = (key for key in alike if key[0] == passage.semitones and 2 * len(bars & set(key[1])) > len(bars))
+            alike[next(same, (passage.semitones, self._bars(passage)))].append(passage)
+        for passages in sorted(alike.values(), key=len, reverse=True)[:MOST_PASSAGES]:
+            yield self._displaced(passages, practices, horn)
+        yield from (self._clash(clash, practices, horn) for clash in self.clashes[:MOST_CLASHES])
+
+    def praise(self, practices: Practices, horn: int) -> Iterator[Finding]:
+        take = self.take
+        if not self.other_key and (line := max(self._good_lines(), key=lambda each: each[0], default=None)):
+            _, notes, landing = line
+            note, bars = take.notes[landing], take.note_bars[notes].tolist()
+            meaning, in_chart = take.meaning_at(note.beat), take.in_chart(range(bars[0], bars[-1] + 1))
+            text = (
+                f"Your line in {bars_text(in_chart)}{self._when(bars[0])} spells out the changes: it lands on "
+                f"{note_name(note.pitch, meaning, horn)}, the {degree_name(note.pitch, meaning.chord)} of "
+                f"{chord_name(meaning.chord, horn)}. Make it yours in every key."
+            )
+            yield Finding("good-line", Tone.PRAISE, in_chart, text, practices.drill(notes), tuple(notes))
+        for slip in self.side_slips[:1]:
+            bars_out = self._bars(slip)
+            text = f"You stepped outside in {bars_text(bars_out)}{self._when(slip.first)}, and resolved it by step."
+            practice = practices.number("line*4", practices.loop(bars_out), 1)
+            yield Finding("side-slip", Tone.PRAISE, bars_out, text, practice, tuple(take.notes_in(slip.first, slip.end)))
+
+    def _good_lines(self) -> Iterator[tuple[float, range, int]]:
+        """Phrases, or their ends, that step onto a guide tone as the chord changes, each with its worth."""
+        take, clashing = self.take, self.astray | self.missed_bars()
+        for phrase in take.phrases:
+            last_bar = take.note_bars[phrase[-1]]
+            if len(phrase) > LICK_NOTES[-1]:
+                phrase = range(max(take.notes_in(last_bar - 1, last_bar + 1).start, phrase.start), phrase.stop)
+            bars = range(take.note_bars[phrase[0]], last_bar + 1)
+            keys = {take.slots[bar].semitones for bar in bars}
+            if len(phrase) not in LICK_NOTES or len(bars) > LICK_BARS or clashing & set(bars) or len(keys) > 1:
+                continue
+            places = [take.slots[bar].index - bar for bar in bars]
+            varied = len({take.notes[index].pitch for index in phrase}) > 4
+            if varied and take.yours[bars].all() and len(set(places)) == 1 and take.fit[phrase].mean() > GOOD_FIT:
+                for index in phrase[1:]:
+                    before, note = take.notes[index - 1 : index + 1]
+                    meaning = take.meaning_at(note.beat)
+                    changed = meaning.chord.root != take.meaning_at(before.beat).chord.root
+                    if changed and note.pitch % 12 in meaning.guide_tones and 0 < abs(note.pitch - before.pitch) <= 2:
+                        yield float(take.fit[phrase].mean()) + len(phrase) / 20, phrase, index
+
+    def _other_key(self, practices: Practices) -> Finding:
+        off = self.other_key
+        horn = next((name for name in ("Bb", "Eb") if (HORNS[name] + off) % 12 == 0), "")
+        cause = f" If you play a horn in {horn}, read from `sideman chart --for {horn}`." if horn else ""
+        if abs(off) == 1:
+            cause = " Check your tuning, and any transposition on your instrument."
+        text = f"The whole solo fits the chords {INTERVALS[abs(off)]} {'lower' if off > 0 else 'higher'}.{cause}"
+        bars = tuple(sorted(self.take.in_chart(self.take.bars)))
+        return Finding("wrong-key", Tone.FAULT, bars, text, practices.number("guide*4", practices.loop(bars[:4])))
+
+    def _lost(self, lost: Lost, practices: Practices) -> Finding:
+        take, bars = self.take, self._bars(lost)
+        way = f"{count(abs(lost.ahead_bars), 'bar')} {'ahead of' if lost.ahead_bars > 0 else 'behind'} the band"
+        back = take.in_chart(take.bars[take.bars >= lost.end][:1])
+        until = f"until about bar {back[0]}{self._when(lost.end)}" if back else "to the end"
+        text = (
+            f"You lost the form at about bar {bars[0]}{self._when(lost.first)}: from there {until} your line fits the "
+            f"chords {way}. Count through your rests, and listen for the bass at the top of each four."
+        )
+        form, place = take.placed[lost.first][1:]
+        around = [form[(place + step) % len(form)].index + 1 for step in range(-min(place, 4), 4)]
+        practice = practices.number("guide,rest*4", practices.loop(around))
+        return Finding("lost-form", Tone.FAULT, bars, text, practice, tuple(take.notes_in(lost.first, lost.end)))
+
+    def _displaced(self, passages: list[Displaced], practices: Practices, horn: int) -> Finding:
+        take, passage, bars = self.take, passages[0], self._bars(passages[0])
+        notes = [index for each in passages for index in take.notes_in(each.first, each.end)]
+        meanings = {index: take.meaning_at(take.notes[index].beat) for index in notes}
+        wrong = [index for index in notes if take.notes[index].pitch % 12 not in meanings[index].fits]
+        choruses = sorted({take.slots[each.first].chorus + 1 for each in passages})
+        when = f" (choruses {listed(choruses)})" if len(choruses) > 1 else self._when(passage.first)
+        side = "above" if passage.semitones > 0 else "below"
+        text = f"In {bars_text(bars)}{when} your line lies a semitone {side} the chords."
+        telling = [i for i in wrong if (take.notes[i].pitch - passage.semitones) % 12 in meanings[i].chord_tones]
+        if telling:
+            index = max(telling, key=lambda i: take.notes[i].length_beats)
+            pitch, meaning = take.notes[index].pitch, meanings[index]
+            text += " " + _contrast(pitch, pitch - passage.semitones, meaning, horn, f" in bar {self._bar_of(index)}")
+        practice = practices.number("guide*2,line*2,rest*2", practices.loop(bars))
+        return Finding("wrong-notes", Tone.FAULT, bars, text, practice, tuple(wrong))
+
+    def _clash(self, clash: Clash, practices: Practices, horn: int) -> Finding:
+        take, meaning = self.take, clash.missed[0].meaning
+        bars = tuple(sorted({bar for visit in clash.missed for bar in take.in_chart(visit.bars)}))
+        missed, all_ = ({take.slots[v.bars[0]].chorus for v in each} for each in (clash.missed, clash.visits))
+        if len(all_) > 1 and 2 * len(missed) > len(clash.missed):
+            often = f" in {count(len(missed), 'chorus')} of {count(len(all_))}"
+        else:
+            often = f" {count(len(clash.missed), 'time')} out of {count(len(clash.visits))}"
+        if len({take.slots[visit.bars[0]].semitones for visit in clash.missed}) > 1:
+            often += ", counting the same slip in other keys"
+        pitch = (meaning.chord.root or 0) + clash.step
+        text = f"{sentence(bars_text(bars))}: {_contrast(pitch, wanted(pitch % 12, meaning) or 0, meaning, horn, often)}"
+        practice = practices.number("guide*2,line*2,rest*2", practices.loop(bars))
+        return Finding("wrong-notes", Tone.FAULT, bars, text, practice, tuple(clash.notes))
+
+    def _bars(self, stretch: Displaced | Lost) -> tuple[int, ...]:
+        return self.take.in_chart(bar for bar in range(stretch.first, stretch.end) if self.take.yours[bar])
+
+    def _bar_of(self, note: int) -> int:
+        return self.take.slots[self.take.note_bars[note]].index + 1
+
+    def _when(self, bar: int) -> str:
+        first, last = (self.take.slots[each].chorus for each in self.take.bars[[0, -1]])
+        return f" (chorus {self.take.slots[bar].chorus + 1})" if first != last else ""
+
+
+def _overlap(passage: Displaced, lost: Lost) -> bool:
+    return passage.first < lost.end and lost.first < passage.end
+
+
+def _contrast(played: int, right: int, meaning: Meaning, horn: int, where: str) -> str:
+    name, better = note_name(played, meaning, horn), note_name(right, meaning, horn)
+    natural = " natural" * (name == better[0])
+    degree = degree_name(right, meaning.chord)
+    return f"{name}{natural} on {chord_name(meaning.chord, horn)}{where}; its {degree} is {better}."

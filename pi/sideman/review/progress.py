@@ -1,0 +1,93 @@
+"""Compares a take with earlier takes of its tune: did the bars that were wrong get better?"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from sideman.errors import InputError
+from sideman.files.recording import EVENTS, SUMMARY
+from sideman.files.storage import store
+from sideman.review.finding import Finding, Tone
+from sideman.review.practices import Practices
+from sideman.review.wording import bars_text, count, sentence
+
+VERSION = 1
+MOST_TAKES, MOST_FOLDERS, HEADING_BYTES = 4, 200, 16_000
+UNREVIEWED_BYTES = 500_000  # Of the logs of earlier takes that were never reviewed: about five minutes.
+MOST_PLACES = 2
+SLIPS = {"lost-form": ("lost the form", "kept it"), "rushing": ("rushed", "did not"), "dragging": ("dragged", "did not")}
+
+
+class TakeSummary(msgspec.Struct, frozen=True):
+    """What later takes need to know of one. It is kept in the recording, and can always be made again."""
+
+    log_bytes: int
+    changes: list[int]  # The chart's roots above its first, to tell two tunes of one title apart.
+    played: dict[int, list[int]]  # By the chart's bar: the choruses in which they played there,
+    missed: dict[int, list[int]]  # and those in which they missed its harmony.
+    faults: list[tuple[str, tuple[int, ...]]]  # Kinds and bars.
+    judged: list[str]  # The kinds of fault that could have been found.
+
+
+def stored_summary(folder: Path) -> TakeSummary | None:
+    with suppress(InputError, OSError):
+        summary = store.load(folder / SUMMARY, TakeSummary, VERSION)
+        return summary if summary.log_bytes == (folder / EVENTS).stat().st_size else None
+    return None
+
+
+def keep_summary(folder: Path, summary: TakeSummary) -> None:
+    with suppress(OSError):
+        store.save(folder / SUMMARY, summary, VERSION)
+
+
+def earlier_takes(folder: Path, title: str) -> list[Path]:
+    """The latest of that title, inside the folder or beside it, oldest first. Only a few need reviewing afresh."""
+    folder = folder.resolve()
+    logs = {}
+    for log in (*folder.glob(f"earlier-*/{EVENTS}"), *folder.parent.glob(f"*/{EVENTS}")):
+        with suppress(OSError):
+            logs[log] = log.stat()
+    older = sorted((log for log in logs if logs[log].st_mtime_ns < logs[folder / EVENTS].st_mtime_ns), key=lambda log: -logs[log].st_mtime_ns)
+    found, spare_bytes = [], UNREVIEWED_BYTES
+    for log in older[:MOST_FOLDERS]:
+        with suppress(OSError), log.open("rb") as file:
+            if b'"title":' + msgspec.json.encode(title) in file.read(HEADING_BYTES):
+                cost = 0 if stored_summary(log.parent) else logs[log].st_size
+                if cost <= spare_bytes:
+                    found.append(log.parent)
+                    spare_bytes -= cost
+        if len(found) == MOST_TAKES:
+            break
+    return found[::-1]
+
+
+def progress(now: TakeSummary, earlier: Sequence[TakeSummary], practices: Practices) -> Iterator[Finding]:
+    takes = [take for take in earlier if take.changes == now.changes and take.played]
+    places: list[tuple[int, ...]] = []
+    for kind, bars in (fault for take in reversed(takes) for fault in take.faults):
+        if kind == "wrong-notes" and set(bars) & set(now.played) and not any(set(bars) & set(p) for p in places):
+            places.append(bars)
+    for bars in places[:MOST_PLACES]:
+        scores = [score for take in (*takes, now) if (score := _missed_of(take, bars))[1]]
+        (was, of_then), (missed, of_now) = max(scores[:-1], key=lambda score: score[0] / score[1]), scores[-1]
+        better = missed / of_now < 0.7 * was / of_then
+        verdict = "came right" if not missed else "got better" if better else "did not get better yet"
+        history = ", then ".join(f"{missed} of {times}" for missed, times in scores)
+        text = f"{sentence(bars_text(bars))} {verdict}. Times missed, over {count(len(scores), 'take')}: {history}."
+        loop = practices.loop(bars)
+        practice = practices.number("line*6", loop, 1, key_step=5) if better else practices.number("guide*4", loop, 0.7)
+        yield Finding("progress", Tone.RESULT, bars, text, practice)
+    for kind, (then, since) in SLIPS.items():
+        last = next((take for take in reversed(takes) if kind in take.judged), None)
+        where = dict(last.faults).get(kind) if last else None
+        if where and kind in now.judged and kind not in dict(now.faults) and set(where) <= set(now.played):
+            text = f"Last time you {then} from bar {where[0]}, and this time you {since}."
+            yield Finding("progress", Tone.RESULT, where, text, practices.number("rest*2", "", 1.1))
+
+
+def _missed_of(take: TakeSummary, bars: Sequence[int]) -> tuple[int, int]:
+    missed, played = ({chorus for bar in bars for chorus in by_bar.get(bar, ())} for by_bar in (take.missed, take.played))
+    return len(missed), len(played | missed)
