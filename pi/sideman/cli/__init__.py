@@ -21,6 +21,7 @@ COMMANDS = {
     "phrases": "Keep the robot's vocabulary.",
     "listen": "Sound check: show what is heard.",
     "render": "Turn a recording into sound, a picture or a score.",
+    "review": "Hear what a teacher would say of your playing.",
     "replay": "Perform a recording again from its inputs.",
     "rig": "Describe a xylophone and its arms.",
     "board": "Flash, test and calibrate the board.",

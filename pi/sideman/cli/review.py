@@ -51,8 +51,8 @@ def command(folders: tuple[Path, ...], horn: str, as_json: bool) -> None:
 
 
 def review_text(review: "Review") -> str:
-    from sideman.review.finding import HEADINGS
     from sideman.review.practices import command_of
+    from sideman.review.remark import HEADINGS
     from sideman.review.teacher import NO_FAULT
 
     def wrapped(text: str, mark: str) -> str:
@@ -62,7 +62,7 @@ def review_text(review: "Review") -> str:
     lines, heading = ["".join(filter(str.isprintable, review.heading))], ""
     lines += ["", NO_FAULT] * review.faultless
     for number, finding in enumerate(review.findings, 1):
-        if heading != (heading := HEADINGS[finding.tone]):
+        if heading != (heading := HEADINGS[finding.verdict]):
             lines += "", click.style(heading, bold=True)
         lines += wrapped(finding.text, f"{number}."), f"     {command_of(finding.practice)}"
     if review.habits:

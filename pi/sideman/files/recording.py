@@ -22,6 +22,7 @@ from sideman.music.tune import DEFAULT_PARTS, Part
 
 VERSION = 2  # Version 1 had fewer kinds of turn and event.
 EVENTS, INPUTS, PROGRAMME, MIDI = "events.jsonl", "inputs.jsonl", "programme.json", "performance.mid"
+SUMMARY, REVIEW_PAGE = "review-summary.json", "review.html"
 RING_S = 0.25  # How long a struck bar is written.
 Line = TypeVar("Line")
 

@@ -15,6 +15,7 @@ TYPED = re.compile(r"([^:*×]+?)((?::[^:*×]+?)*)\s*(?:[*×x]\s*(\d{1,9}))?", re
 class ChorusKind(NamedTuple):
     turn: Turn
     trade_bars: int = 0  # In a trade, `turn` is Sideman's reply to a call of this many bars.
+    answered: bool = False  # Its bars are played twice: by Sideman, and then by the human.
 
 
 CHORUSES = {
@@ -29,6 +30,9 @@ CHORUSES = {
     "piano": ChorusKind(Turn.PIANO),
     "drums": ChorusKind(Turn.DRUMS),
     "drum-fours": ChorusKind(Turn.DRUMS, 4),
+    "guide": ChorusKind(Turn.GUIDE, answered=True),
+    "line": ChorusKind(Turn.SOLO, answered=True),
+    "lick": ChorusKind(Turn.LICK, answered=True),
 }
 LONGEST_TRADE_BARS = max(kind.trade_bars for kind in CHORUSES.values())
 

@@ -76,7 +76,7 @@ def stretches_of(plan: Plan) -> list[Stretch]:
         chart = plan.choruses[number].chart
         bars = getattr(chart, form := form_of(chart, kind.turn))
         if bars and not (plan.loop and kind.turn in ASIDES):
-            stretches.append(Stretch(kind, number, form, plan.loop or range(len(bars))))
+            stretches.append(Stretch(kind, number, form, [*(plan.loop or range(len(bars)))] * (1 + kind.answered)))
 
     kinds = [CHORUSES[kind_of(chorus.name)] for chorus in plan.choruses]
     solos_from = next((number for number, kind in enumerate(kinds) if kind.turn != Turn.HEAD), 0)
@@ -86,7 +86,7 @@ def stretches_of(plan: Plan) -> list[Stretch]:
             add(ChorusKind(Turn.INTERLUDE), number)
         add(kind, number)
     closing = plan.choruses[-1].chart
-    if closing.coda and closing.coda_from and stretches[-1].form == "bars" and not plan.loop:
+    if closing.coda and closing.coda_from and stretches[-1].form == "bars" and not plan.loop and not kinds[-1].answered:
         stretches[-1] = stretches[-1]._replace(played=range(closing.coda_from))
     add(ChorusKind(Turn.CODA), len(kinds) - 1)
     last = stretches[-1]
@@ -102,10 +102,12 @@ def _unnumbered(plan: Plan, from_chorus: int) -> Iterator[Slot]:
     for kind, grouped in groupby(stretches_of(plan), key=lambda stretch: stretch.kind):
         run = list(grouped)
         *firsts, bars = accumulate((len(stretch.played) for stretch in run), initial=0)
-        size = kind.trade_bars or bars
+        once = plan.loop or getattr(plan.choruses[run[0].chorus].chart, run[0].form)
+        size = len(once) if kind.answered else kind.trade_bars or bars
         for first, stretch in zip(firsts, run, strict=True):
             for place, slot in enumerate(slots_in(plan, stretch) if stretch.chorus >= from_chorus else (), first):
                 turn = _trading(kind.turn, trades + place // size, plan.first) if kind.trade_bars else kind.turn
+                turn = Turn.CALL if kind.answered and place >= first + size else turn
                 turn_bar, turn_bars = place % size, min(size, bars - place // size * size)
                 energy = _energy(turn, turn_bar, turn_bars)
                 yield (last := replace(slot, turn=turn, turn_bar=turn_bar, turn_bars=turn_bars, energy=energy))

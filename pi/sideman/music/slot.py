@@ -19,6 +19,8 @@ class Turn(StrEnum):
     BASS = "bass"  # The bassist's solo.
     PIANO = "piano"
     DRUMS = "drums"  # The drummer alone: a chorus, or a turn in a trade.
+    GUIDE = "guide"  # Sideman shows the guide tones, for the human to answer.
+    LICK = "lick"
     INTERLUDE = "interlude"
     CODA = "coda"
     FINAL = "final"  # The last chord.
@@ -35,6 +37,8 @@ TURN_NAMES = {
     Turn.BASS: "Bass solo",
     Turn.PIANO: "Piano solo",
     Turn.DRUMS: "Drum solo",
+    Turn.GUIDE: "Guide tones",
+    Turn.LICK: "The lick",
     Turn.INTERLUDE: "Interlude",
     Turn.CODA: "Coda",
     Turn.FINAL: "Last chord",

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 from random import Random
 
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.lick import parse_lick
 from sideman.music.notes import BeatNote
+from sideman.music.quantise import BeatGrids, quantise
 from sideman.music.slot import Slot, Turn
 from sideman.music.swing import swing_line
 from sideman.players.genjam.interpret.likelihood import surprises
 from sideman.players.genjam.interpret.plain import PlainSoloist
-from sideman.music.quantise import Pulse, quantise
-from sideman.players.genjam.played import offbeats
+from sideman.players.genjam.played import ends_turn, offbeats
 
 DEMONSTRATED = (Turn.GUIDE, Turn.LICK)
 MIDDLE, PULL = 64, 0.2  # A guide-tone line keeps near this pitch, where every horn can follow.
 LEGATO, VELOCITY = 0.92, 84
-LICK_BARS, LICK_NOTES, LICK_TRIES = 4, range(5, 15), 4
+LICK_NOTES, LICK_TRIES = range(5, 15), 4
 EASY_BPM = 200  # A lick is thought of at this tempo, where lines are of eighths.
 
 
@@ -26,10 +27,12 @@ class Demonstrator:
         """With no `lick`, it makes one up the first time that it needs one."""
         self._rng, self._feel = rng, feel
         self._lick = parse_lick(lick) if lick else []  # In the chart's key and quarter notes, from its first bar.
-        self._guides = 0
+        self._guide_turns, self._guide_pitch, self._top_beat = 0, MIDDLE, 0.0
 
     def line(self, slots: Sequence[Slot], tempo_bpm: float) -> list[BeatNote]:
-        """Final notes for a whole turn, in the performance's beats."""
+        """Final notes for the next few bars of a turn, in the performance's beats."""
+        if slots[0].turn_bar == 0:
+            self._top_beat = slots[0].start_beat
         notes = self._guide_tones(slots) if slots[0].turn == Turn.GUIDE else self._lick_over(slots)
         swung = swing_line(notes, offbeats(slots, self._feel, tempo_bpm))
         return [BeatNote(note.beat, note.length_beats * LEGATO, note.pitch, VELOCITY) for note in swung]
@@ -41,23 +44,29 @@ class Demonstrator:
             ends = [*(change.beat for change in slot.bar.changes[1:]), slot.bar.meter.beats]
             for change, end, meaning in zip(slot.bar.changes, ends, slot.meanings, strict=True):
                 if tones := _guides(meaning):
-                    last = notes[-1].pitch if notes else MIDDLE
-                    tones = tones if notes else (tones[self._guides % len(tones)],)
+                    if slot.turn_bar == 0 and not notes:
+                        self._guide_pitch, tones = MIDDLE, (tones[self._guide_turns % len(tones)],)
+                        self._guide_turns += 1
+                    last = self._guide_pitch
                     pitches = (pitch for pitch in range(last - 12, last + 13) if pitch % 12 in tones)
-                    pitch = min(pitches, key=lambda pitch: abs(pitch - last) + PULL * abs(pitch - MIDDLE))
+                    self._guide_pitch = pitch = min(
+                        pitches, key=lambda pitch: abs(pitch - last) + PULL * abs(pitch - MIDDLE)
+                    )
                     notes.append(BeatNote(slot.start_beat + change.beat, end - change.beat, pitch))
-        self._guides += 1
         return notes
 
     def _lick_over(self, slots: Sequence[Slot]) -> list[BeatNote]:
         first, end = slots[0], slots[-1].end_beat
-        self._lick = self._lick or self._invented(slots[:LICK_BARS])
+        self._lick = self._lick or self._invented(slots)
         quarters = first.bar.meter.quarters_per_beat
-        starts = (first.start_beat + note.beat / quarters for note in self._lick)
+        turn_end = end if ends_turn(slots[-1]) else inf
+        starts = (self._top_beat + note.beat / quarters for note in self._lick)
         return [
-            BeatNote(beat, min(note.length_beats / quarters, end - beat), min(max(note.pitch + first.semitones, 0), 127))
+            BeatNote(
+                beat, min(note.length_beats / quarters, turn_end - beat), min(max(note.pitch + first.semitones, 0), 127)
+            )
             for beat, note in zip(starts, self._lick, strict=True)
-            if beat < end
+            if first.start_beat <= beat < end
         ]
 
     def _invented(self, slots: Sequence[Slot]) -> list[BeatNote]:
@@ -66,7 +75,7 @@ class Demonstrator:
         first, lines = slots[0], []
         for _ in range(LICK_TRIES):
             played = PlainSoloist("horn", self._rng, "straight", MIDDLE - 7, MIDDLE + 10).solo(slots, EASY_BPM)
-            written = quantise(played, Pulse(grids={2: 0.0, 3: 0.1})).notes
+            written = quantise(played, BeatGrids(grids={2: 0.0, 3: 0.1})).notes
             lines.append([note for note in written if first.start_beat <= note.beat < slots[-1].end_beat])
 
         def worth(line: list[BeatNote]) -> tuple[bool, float]:
@@ -74,7 +83,9 @@ class Demonstrator:
 
         quarters = first.bar.meter.quarters_per_beat
         return [
-            BeatNote((note.beat - first.start_beat) * quarters, note.length_beats * quarters, note.pitch - first.semitones)
+            BeatNote(
+                (note.beat - first.start_beat) * quarters, note.length_beats * quarters, note.pitch - first.semitones
+            )
             for note in max(lines, key=worth)
         ]
 

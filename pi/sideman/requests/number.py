@@ -8,9 +8,10 @@ from typing import Annotated, Any, get_type_hints
 from msgspec import Struct, ValidationError, convert, to_builtins
 
 from sideman.errors import InputError, choose, number_within
-from sideman.music.choruses import CHORUSES, MOST_CHORUSES, chorus_names
+from sideman.music.choruses import CHORUSES, MOST_CHORUSES, chorus_names, kind_of
 from sideman.music.feel import FEELS
 from sideman.music.harmony.transpose import parse_key
+from sideman.music.lick import parse_lick
 from sideman.music.notes import parse_pitch
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.tune import DEFAULT_PARTS, ENDINGS, HEADS, INTROS, SIDES, Tune
@@ -96,6 +97,9 @@ class Number(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     loop: Annotated[str, Setting("Loop", "Each chorus is only these bars: 5-8, 31-2, or a section such as B.")] = ""
     tempo_step: Annotated[float, Setting("Tempo step", "Speed up by this much each chorus.", span=(-100, 100))] = 0
     key_step: Annotated[int | None, Setting("Key step", "Semitones to move each chorus.", span=(-11, 11))] = None
+    lick: Annotated[str, Setting(
+        "Lick", "What lick choruses drill, as JFugue from the loop's top. By default, one of Sideman's.", ("tune",),
+        check=parse_lick)] = ""
     song: Annotated[str, Setting("Song", "Which song of a playlist.")] = ""
     mode: Annotated[str, Setting("Robot's mode", "Its way of playing.", JAM, controls.MODES)] = ""
     preset: Annotated[str, Setting("Robot's preset", "From close to far.", JAM, PRESETS)] = ""
@@ -163,6 +167,11 @@ def arranged(tune: Tune, number: Number) -> Tune:
         raise InputError("highest: it must be at least an octave above lowest.")
     own = {name: value for name, value in given(number).items() if name in Tune.__dataclass_fields__}
     others = {name: value for name, value in given(number).items() if name not in (*own, "kind", "tune")}
+    drilled = "lick" in map(kind_of, choruses)
+    if number.lick and not drilled:
+        raise InputError("lick: no chorus plays it. Add choruses such as lick*12, with a key step of 5.")
+    if drilled and not (number.loop or tune.settings.get("loop")):
+        raise InputError("choruses: a lick needs the bars that it goes over. Add a loop, such as 9-10.")
     own |= {"choruses": choruses, "lowest": lowest, "highest": highest}
     return replace(tune, **own, settings=tune.settings | others)
 

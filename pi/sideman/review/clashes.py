@@ -14,7 +14,7 @@ BLUE_NOTES = (3, 6, 10)  # Above the tonic.
 COLOURS = {Quality.DOMINANT: (1, 6, 8), Quality.MAJOR: (6,), Quality.TRIAD: (6, 10), Quality.MINOR: (9, 10, 11)}
 
 
-class Visit(NamedTuple):
+class ChordVisit(NamedTuple):
     """The notes on one chord, one time through."""
 
     bars: tuple[int, ...]
@@ -24,15 +24,15 @@ class Visit(NamedTuple):
 
 class Clash(NamedTuple):
     step: int  # Semitones above the root.
-    missed: list[Visit]
-    visits: list[Visit]  # All to that chord in those places.
+    missed: list[ChordVisit]
+    visits: list[ChordVisit]  # All to that chord in those places.
 
     @property
     def notes(self) -> list[int]:
         return [note for visit in self.missed for note in visit.wrong[self.step]]
 
 
-def visits_of(take: Take, passed_over: set[int]) -> list[Visit]:
+def visits_of(take: Take, passed_over: set[int]) -> list[ChordVisit]:
     """A chord that lasts is visited again every two bars. The notes of the bars that are `passed_over` are left."""
 
     def chord_of(index: int) -> tuple[int, Meaning]:
@@ -51,13 +51,13 @@ def visits_of(take: Take, passed_over: set[int]) -> list[Visit]:
                 if _clashes(take, index, meaning) and wanted(take.notes[index].pitch, meaning) not in sounded:
                     wrong[(take.notes[index].pitch - meaning.chord.root) % 12].append(index)
             bars = tuple(bar for bar in (top, top + 1) if bar < len(take.slots) and meaning in take.slots[bar].meanings)
-            visits += [Visit(bars, meaning, dict(wrong))] * bool(take.in_chart(bars))
+            visits += [ChordVisit(bars, meaning, dict(wrong))] * bool(take.in_chart(bars))
     return visits
 
 
-def recurring_clashes(take: Take, visits: list[Visit]) -> list[Clash]:
+def recurring_clashes(take: Take, visits: list[ChordVisit]) -> list[Clash]:
     """The most frequent first. A chord is judged wherever it comes in the chart, or failing that in each place."""
-    by_chord: dict[tuple[object, ...], list[Visit]] = defaultdict(list)
+    by_chord: dict[tuple[object, ...], list[ChordVisit]] = defaultdict(list)
     for visit in visits:
         chord = visit.meaning.chord
         root = ((chord.root or 0) - take.slots[visit.bars[0]].semitones) % 12
@@ -65,7 +65,7 @@ def recurring_clashes(take: Take, visits: list[Visit]) -> list[Clash]:
     found = []
     for alike in by_chord.values():
         for step in sorted({step for visit in alike for step in visit.wrong}):
-            places: dict[tuple[int, ...], list[Visit]] = defaultdict(list)
+            places: dict[tuple[int, ...], list[ChordVisit]] = defaultdict(list)
             for visit in alike:
                 places[take.in_chart(visit.bars)].append(visit)
             habitual = [visit for place in places.values() if _mostly(place, step) for visit in place]
@@ -80,7 +80,7 @@ def wanted(pitch: int, meaning: Meaning) -> int | None:
     return next((tone for tone in tones if (tone - pitch) % 12 in (1, 11)), None)
 
 
-def _mostly(visits: list[Visit], step: int) -> bool:
+def _mostly(visits: list[ChordVisit], step: int) -> bool:
     return sum(step in visit.wrong for visit in visits) >= max(FEWEST_TIMES, LEAST_SHARE * len(visits))
 
 

@@ -23,7 +23,7 @@ OTHER_KEYS = (-2, 3, 2, -3, 1, -1)  # A Bb or Eb horn that reads a concert chart
 OTHER_KEY_GAIN = 0.2  # For each note.
 
 
-class Displaced(NamedTuple):
+class DisplacedBars(NamedTuple):
     score: float
     first: int
     end: int
@@ -32,7 +32,7 @@ class Displaced(NamedTuple):
     resolves: bool
 
 
-def displaced_passages(take: Take) -> list[Displaced]:
+def displaced_passages(take: Take) -> list[DisplacedBars]:
     """The likeliest passages that do not overlap, the surest first, however weak."""
     gains = {off: take.by_bar(_moved_gain(take, -off)) for off in (1, -1)}
     exact = cache(partial(_gain_with_joins, take))
@@ -49,7 +49,7 @@ def displaced_passages(take: Take) -> list[Displaced]:
         inside = (both[first : first + BARS].sum() - both.sum()) / max(len(take.notes) - notes, 2 * FEWEST_NOTES)
         score = exact(first, first + BARS, off) / sqrt(notes + 4) + INSIDE_WEIGHT * min(inside, MOST_INSIDE)
         scored.append((float(score) - take.chances_taken / 2, first, off))
-    found: list[Displaced] = []
+    found: list[DisplacedBars] = []
     for score, first, off in sorted(scored, reverse=True):
         if exact(first, first + BARS, off) <= 0 or any(first < p.end and p.first < first + BARS for p in found):
             continue
@@ -59,11 +59,11 @@ def displaced_passages(take: Take) -> list[Displaced]:
             better = max(_near(take, *span), key=lambda s: exact(*s, off) - OTHER_LENGTH_COST * (s[1] - s[0] != BARS))
         sounded = take.note_bars[take.notes_in(*better)].tolist()
         resolves = _resolves(take, take.notes_in(*better)[-1])
-        found.append(Displaced(score, sounded[0], sounded[-1] + 1, off, exact(*better, off), resolves))
+        found.append(DisplacedBars(score, sounded[0], sounded[-1] + 1, off, exact(*better, off), resolves))
     return found
 
 
-def is_side_slip(passage: Displaced) -> bool:
+def is_side_slip(passage: DisplacedBars) -> bool:
     """Whether it is a short trip outside that comes home by step."""
     return passage.resolves and passage.end - passage.first <= LONGEST_SIDE_SLIP_BARS
 

@@ -10,8 +10,8 @@ from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.key import Key
 from sideman.music.notes import Note
 from sideman.music.slot import Turn
-from sideman.review.finding import Finding, Tone
 from sideman.review.practices import Practices
+from sideman.review.remark import Remark, Verdict
 from sideman.review.take import BLIP_S, Take
 from sideman.review.wording import count, listed
 
@@ -38,7 +38,7 @@ def keys_played(take: Take, horn: int) -> dict[str, bool | None]:
     return keys
 
 
-def drill_finding(take: Take, keys: dict[str, bool | None], practices: Practices) -> Iterator[Finding]:
+def drill_finding(take: Take, keys: dict[str, bool | None], practices: Practices) -> Iterator[Remark]:
     right, wrong, untried = ([key for key in keys if keys[key] is verdict] for verdict in (True, False, None))
     if right or wrong:
         text = f"The lick was right in {count(len(right), 'key')} of {count(len(keys))}"
@@ -48,7 +48,7 @@ def drill_finding(take: Take, keys: dict[str, bool | None], practices: Practices
         asked = take.programme.number
         again = practices.number(f"lick*{len(keys)}", asked.loop, 0.9 if wrong or untried else 1.1)
         practice = replace(again, key_step=asked.key_step, lick=asked.lick, seed=take.programme.seed)
-        yield Finding("drill", Tone.RESULT, take.in_chart(take.bars), text, practice)
+        yield Remark("drill", Verdict.RESULT, take.in_chart(take.bars), text, practice)
 
 
 def _pitch_classes(take: Take, notes: list[Note], first: float, end: float) -> list[int]:

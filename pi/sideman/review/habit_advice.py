@@ -5,12 +5,12 @@ from statistics import pstdev
 from typing import NamedTuple
 
 from sideman.music.slot import Turn
-from sideman.review.calibration import calibration, tempo_class
-from sideman.review.finding import Finding, Tone
 from sideman.review.habit_measures import FEWEST_LICKS, commonest_lick, entrances, habit_values
 from sideman.review.practices import Practices
+from sideman.review.remark import Remark, Verdict
 from sideman.review.take import Take
 from sideman.review.wording import count, note_name
+from sideman.review.yardsticks import tempo_class, yardsticks
 
 FEWEST_BARS = 16
 FLAT_VELOCITIES = 4.0  # A standard deviation. Not fitted: the transcriptions have no loudness.
@@ -34,7 +34,7 @@ KINDS = {
         "Space, as beats of silence", "{:.0%}",
         "You hardly breathe: {yours} of your beats are silent, against {greats} for the great players. Play a phrase, "
         "then let the band answer it.",
-        "You leave {yours} of your beats silent, against {greats} for the great players. Follow each idea with another.",
+        "You leave {yours} of your beats silent, against {greats} for the great players. Follow one idea with more.",
         "twos*4",
     ),
     "outside": HabitKind(
@@ -45,13 +45,13 @@ KINDS = {
     ),
     "lick": HabitKind(
         "Notes in your commonest lick", "{:.0%}", "",
-        "You played one lick ({lick}) {times}. It makes up {yours} of your notes, where a great player's favourite makes "
-        "up {greats}. Learn a new one.",
+        "You played one lick ({lick}) {times}. It makes up {yours} of your notes, where a great player's favourite "
+        "makes up {greats}. Learn a new one.",
         by_pitch=True,
     ),
     "phrases": HabitKind(
         "Beats in a usual phrase", "{:.0f}",
-        "Your phrases are short: about {yours} beats, against {greats} for the great players. Carry one over the bar line.",
+        "Your phrases are short: about {yours} beats, against {greats} for the great players. Make two into one.",
         "Your phrases run on: about {yours} beats, against {greats} for the great players. End some sooner.",
     ),
     "entrances": HabitKind(
@@ -61,7 +61,7 @@ KINDS = {
     ),
     "range": HabitKind(
         "Range, in semitones", "{:.0f}",
-        "You stay within {yours} semitones, where the great players use {greats}. Answer each phrase in another octave.",
+        "You stay within {yours} semitones, where the great players use {greats}. Answer a phrase an octave away.",
         by_pitch=True,
     ),
     "swing": HabitKind(
@@ -87,25 +87,29 @@ class HabitFigure(NamedTuple):
     greats: str  # Nine of their passages in ten.
 
 
-def habit_advice(take: Take, practices: Practices, horn: int) -> tuple[list[HabitFigure], list[Finding]]:
-    figures, findings = [], []
+def habit_advice(take: Take, practices: Practices, horn: int) -> tuple[list[HabitFigure], list[Remark]]:
+    figures, findings = list[HabitFigure](), list[Remark]()
     if len(take.bars) >= FEWEST_BARS:
         values = habit_values(take)
         for name, kind in KINDS.items():
             if name in values and not (kind.by_pitch and take.misheard):
-                least, low, usual, high, most = calibration().ranges[name][tempo_class(take.tempo_bpm)]
+                least, low, usual, high, most = yardsticks().ranges[name][tempo_class(take.tempo_bpm)]
                 value, shown = values[name], kind.figure.format
                 figures.append(HabitFigure(name, kind.label, shown(value), f"{shown(low)} to {shown(high)}"))
                 fault = kind.low if value < least else kind.high if value > most else ""
-                if (text := fault or kind.good * (value > usual)) and shown(value) != shown(low if value < low else high):
-                    findings += _finding(take, figures[-1], text, Tone.HABIT if fault else Tone.PRAISE, practices, horn)
+                if (text := fault or kind.good * (value > usual)) and shown(value) != shown(
+                    low if value < low else high
+                ):
+                    findings += _finding(
+                        take, figures[-1], text, Verdict.HABIT if fault else Verdict.PRAISE, practices, horn
+                    )
         findings += _dynamics(take, practices, figures)
     return figures, findings
 
 
 def _finding(
-    take: Take, figure: HabitFigure, text: str, tone: Tone, practices: Practices, horn: int
-) -> Iterator[Finding]:
+    take: Take, figure: HabitFigure, text: str, verdict: Verdict, practices: Practices, horn: int
+) -> Iterator[Remark]:
     loop, name = take.programme.number.loop, figure.name
     practice, words = practices.number(KINDS[name].choruses, loop, 0.9), figure._asdict()
     bars: tuple[int, ...] = ()
@@ -124,13 +128,15 @@ def _finding(
     elif name == "entrances":
         ((beat, _),) = entrances(take, take.phrases).most_common(1)
         words["entrance"] = f"{'the “and” of ' * bool(beat % 1)}beat {int(beat) + 1}"
-    yield Finding(name if tone == Tone.HABIT else f"good-{name}", tone, bars, text.format(**words), practice, notes)
+    yield Remark(
+        name if verdict == Verdict.HABIT else f"good-{name}", verdict, bars, text.format(**words), practice, notes
+    )
 
 
-def _dynamics(take: Take, practices: Practices, figures: list[HabitFigure]) -> Iterator[Finding]:
+def _dynamics(take: Take, practices: Practices, figures: list[HabitFigure]) -> Iterator[Remark]:
     """An instrument that sends one velocity, such as an organ or a wind controller, says nothing of dynamics."""
     if spread := pstdev(note.velocity for note in take.played):
         figures.append(HabitFigure("dynamics", DYNAMICS, f"{spread:.0f}", "not known"))
     if 0 < spread < FLAT_VELOCITIES:
         text = "Nearly every note is as loud as the last. Accent the top of each line, and start a chorus softly."
-        yield Finding("dynamics", Tone.HABIT, (), text, practices.number("fours*4", take.programme.number.loop, 0.9))
+        yield Remark("dynamics", Verdict.HABIT, (), text, practices.number("fours*4", take.programme.number.loop, 0.9))

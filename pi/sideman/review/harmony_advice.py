@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.harmony.transpose import HORNS
-from sideman.review.calibration import calibration
 from sideman.review.clashes import Clash, recurring_clashes, visits_of, wanted
-from sideman.review.displaced import Displaced, displaced_passages, is_side_slip, other_key
-from sideman.review.finding import Finding, Tone
-from sideman.review.lost_form import Lost, lost_stretches
+from sideman.review.displaced import DisplacedBars, displaced_passages, is_side_slip, other_key
+from sideman.review.lost_form import LostStretch, lost_stretches
 from sideman.review.practices import Practices
+from sideman.review.remark import Remark, Verdict
 from sideman.review.take import Take
 from sideman.review.wording import bars_text, chord_name, count, degree_name, listed, note_name, sentence
+from sideman.review.yardsticks import yardsticks
 
 MOST_PASSAGES, MOST_CLASHES = 3, 3
 INTERVALS = {1: "a semitone", 2: "a tone", 3: "a minor third"}
@@ -20,11 +20,11 @@ LICK_NOTES, LICK_BARS = range(6, 17), 3
 GOOD_FIT = -2.1  # For each note: about that of the great players.
 
 
-class Harmony:
+class HarmonyCheck:
     """The faults that a take surely has, each put down to one cause."""
 
     def __init__(self, take: Take) -> None:
-        self.take, limits = take, calibration().limits
+        self.take, limits = take, yardsticks().limits
         self.other_key = other_key(take)
         sure = [] if self.other_key else [p for p in displaced_passages(take) if p.score > limits["wrong-notes"]]
         lost = [] if self.other_key else [each for each in lost_stretches(take) if each.score > limits["lost-form"]]
@@ -32,7 +32,8 @@ class Harmony:
         sure = [passage for passage in sure if not any(_overlap(passage, each) for each in self.lost)]
         self.side_slips = [passage for passage in sure if is_side_slip(passage)]
         self.passages = [passage for passage in sure if not is_side_slip(passage)]
-        self.astray = {bar for each in (*self.lost, *sure) for bar in range(each.first, each.end)}
+        stretches: list[LostStretch | DisplacedBars] = [*self.lost, *sure]
+        self.astray = {bar for each in stretches for bar in range(each.first, each.end)}
         self.clashes = [] if self.other_key else recurring_clashes(take, visits_of(take, self.astray))
 
     def missed_bars(self) -> set[int]:
@@ -40,11 +41,12 @@ class Harmony:
         clashing = {bar for visit in visits_of(self.take, self.astray) if visit.wrong for bar in visit.bars}
         return clashing | {bar for passage in self.passages for bar in range(passage.first, passage.end)}
 
-    def faults(self, practices: Practices, horn: int) -> Iterator[Finding]:
+    def faults(self, practices: Practices, horn: int) -> Iterator[Remark]:
         if self.other_key:
             yield self._other_key(practices)
         yield from (self._lost(each, practices) for each in self.lost)
-        alike = defaultdict(list)  # The same bars in several choruses are one finding.
+        # The same bars in several choruses are one finding.
+        alike: dict[tuple[int, tuple[int, ...]], list[DisplacedBars]] = defaultdict(list)
         for passage in self.passages:
             bars = set(self._bars(passage))
             same = (key for key in alike if key[0] == passage.semitones and 2 * len(bars & set(key[1])) > len(bars))
@@ -53,7 +55,7 @@ class Harmony:
             yield self._displaced(passages, practices, horn)
         yield from (self._clash(clash, practices, horn) for clash in self.clashes[:MOST_CLASHES])
 
-    def praise(self, practices: Practices, horn: int) -> Iterator[Finding]:
+    def praise(self, practices: Practices, horn: int) -> Iterator[Remark]:
         take = self.take
         if not self.other_key and (line := max(self._good_lines(), key=lambda each: each[0], default=None)):
             _, notes, landing = line
@@ -64,12 +66,14 @@ class Harmony:
                 f"{note_name(note.pitch, meaning, horn)}, the {degree_name(note.pitch, meaning.chord)} of "
                 f"{chord_name(meaning.chord, horn)}. Make it yours in every key."
             )
-            yield Finding("good-line", Tone.PRAISE, in_chart, text, practices.drill(notes), tuple(notes))
+            yield Remark("good-line", Verdict.PRAISE, in_chart, text, practices.drill(notes), tuple(notes))
         for slip in self.side_slips[:1]:
             bars_out = self._bars(slip)
             text = f"You stepped outside in {bars_text(bars_out)}{self._when(slip.first)}, and resolved it by step."
             practice = practices.number("line*4", practices.loop(bars_out), 1)
-            yield Finding("side-slip", Tone.PRAISE, bars_out, text, practice, tuple(take.notes_in(slip.first, slip.end)))
+            yield Remark(
+                "side-slip", Verdict.PRAISE, bars_out, text, practice, tuple(take.notes_in(slip.first, slip.end))
+            )
 
     def _good_lines(self) -> Iterator[tuple[float, range, int]]:
         """Phrases, or their ends, that step onto a guide tone as the chord changes, each with its worth."""
@@ -92,7 +96,7 @@ class Harmony:
                     if changed and note.pitch % 12 in meaning.guide_tones and 0 < abs(note.pitch - before.pitch) <= 2:
                         yield float(take.fit[phrase].mean()) + len(phrase) / 20, phrase, index
 
-    def _other_key(self, practices: Practices) -> Finding:
+    def _other_key(self, practices: Practices) -> Remark:
         off = self.other_key
         horn = next((name for name in ("Bb", "Eb") if (HORNS[name] + off) % 12 == 0), "")
         cause = f" If you play a horn in {horn}, read from `sideman chart --for {horn}`." if horn else ""
@@ -100,9 +104,9 @@ class Harmony:
             cause = " Check your tuning, and any transposition on your instrument."
         text = f"The whole solo fits the chords {INTERVALS[abs(off)]} {'lower' if off > 0 else 'higher'}.{cause}"
         bars = tuple(sorted(self.take.in_chart(self.take.bars)))
-        return Finding("wrong-key", Tone.FAULT, bars, text, practices.number("guide*4", practices.loop(bars[:4])))
+        return Remark("wrong-key", Verdict.FAULT, bars, text, practices.number("guide*4", practices.loop(bars[:4])))
 
-    def _lost(self, lost: Lost, practices: Practices) -> Finding:
+    def _lost(self, lost: LostStretch, practices: Practices) -> Remark:
         take, bars = self.take, self._bars(lost)
         way = f"{count(abs(lost.ahead_bars), 'bar')} {'ahead of' if lost.ahead_bars > 0 else 'behind'} the band"
         back = take.in_chart(take.bars[take.bars >= lost.end][:1])
@@ -114,9 +118,9 @@ class Harmony:
         form, place = take.placed[lost.first][1:]
         around = [form[(place + step) % len(form)].index + 1 for step in range(-min(place, 4), 4)]
         practice = practices.number("guide,rest*4", practices.loop(around))
-        return Finding("lost-form", Tone.FAULT, bars, text, practice, tuple(take.notes_in(lost.first, lost.end)))
+        return Remark("lost-form", Verdict.FAULT, bars, text, practice, tuple(take.notes_in(lost.first, lost.end)))
 
-    def _displaced(self, passages: list[Displaced], practices: Practices, horn: int) -> Finding:
+    def _displaced(self, passages: list[DisplacedBars], practices: Practices, horn: int) -> Remark:
         take, passage, bars = self.take, passages[0], self._bars(passages[0])
         notes = [index for each in passages for index in take.notes_in(each.first, each.end)]
         meanings = {index: take.meaning_at(take.notes[index].beat) for index in notes}
@@ -131,9 +135,9 @@ class Harmony:
             pitch, meaning = take.notes[index].pitch, meanings[index]
             text += " " + _contrast(pitch, pitch - passage.semitones, meaning, horn, f" in bar {self._bar_of(index)}")
         practice = practices.number("guide*2,line*2,rest*2", practices.loop(bars))
-        return Finding("wrong-notes", Tone.FAULT, bars, text, practice, tuple(wrong))
+        return Remark("wrong-notes", Verdict.FAULT, bars, text, practice, tuple(wrong))
 
-    def _clash(self, clash: Clash, practices: Practices, horn: int) -> Finding:
+    def _clash(self, clash: Clash, practices: Practices, horn: int) -> Remark:
         take, meaning = self.take, clash.missed[0].meaning
         bars = tuple(sorted({bar for visit in clash.missed for bar in take.in_chart(visit.bars)}))
         missed, all_ = ({take.slots[v.bars[0]].chorus for v in each} for each in (clash.missed, clash.visits))
@@ -144,22 +148,24 @@ class Harmony:
         if len({take.slots[visit.bars[0]].semitones for visit in clash.missed}) > 1:
             often += ", counting the same slip in other keys"
         pitch = (meaning.chord.root or 0) + clash.step
-        text = f"{sentence(bars_text(bars))}: {_contrast(pitch, wanted(pitch % 12, meaning) or 0, meaning, horn, often)}"
+        text = (
+            f"{sentence(bars_text(bars))}: {_contrast(pitch, wanted(pitch % 12, meaning) or 0, meaning, horn, often)}"
+        )
         practice = practices.number("guide*2,line*2,rest*2", practices.loop(bars))
-        return Finding("wrong-notes", Tone.FAULT, bars, text, practice, tuple(clash.notes))
+        return Remark("wrong-notes", Verdict.FAULT, bars, text, practice, tuple(clash.notes))
 
-    def _bars(self, stretch: Displaced | Lost) -> tuple[int, ...]:
+    def _bars(self, stretch: DisplacedBars | LostStretch) -> tuple[int, ...]:
         return self.take.in_chart(bar for bar in range(stretch.first, stretch.end) if self.take.yours[bar])
 
     def _bar_of(self, note: int) -> int:
-        return self.take.slots[self.take.note_bars[note]].index + 1
+        return self.take.slots[int(self.take.note_bars[note])].index + 1
 
     def _when(self, bar: int) -> str:
         first, last = (self.take.slots[each].chorus for each in self.take.bars[[0, -1]])
         return f" (chorus {self.take.slots[bar].chorus + 1})" if first != last else ""
 
 
-def _overlap(passage: Displaced, lost: Lost) -> bool:
+def _overlap(passage: DisplacedBars, lost: LostStretch) -> bool:
     return passage.first < lost.end and lost.first < passage.end
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sideman.players.genjam.interpret.model import Floats, Ints
-from sideman.review.calibration import TEMPO_CLASSES_BPM, calibration, tempo_class
+from sideman.review.yardsticks import TEMPO_CLASSES_BPM, tempo_class, yardsticks
 
 GAP_LIMITS = (0.2, 0.3, 0.42, 0.58, 0.8, 1.25)  # Beats from one onset to the next.
 GAPS = len(GAP_LIMITS) + 1
@@ -35,7 +35,8 @@ class Drift(NamedTuple):
 def contexts(beats: Floats, tempo_bpm: float) -> Ints:
     """For each onset, its row in the table: the tempo, and the gaps before and after it."""
     gaps = np.searchsorted(GAP_LIMITS, np.diff(np.r_[-np.inf, beats, np.inf]))
-    return (tempo_class(tempo_bpm) * GAPS + gaps[:-1]) * GAPS + gaps[1:]
+    rows: Ints = (tempo_class(tempo_bpm) * GAPS + gaps[:-1]) * GAPS + gaps[1:]
+    return rows
 
 
 def evidence_by_bar(beats: Floats, bars: Ints, beats_s: Floats) -> Floats:
@@ -44,7 +45,7 @@ def evidence_by_bar(beats: Floats, bars: Ints, beats_s: Floats) -> Floats:
     if len(beats):
         rows = contexts(beats, 60 / float(np.median(beats_s[bars])))
         places = np.rint((beats[:, None] - LAGS_MS / 1000 / beats_s[bars, None]) * PLACES).astype(int) % PLACES
-        np.add.at(evidence, bars, np.array(calibration().places)[rows[:, None], places] * PLACE_UNIT * TRUST)
+        np.add.at(evidence, bars, np.array(yardsticks().places)[rows[:, None], places] * PLACE_UNIT * TRUST)
     stray = np.logaddexp.reduce(evidence, axis=1, keepdims=True) + np.log(STRAY_BARS / len(LAGS_MS))
     robust: Floats = np.logaddexp(evidence, stray)
     return robust

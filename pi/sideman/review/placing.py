@@ -17,7 +17,7 @@ from sideman.music.slot import Slot, Turn
 from sideman.music.tune import Tune
 
 
-class Placed(NamedTuple):
+class PlacedBar(NamedTuple):
     """A recorded bar. One that is not in the solo form, such as an intro's, has no chords and an empty `form`."""
 
     slot: Slot
@@ -31,7 +31,7 @@ class Placed(NamedTuple):
         return replace(other, start_beat=self.slot.start_beat) if fits else self.slot
 
 
-def placed_bars(bars: list[RecordedBar], tune: Tune, loop_text: str) -> list[Placed]:
+def placed_bars(bars: list[RecordedBar], tune: Tune, loop_text: str) -> list[PlacedBar]:
     chart, loop = looped(tune.chart, loop_text, tune.choruses) if loop_text else (tune.chart, None)
     field = form_of(chart, Turn.REST)
 
@@ -43,7 +43,7 @@ def placed_bars(bars: list[RecordedBar], tune: Tune, loop_text: str) -> list[Pla
         following = (slot.meanings[0] for slot in (*slots[1:], slots[0]))
         return tuple(replace(s, semitones=semitones, next_meaning=m) for s, m in zip(slots, following, strict=True))
 
-    placed: list[Placed] = []
+    placed: list[PlacedBar] = []
     beat = 0
     for (_, in_form), grouped in groupby(bars, lambda bar: (bar.chorus, _in_form(bar, chart, field))):
         run = list(grouped)
@@ -56,7 +56,7 @@ def placed_bars(bars: list[RecordedBar], tune: Tune, loop_text: str) -> list[Pla
             blank = Slot(0, 0, Bar((Change(0, NO_CHORD),), bar.bar.meter), NO_CHORD, Turn.REST, 0, 1)
             slot = form[place] if place >= 0 else replace(blank, meanings=(NO_MEANING,))
             slot = replace(slot, number=len(placed), start_beat=beat, turn=Turn(bar.turn), chorus=bar.chorus)
-            placed.append(Placed(slot, form, place) if place >= 0 else Placed(slot))
+            placed.append(PlacedBar(slot, form, place) if place >= 0 else PlacedBar(slot))
             beat += bar.bar.meter.beats
     return placed
 

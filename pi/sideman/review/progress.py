@@ -9,15 +9,19 @@ import msgspec
 from sideman.errors import InputError
 from sideman.files.recording import EVENTS, SUMMARY
 from sideman.files.storage import store
-from sideman.review.finding import Finding, Tone
 from sideman.review.practices import Practices
+from sideman.review.remark import Remark, Verdict
 from sideman.review.wording import bars_text, count, sentence
 
 VERSION = 1
 MOST_TAKES, MOST_FOLDERS, HEADING_BYTES = 4, 200, 16_000
 UNREVIEWED_BYTES = 500_000  # Of the logs of earlier takes that were never reviewed: about five minutes.
 MOST_PLACES = 2
-SLIPS = {"lost-form": ("lost the form", "kept it"), "rushing": ("rushed", "did not"), "dragging": ("dragged", "did not")}
+SLIPS = {
+    "lost-form": ("lost the form", "kept it"),
+    "rushing": ("rushed", "did not"),
+    "dragging": ("dragged", "did not"),
+}
 
 
 class TakeSummary(msgspec.Struct, frozen=True):
@@ -50,7 +54,10 @@ def earlier_takes(folder: Path, title: str) -> list[Path]:
     for log in (*folder.glob(f"earlier-*/{EVENTS}"), *folder.parent.glob(f"*/{EVENTS}")):
         with suppress(OSError):
             logs[log] = log.stat()
-    older = sorted((log for log in logs if logs[log].st_mtime_ns < logs[folder / EVENTS].st_mtime_ns), key=lambda log: -logs[log].st_mtime_ns)
+    older = sorted(
+        (log for log in logs if logs[log].st_mtime_ns < logs[folder / EVENTS].st_mtime_ns),
+        key=lambda log: -logs[log].st_mtime_ns,
+    )
     found, spare_bytes = [], UNREVIEWED_BYTES
     for log in older[:MOST_FOLDERS]:
         with suppress(OSError), log.open("rb") as file:
@@ -64,7 +71,7 @@ def earlier_takes(folder: Path, title: str) -> list[Path]:
     return found[::-1]
 
 
-def progress(now: TakeSummary, earlier: Sequence[TakeSummary], practices: Practices) -> Iterator[Finding]:
+def progress(now: TakeSummary, earlier: Sequence[TakeSummary], practices: Practices) -> Iterator[Remark]:
     takes = [take for take in earlier if take.changes == now.changes and take.played]
     places: list[tuple[int, ...]] = []
     for kind, bars in (fault for take in reversed(takes) for fault in take.faults):
@@ -79,15 +86,17 @@ def progress(now: TakeSummary, earlier: Sequence[TakeSummary], practices: Practi
         text = f"{sentence(bars_text(bars))} {verdict}. Times missed, over {count(len(scores), 'take')}: {history}."
         loop = practices.loop(bars)
         practice = practices.number("line*6", loop, 1, key_step=5) if better else practices.number("guide*4", loop, 0.7)
-        yield Finding("progress", Tone.RESULT, bars, text, practice)
+        yield Remark("progress", Verdict.RESULT, bars, text, practice)
     for kind, (then, since) in SLIPS.items():
         last = next((take for take in reversed(takes) if kind in take.judged), None)
         where = dict(last.faults).get(kind) if last else None
         if where and kind in now.judged and kind not in dict(now.faults) and set(where) <= set(now.played):
             text = f"Last time you {then} from bar {where[0]}, and this time you {since}."
-            yield Finding("progress", Tone.RESULT, where, text, practices.number("rest*2", "", 1.1))
+            yield Remark("progress", Verdict.RESULT, where, text, practices.number("rest*2", "", 1.1))
 
 
 def _missed_of(take: TakeSummary, bars: Sequence[int]) -> tuple[int, int]:
-    missed, played = ({chorus for bar in bars for chorus in by_bar.get(bar, ())} for by_bar in (take.missed, take.played))
+    missed, played = (
+        {chorus for bar in bars for chorus in by_bar.get(bar, ())} for by_bar in (take.missed, take.played)
+    )
     return len(missed), len(played | missed)

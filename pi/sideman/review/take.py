@@ -18,7 +18,6 @@ from sideman.music.notes import BeatNote, Note
 from sideman.music.slot import Slot, Turn
 from sideman.perform.messages import AudioStart
 from sideman.perform.programme.programme import Programme, load_programme
-from sideman.players.genjam.interpret.cells import BREATH_BEATS
 from sideman.players.genjam.interpret.likelihood import surprises
 from sideman.players.genjam.interpret.model import Floats, Ints
 from sideman.review.lateness import drifts, evidence_by_bar
@@ -28,6 +27,7 @@ HUMAN_TURNS = (Turn.REST, Turn.CALL, Turn.TOGETHER)
 FEWEST_NOTES, FEWEST_BARS = 24, 6  # With less, nothing can be said.
 PASSAGE_BARS = 32  # The limits and ranges are those of passages this long.
 SAT_OUT_BARS = 8  # So long a silence is no part of the solo.
+PHRASE_GAP_BEATS = 1.0
 EARLY_BEATS = 0.3  # A note this close before a bar may be its first.
 BLIP_S, MOST_BLIPS = 0.06, 0.3  # From a microphone, a note this short or an octave from both neighbours is doubtful.
 
@@ -62,7 +62,7 @@ class Take:
 
     @property
     def enough(self) -> bool:
-        return len(self.notes) >= FEWEST_NOTES and np.count_nonzero(self.counts) >= FEWEST_BARS
+        return len(self.notes) >= FEWEST_NOTES and int(np.count_nonzero(self.counts)) >= FEWEST_BARS
 
     @property
     def chances_taken(self) -> float:
@@ -80,7 +80,7 @@ class Take:
     @cached_property
     def phrases(self) -> list[range]:
         """Indexes into `notes`."""
-        breaths = [i for i, (a, b) in enumerate(pairwise(self.notes), 1) if b.beat - a.end_beat >= BREATH_BEATS]
+        breaths = [i for i, (a, b) in enumerate(pairwise(self.notes), 1) if b.beat - a.end_beat >= PHRASE_GAP_BEATS]
         return [range(*ends) for ends in pairwise([0, *breaths, len(self.notes)])]
 
     @cached_property
@@ -89,7 +89,7 @@ class Take:
 
     def fit_of(self, notes: Sequence[BeatNote], slots: Sequence[Slot]) -> Floats:
         """For each note, the logarithm of the chance that a great player would choose its pitch there."""
-        return np.array(surprises(notes, slots, self.tempo_bpm)) * -log(2)
+        return np.array([-log(2) * bits for bits in surprises(notes, slots, self.tempo_bpm)])
 
     def by_bar(self, values: Floats) -> Floats:
         """The sums of a value that each note has."""
@@ -121,8 +121,8 @@ class Take:
         sounded = np.unique(sounded[offered[sounded]])
         counted = np.cumsum(offered)
         bars = [np.arange(a, b) if counted[b] - counted[a] <= SAT_OUT_BARS else [a] for a, b in pairwise(sounded)]
-        every = np.concatenate([*bars, sounded[-1:]]).astype(np.intp)
-        return every[offered[every]]
+        every: Ints = np.concatenate([*bars, sounded[-1:]]).astype(np.intp)
+        return np.extract(offered[every], every)
 
     def _lags_s(self) -> Floats:
         sums, counts = np.zeros((2, len(self.slots)))

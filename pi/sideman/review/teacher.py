@@ -14,16 +14,17 @@ from sideman.music.slot import Turn
 from sideman.requests.number import Number, given
 from sideman.review import progress
 from sideman.review.drill import drill_finding, keys_played
-from sideman.review.finding import Finding, Tone
 from sideman.review.habit_advice import FEWEST_BARS, HabitFigure, habit_advice
-from sideman.review.harmony_advice import Harmony
+from sideman.review.harmony_advice import HarmonyCheck
 from sideman.review.lost_form import SHORTEST_BARS, SHORTEST_FORM_BARS
 from sideman.review.practices import Practices, command_of, tune_of
+from sideman.review.remark import Remark, Verdict
 from sideman.review.take import Take, read_take
 from sideman.review.time_advice import time_findings, why_time_is_unjudged
 from sideman.review.wording import count
 
 MOST_ADVICE, MOST_HABITS, MOST_PRAISE = 5, 2, 2
+COLOURS, PRAISED, UNMARKED = ("#D7191C", "#1F5FE0", "#E07B00", "#A524C9"), "#0A9150", "#999999"
 NO_FAULT = "Nothing stood out as a fault."
 UNCHECKED = "This advice is a program's. No teacher has checked it."
 
@@ -32,7 +33,7 @@ UNCHECKED = "This advice is a program's. No teacher has checked it."
 class Review:
     take: Take
     horn: str = "C"
-    findings: list[Finding] = field(default_factory=list)  # The most useful first.
+    findings: list[Remark] = field(default_factory=list)  # The most useful first.
     habits: list[HabitFigure] = field(default_factory=list)
     keys: dict[str, bool | None] = field(default_factory=dict)  # Of a drill: whether each was right.
     unsure: list[str] = field(default_factory=list)
@@ -47,12 +48,19 @@ class Review:
 
     @property
     def faultless(self) -> bool:
-        return bool(self.judged) and not any(each.tone in (Tone.FAULT, Tone.HABIT) for each in self.findings)
+        return bool(self.judged) and not any(each.verdict in (Verdict.FAULT, Verdict.HABIT) for each in self.findings)
+
+    def colour(self, finding: Remark) -> str:
+        """Of its notes in the score."""
+        if not finding.notes:
+            return UNMARKED
+        marked = [each for each in self.findings if each.notes and each.verdict != Verdict.PRAISE]
+        return COLOURS[marked.index(finding) % len(COLOURS)] if finding in marked else PRAISED
 
     def as_json(self) -> dict[str, Any]:
         findings = [
-            {"kind": each.kind, "tone": each.tone, "bars": sorted(each.bars), "text": each.text}
-            | {"practice": command_of(each.practice), "number": given(each.practice)}
+            {"kind": each.kind, "verdict": each.verdict, "bars": sorted(each.bars), "text": each.text}
+            | {"practice": command_of(each.practice), "number": given(each.practice), "colour": self.colour(each)}
             for each in self.findings
         ]
         habits = [figure._asdict() for figure in self.habits]
@@ -72,7 +80,7 @@ def review_recording(folder: Path, horn: str = "C", earlier: Sequence[Path] = ()
             summaries.append(_summary_in(other))
     if earlier and any(each.changes != summary.changes for each in summaries):
         review.unsure.append("Takes of another tune were not compared.")
-    at = sum(finding.tone != Tone.PRAISE for finding in review.findings)
+    at = sum(finding.verdict != Verdict.PRAISE for finding in review.findings)
     review.findings[at:at] = progress.progress(summary, summaries, Practices(take, tune))
     return review
 
@@ -96,7 +104,7 @@ def review_of(take: Take, tune: Number, horn: str = "C") -> Review:
 
 
 def _advise(review: Review, practices: Practices, up: int) -> None:
-    take, found = review.take, list[Finding]()
+    take, found = review.take, list[Remark]()
     review.habits, habits = habit_advice(take, practices, up)
     if take.misheard:
         review.unsure.append(
@@ -104,7 +112,7 @@ def _advise(review: Review, practices: Practices, up: int) -> None:
             "with the band lower or in headphones."
         )
         return
-    harmony = Harmony(take)
+    harmony = HarmonyCheck(take)
     found += [*harmony.faults(practices, up), *harmony.praise(practices, up)]
     review.missed_bars, review.judged = harmony.missed_bars(), ["wrong-notes"] * (not harmony.other_key)
     if len(take.bars) >= SHORTEST_BARS and len(take.placed[take.bars[0]].form) >= SHORTEST_FORM_BARS:
@@ -121,7 +129,8 @@ def _advise(review: Review, practices: Practices, up: int) -> None:
     if any(finding.kind in ("wrong-notes", "wrong-key", "lost-form") for finding in found):
         habits = [each for each in habits if each.kind not in ("outside", "landings", "good-landings")]
     faults, remarks, praise = (
-        [each for each in (*found, *habits) if each.tone == tone] for tone in (Tone.FAULT, Tone.HABIT, Tone.PRAISE)
+        [each for each in (*found, *habits) if each.verdict == verdict]
+        for verdict in (Verdict.FAULT, Verdict.HABIT, Verdict.PRAISE)
     )
     firsts = [*{each.kind: each for each in reversed(faults)}.values()]  # One of each kind is always said.
     spare = [each for each in faults if each not in firsts][: MOST_ADVICE - 1 - len(firsts)]
@@ -152,6 +161,6 @@ def _summary(review: Review, folder: Path) -> progress.TakeSummary:
         [(root - roots[0]) % 12 for root in roots],
         choruses(bar for bar in take.bars.tolist() if take.counts[bar]),
         choruses(sorted(review.missed_bars)),
-        [(each.kind, each.bars) for each in review.findings if each.tone == Tone.FAULT],
+        [(each.kind, each.bars) for each in review.findings if each.verdict == Verdict.FAULT],
         review.judged,
     )

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sideman.review.calibration import calibration
-from sideman.review.finding import Finding, Tone
 from sideman.review.lateness import LAGS_MS, Drift, drifts
 from sideman.review.practices import Practices
-from sideman.review.take import PASSAGE_BARS, Take
+from sideman.review.remark import Remark, Verdict
+from sideman.review.take import Take
 from sideman.review.wording import bars_text
+from sideman.review.yardsticks import yardsticks
 
 FEWEST_BARS, SHORT_BARS, SHORT_EXTRA_MS, CHANCE_MS = 12, 16, 25, 7
 AHEAD_MS, LAID_BACK_MS, BEHIND_MS = -30, 40, 80  # Nine great solos in ten lie between -10 and 45.
@@ -48,29 +48,29 @@ def worst_drift(take: Take, sign: int) -> TimeSlip:
 def why_time_is_unjudged(take: Take) -> str:
     if np.count_nonzero(take.counts) < FEWEST_BARS:
         return f"Time is not judged on fewer than {FEWEST_BARS} bars of playing."
-    if grip(take) < calibration().limits["grip"]:
+    if grip(take) < yardsticks().limits["grip"]:
         return "Your notes were too free of the beat to tell whether you rushed or dragged."
     return ""
 
 
-def time_findings(take: Take, practices: Practices) -> Iterator[Finding]:
+def time_findings(take: Take, practices: Practices) -> Iterator[Remark]:
     every = tuple(sorted(take.in_chart(take.bars)))
 
-    def finding(kind: str, tone: Tone, text: str, bars: tuple[int, ...] = every, pace: float = 0.9) -> Finding:
+    def finding(kind: str, verdict: Verdict, text: str, bars: tuple[int, ...] = every, pace: float = 0.9) -> Remark:
         loop = practices.loop(bars) if bars != every else take.programme.number.loop
         practice = practices.number("line,rest*6" if loop else "fours,rest*2", loop, pace, mute=("piano",), react=0)
-        return Finding(kind, tone, bars, text, practice)
+        return Remark(kind, verdict, bars, text, practice)
 
     if take.programme.number.follow:
         first, last = (60 / float(np.median(take.beats_s[part])) for part in np.array_split(take.bars, 4)[::3])
         if abs(last / first - 1) > FOLLOWED_CHANGE and not take.programme.number.tempo_step:
             text = f"The band was following you, and the tempo went from {first:.0f} to {last:.0f}."
-            yield finding("rushing" if last > first else "dragging", Tone.FAULT, text)
+            yield finding("rushing" if last > first else "dragging", Verdict.FAULT, text)
         return
     lag_ms = 1000 * float(np.median(take.lags_s[take.bars]))
     sure = float(np.median([drift.doubt_ms for drift in take.drifts])) < SURE_MS
     slips = {"rushing": worst_drift(take, -1), "dragging": worst_drift(take, 1)}
-    slips = {kind: slip for kind, slip in slips.items() if slip.excess_ms > calibration().limits[kind]}
+    slips = {kind: slip for kind, slip in slips.items() if slip.excess_ms > yardsticks().limits[kind]}
     for kind, (_, drift) in slips.items():
         gone = abs(drift.lags_ms - drift.lags_ms[0]) > abs(drift.change_ms) / 2
         bars, last = take.in_chart(drift.bars[gone][-SHORT_BARS:]), take.slots[drift.bars[-1]]
@@ -80,20 +80,20 @@ def time_findings(take: Take, practices: Practices) -> Iterator[Finding]:
             f"You {'rushed' if kind == 'rushing' else 'dragged'}, most in {bars_text(bars)}: by bar {last.index + 1}"
             f"{chorus} you had gone from {_place(drift.lags_ms[0])} to {_place(drift.lags_ms[-1])}. {cure}"
         )
-        yield finding(kind, Tone.FAULT, text, bars)
+        yield finding(kind, Verdict.FAULT, text, bars)
     if slips or not sure:
         return
     if lag_ms < AHEAD_MS:
-        yield finding("rushing", Tone.FAULT, f"You were about {_place(lag_ms)} throughout. Sit back on the bass.")
+        yield finding("rushing", Verdict.FAULT, f"You were about {_place(lag_ms)} throughout. Sit back on the bass.")
     elif lag_ms > BEHIND_MS and take.programme.synth_delay_s:  # Only a sound check sets that.
-        yield finding("dragging", Tone.FAULT, f"You were about {_place(lag_ms)} throughout: more than laying back.")
+        yield finding("dragging", Verdict.FAULT, f"You were about {_place(lag_ms)} throughout: more than laying back.")
     elif lag_ms > BEHIND_MS:
         text = f"You were heard about {_place(lag_ms)} throughout. That may be your gear's delay: do a sound check."
-        yield finding("late", Tone.HABIT, text)
+        yield finding("late", Verdict.HABIT, text)
     elif all(abs(drift.change_ms) < STEADY_MS for drift in take.drifts):
         place = f"laid back by about {_rounded(lag_ms)} ms" if lag_ms > LAID_BACK_MS else "right with the band"
         text = f"Your time held steady from first to last, {place}. Try it faster, with only bass and drums."
-        yield finding("steady-time", Tone.PRAISE, text, pace=1.1)
+        yield finding("steady-time", Verdict.PRAISE, text, pace=1.1)
 
 
 def _rounded(ms: float) -> int:
@@ -101,4 +101,8 @@ def _rounded(ms: float) -> int:
 
 
 def _place(lag_ms: float) -> str:
-    return f"{_rounded(lag_ms)} ms {'behind' if lag_ms > 0 else 'ahead of'} the beat" if _rounded(lag_ms) else "on the beat"
+    return (
+        f"{_rounded(lag_ms)} ms {'behind' if lag_ms > 0 else 'ahead of'} the beat"
+        if _rounded(lag_ms)
+        else "on the beat"
+    )

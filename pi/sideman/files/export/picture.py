@@ -40,6 +40,8 @@ TURN_LABELS = {
     "head": ("head", HEAD_TINT),
     "solo": ("Sideman solos", SIDEMAN_TINT),
     "answer": ("Sideman answers", SIDEMAN_TINT),
+    "guide": ("guide tones", SIDEMAN_TINT),
+    "lick": ("the lick", SIDEMAN_TINT),
     "call": ("human calls", HUMAN_TINT),
     "rest": ("human solos", HUMAN_TINT),
     "together": ("together", "#eadcf0"),

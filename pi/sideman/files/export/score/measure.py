@@ -59,6 +59,8 @@ def music(measure: Element, bar: Bar, values: list[Value], names: Mapping[Writte
                 _harmony(measure, chord, (tick - value.start) * per_tick)
         note, accidental = add(measure, "note"), None
         if value.note:
+            if value.note.colour:
+                note.set("color", value.note.colour)
             step, alter = letter(names[value.note])
             octave = (value.note.pitch - alter) // 12 - 1
             add(note, "pitch", children={"step": step, "alter": alter, "octave": octave})

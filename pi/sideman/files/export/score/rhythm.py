@@ -1,6 +1,7 @@
 """A recording's part, in seconds, as written notes in its bars."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -21,6 +22,7 @@ class Written:
     start: int  # Ticks from the first bar.
     end: int
     pitch: int
+    colour: str = ""  # As #RRGGBB, for a note that is marked.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,7 @@ class Beats:
         return self.bars[min(max(bisect_right(self.starts, beat) - 1, 0), len(self.bars) - 1)]
 
 
-def transcribe(played: list[Note], beats: Beats) -> Transcription:
+def transcribe(played: list[Note], beats: Beats, lags_s: Sequence[float] = LAGS_S) -> Transcription:
     """Swung eighths come out as plain ones, and a player who lays back is written on the beat."""
     line = _top_line(played)
 
@@ -58,7 +60,7 @@ def transcribe(played: list[Note], beats: Beats) -> Transcription:
         spans = ((beats.at(note.onset_s - lag_s), beats.at(note.end_s - lag_s), note.pitch) for note in notes)
         return quantise([BeatNote(start, end - start, pitch) for start, end, pitch in spans], pulse_at)
 
-    heard = fitted(line, min(LAGS_S, key=lambda lag_s: fitted(line[:LAG_SAMPLE], lag_s).error_beats + abs(lag_s)))
+    heard = fitted(line, min(lags_s, key=lambda lag_s: fitted(line[:LAG_SAMPLE], lag_s).error_beats + abs(lag_s)))
     return in_ticks(heard, beats)
 
 

@@ -50,7 +50,11 @@ def render_score(folder: Path, part: str | None = None, horn: str = "C") -> Path
 
 
 def write_sheet(path: Path, recording: Recording, part: str, line: Transcription, horn: str = "C") -> None:
-    store.write_bytes(path, b"".join(text.encode() for text in _Sheet(recording, part, line, HORNS[horn]).text()))
+    store.write_bytes(path, sheet_text(recording, part, line, horn).encode())
+
+
+def sheet_text(recording: Recording, part: str, line: Transcription, horn: str = "C") -> str:
+    return "".join(_Sheet(recording, part, line, HORNS[horn]).text())
 
 
 class _Sheet:

@@ -19,6 +19,7 @@ from sideman.perform.performer.tune.backing import Backing
 from sideman.perform.performer.tune.front_line import FrontLine
 from sideman.perform.performer.tune.time_keeper import TimeKeeper
 from sideman.perform.programme.programme import Programme
+from sideman.players.demonstration import Demonstrator
 from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.training.credit import Lesson, credit, lesson_from
 from sideman.players.thinking import Think
@@ -47,7 +48,8 @@ class Bandstand:
             part, body = (ROBOT, outputs.body) if programme.xylophone and not programme.jam else ("soloist", None)
             given = (tune.feel, tune.lowest, tune.highest, body, tune.chart, programme.parts["soloist"].program)
             genjam = GenJam(programme.soloist, programme.random("genjam"), *given)
-            self.front_line = FrontLine(genjam, part, tempo, self.arrangement, self.agenda, outputs, think)
+            shown = Demonstrator(programme.number.lick, programme.random("lick"), tune.feel)
+            self.front_line = FrontLine(genjam, shown, part, tempo, self.arrangement, self.agenda, outputs, think)
         self.agenda.before(-1, MAKING_LEAD_S, partial(self._make, 0))
         self.agenda.before(0, 0.0, partial(self._reach, 0))
 

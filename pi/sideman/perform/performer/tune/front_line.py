@@ -12,6 +12,7 @@ from sideman.music.tempo import TempoMap
 from sideman.perform.performer.outputs import CUE_LEAD_S, ROBOT, Outputs
 from sideman.perform.performer.tune.agenda import Agenda
 from sideman.perform.performer.tune.arrangement import Arrangement
+from sideman.players.demonstration import DEMONSTRATED, Demonstrator
 from sideman.players.genjam.player import GenJam
 from sideman.players.thinking import Think
 
@@ -25,6 +26,7 @@ class FrontLine:
     def __init__(
         self,
         genjam: GenJam,
+        demonstrator: Demonstrator,
         part: str,
         tempo: TempoMap,
         arrangement: Arrangement,
@@ -33,6 +35,7 @@ class FrontLine:
         think: Think,
     ) -> None:
         self.genjam, self._part, self._think = genjam, part, think
+        self._demonstrator = demonstrator
         self._tempo, self._arrangement, self._agenda, self._outputs = tempo, arrangement, agenda, outputs
         self._heard: deque[BeatNote] = deque(maxlen=REMEMBERED_NOTES)
         self._sounding: dict[str, NoteStart] = {}
@@ -51,19 +54,27 @@ class FrontLine:
         if slot.turn in (Turn.SOLO, Turn.ANSWER) and slot.turn_bar == 0 and slot.number and self._part == ROBOT:
             self._agenda.before(slot.start_beat - 1, CUE_LEAD_S, partial(self._outputs.cue, slot.start_beat - 1))
         if slot.turn == Turn.SOLO and slot.number >= self._covered:
-            slots = self._rest_of_turn(slot, PHRASE_BARS - slot.turn_bar % PHRASE_BARS)
-            self._covered = slots[-1].number + 1
-            self._arrangement.fixed = max(self._arrangement.fixed, self._covered)
+            slots = self._claim(slot)
             tempo_bpm = self._tempo.bpm_at(slot.start_beat)
             self._play(self.genjam.solo(slots, tempo_bpm, self._think, self._outputs.patient_until_s))
         elif slot.turn == Turn.ANSWER and slot.turn_bar == 0:
             self._await_call(slot)
+        elif slot.turn in DEMONSTRATED and slot.number >= self._covered:
+            slots = self._claim(slot)
+            self._play(self._demonstrator.line(slots, self._tempo.bpm_at(slot.start_beat)))
         elif slot.turn == Turn.TOGETHER:
             heard = self._heard_since(slot.start_beat - PHRASE_BARS * slot.bar.meter.beats, now_s)
             self._play(self.genjam.counter(heard, slot, self._tempo.bpm_at(slot.start_beat)))
-        if slot.turn in (Turn.SOLO, Turn.ANSWER):
+        if slot.turn in (Turn.SOLO, Turn.ANSWER, *DEMONSTRATED):
             return [note for note in self._line if note.end_beat > slot.start_beat and note.beat < slot.end_beat]
         return self._heard_since(slot.start_beat - 2 * slot.bar.meter.beats, now_s)
+
+    def _claim(self, slot: Slot) -> list[Slot]:
+        """The bars of the phrase that begins here, which can then no longer be changed."""
+        slots = self._rest_of_turn(slot, PHRASE_BARS - slot.turn_bar % PHRASE_BARS)
+        self._covered = slots[-1].number + 1
+        self._arrangement.fixed = max(self._arrangement.fixed, self._covered)
+        return slots
 
     def _await_call(self, slot: Slot) -> None:
         """Listen until the last 32nd. An output that needs more notice than that has its opening fixed earlier."""

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-FILE = Path(__file__).with_name("calibration.json")
+FILE = Path(__file__).with_name("yardsticks.json")
 
 
-class Calibration(msgspec.Struct, frozen=True):
+class Yardsticks(msgspec.Struct, frozen=True):
     credit: str
     limits: dict[str, float]  # By fault: the score that few solos of the great players reach.
     ranges: dict[str, list[list[float]]]  # By habit and `tempo_class`: the PERCENTILES.
@@ -24,5 +24,5 @@ def tempo_class(tempo_bpm: float) -> int:
 
 
 @cache
-def calibration() -> Calibration:
-    return msgspec.json.decode(FILE.read_bytes(), type=Calibration)
+def yardsticks() -> Yardsticks:
+    return msgspec.json.decode(FILE.read_bytes(), type=Yardsticks)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from sideman.requests.number import Number
 
 
-class Tone(StrEnum):
+class Verdict(StrEnum):
     FAULT = "fault"
     HABIT = "habit"
     RESULT = "result"  # Of a drill, or of several takes.
@@ -14,13 +14,18 @@ class Tone(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Remark:
     kind: str
-    tone: Tone
+    verdict: Verdict
     bars: tuple[int, ...]  # In the chart, from 1.
     text: str
     practice: Number
     notes: tuple[int, ...] = ()  # Those to mark in the score, as indexes into the take's.
 
 
-HEADINGS = {Tone.FAULT: "To work on", Tone.HABIT: "To work on", Tone.RESULT: "How it is going", Tone.PRAISE: "What went well"}
+HEADINGS = {
+    Verdict.FAULT: "To work on",
+    Verdict.HABIT: "To work on",
+    Verdict.RESULT: "How it is going",
+    Verdict.PRAISE: "What went well",
+}

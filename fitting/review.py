@@ -1,0 +1,121 @@
+"""`python -m fitting.review` writes the review's yardsticks, from all but the held-out performers.
+
+The model of lines knows those performers' solos too well to set limits by. So each third of them is judged with a
+model that is fitted afresh to the other two thirds. Run it after `fitting.lines`.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+from unittest.mock import patch
+
+import msgspec
+import numpy as np
+
+from fitting import lines
+from fitting.network import Examples, fitted
+from fitting.planted import passages
+from fitting.transcriptions import players_by_figure, transcriptions
+from sideman.files.library.rigs import load_rig
+from sideman.files.recording import RecordedBar, Recording
+from sideman.music.chart import Chart
+from sideman.music.feel import offbeat_in
+from sideman.music.tune import DEFAULT_PARTS, Tune
+from sideman.perform.programme.programme import Programme
+from sideman.players.genjam.interpret import likelihood, pitch_inputs
+from sideman.players.genjam.interpret.model import line_model
+from sideman.review import lateness
+from sideman.review.displaced import displaced_passages, is_side_slip
+from sideman.review.habit_measures import habit_values
+from sideman.review.lost_form import lost_stretches
+from sideman.review.take import Take
+from sideman.review.time_advice import grip, worst_drift
+from sideman.review.yardsticks import FILE, PERCENTILES, TEMPO_CLASSES_BPM, Yardsticks, tempo_class, yardsticks
+
+CREDIT = "Measured on the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0)."
+FOLDS = 3
+# The percentage of the great players' passages that may be said to have each fault, or to have no grip on the beat.
+SAID = {"wrong-notes": 6, "lost-form": 7, "rushing": 7, "dragging": 3, "grip": 1}
+SMOOTHING = (0.08, 0.24, 0.36, 0.24, 0.08)
+FROM_ALL_TEMPI, FROM_NOWHERE = 0.1, 0.3  # Counts that each place borrows.
+BY_TEMPO = ("space", "phrases", "swing", "landings", "lick")
+
+
+def take_of(passage, notes):
+    """As if they had been played over one chorus of the passage's chords."""
+    feel = "straight" if any(word in passage.solo.feel for word in ("LATIN", "FUNK")) else "swing"
+    bar_s, offbeat = 240 / passage.tempo_bpm, offbeat_in(passage.bars[0].meter, feel, passage.tempo_bpm)
+    bars = [RecordedBar(n * bar_s, bar_s, bar, n, 0, "rest", offbeat) for n, bar in enumerate(passage.bars)]
+    tune = Tune(Chart(passage.solo.title, passage.bars, passage.tempo_bpm), feel, ("rest",))
+    return Take(Recording("", {"human": notes}, DEFAULT_PARTS, bars, []), Programme("", 0, RIG, tune))
+
+
+def places_table(solos):
+    """Where in the beat each kind of onset falls, once the lag of the notes on the beat is taken off."""
+    counts = np.zeros((lateness.CONTEXTS, lateness.PLACES))
+    for solo in solos:
+        beats, written = np.array([note.beat for note in solo.notes]), np.array(solo.written)
+        lag = np.median(np.r_[(beats - written)[written % 1 == 0], 0])
+        places = np.rint((beats - lag) * lateness.PLACES).astype(int) % lateness.PLACES
+        np.add.at(counts, (lateness.contexts(beats, solo.tempo_bpm), places), 1)
+    counts = sum(weight * np.roll(counts, by, 1) for by, weight in enumerate(SMOOTHING, -2))
+    by_tempo = counts.reshape(len(TEMPO_CLASSES_BPM) + 1, -1, lateness.PLACES)
+    counts = (by_tempo + FROM_ALL_TEMPI * by_tempo.sum(axis=0) + FROM_NOWHERE).reshape(counts.shape)
+    return np.rint(np.log(counts / counts.mean(axis=1, keepdims=True)) / lateness.PLACE_UNIT).astype(int).tolist()
+
+
+def strangers_models(solos):
+    """For each performer, a model of lines that has not heard them."""
+    model, players = line_model(), players_by_figure(solos)
+    examples = [lines.pitch_examples(lines.Studied(s, players), model.habit_curves, model.habit_spreads) for s in solos]
+    performers, models = sorted({solo.performer for solo in solos}), {}
+    for fold in (performers[first::FOLDS] for first in range(FOLDS)):
+        others = Examples.joined([e for e, solo in zip(examples, solos, strict=True) if solo.performer not in fold])
+        network = fitted(others, sum(pitch_inputs.FIXED_SIZES), sum(pitch_inputs.MOVING_SIZES), *lines.PITCH_SHAPE)
+        models |= dict.fromkeys(fold, replace(model, pitch=network))
+    return models
+
+
+def scores_of(take):
+    return {
+        "wrong-notes": max((p.score for p in displaced_passages(take) if not is_side_slip(p)), default=-9),
+        "lost-form": max((lost.score for lost in lost_stretches(take)), default=-9),
+        "rushing": max(worst_drift(take, -1).excess_ms, 0),
+        "dragging": max(worst_drift(take, 1).excess_ms, 0),
+        "grip": grip(take),
+    }
+
+
+def save(limits, ranges, places):
+    text = msgspec.json.encode(Yardsticks(CREDIT, limits, ranges, places))
+    FILE.write_bytes(text.replace(b"],", b"],\n") + b"\n")
+    yardsticks.cache_clear()
+
+
+def calibrate(solos, models):
+    save({}, {}, places := places_table(solos))
+    scores, habits = defaultdict(list), defaultdict(list)
+    for passage in passages(solos):
+        with patch.object(likelihood, "line_model", return_value=models[passage.solo.performer]):
+            for name, score in scores_of(take := take_of(passage, passage.as_played())).items():
+                scores[name].append(score)
+        for name, value in habit_values(take).items():
+            habits[name].append((tempo_class(take.tempo_bpm), value))
+    limits = {name: np.percentile(scores[name], said if name == "grip" else 100 - said) for name, said in SAID.items()}
+    ranges = {
+        name: [_range(name, at, rows) for at in range(len(TEMPO_CLASSES_BPM) + 1)] for name, rows in habits.items()
+    }
+    save({name: round(float(limit), 3) for name, limit in limits.items()}, ranges, places)
+    print(yardsticks().limits)
+
+
+def _range(name, tempo, rows):
+    """Ballads are few, so they are measured together with the next tempi."""
+    values = [value for at, value in rows if name not in BY_TEMPO or at in (tempo, max(tempo, 1))]
+    return np.percentile(values, PERCENTILES).round(3).tolist()
+
+
+RIG = load_rig()
+
+if __name__ == "__main__":
+    known = [solo for solo in transcriptions() if not solo.held_out]
+    calibrate(known, strangers_models(known))

@@ -1,0 +1,41 @@
+"""Draws the student's solo for their horn, narrow enough for a phone, with the notes of each finding in its colour."""
+
+import re
+from dataclasses import replace
+
+import verovio
+
+from sideman.files.export.score.rhythm import Transcription
+from sideman.files.export.score.sheet import sheet_text
+from sideman.review.teacher import Review
+
+MOST_BARS = 160
+LAYOUT = {
+    "pageWidth": 1000, "pageHeight": 60_000, "adjustPageHeight": True, "svgViewBox": True, "header": "none",
+    "footer": "none", "pageMarginLeft": 30, "pageMarginRight": 10, "pageMarginTop": 20, "spacingSystem": 4,
+    "spacingLinear": 0.2, "mnumInterval": 0, "svgFormatRaw": True, "breaksNoWidow": True,
+}  # fmt: skip
+
+
+def drawn_bars(review: Review) -> range:
+    """Of the performance: all of the solo or, of a long one, as much as may be from where the first mark is."""
+    take = review.take
+    first, end = int(take.note_bars[0]), int(take.note_bars[-1]) + 1
+    marked = next((int(take.note_bars[min(each.notes)]) for each in review.findings if each.notes), first)
+    first = max(first, min(marked - take.placed[marked].place, end - MOST_BARS))
+    first -= take.placed[first].place
+    return range(max(first, 0), min(end, first + MOST_BARS))
+
+
+def score_svg(review: Review) -> str:
+    take, bars = review.take, drawn_bars(review)
+    colours = {index: review.colour(each) for each in reversed(review.findings) for index in each.notes}
+    notes = [replace(take.written.notes[i], colour=colours.get(i, "")) for i in take.notes_in(bars.start, bars.stop)]
+    numbered = [replace(bar, number=slot.index) for bar, slot in zip(take.recording.bars, take.slots, strict=True)]
+    recording = replace(take.recording, bars=numbered, tracks={})
+    text = sheet_text(recording, "human", Transcription(notes, take.written.grids), review.horn)
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions(LAYOUT)
+    toolkit.loadData(re.sub("<part-name>.*?</part-name>", "<part-name/>", text))
+    return str(toolkit.renderToSVG(1))
