@@ -19,15 +19,17 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 def choose(word: str, choices: Iterable[str], what: str) -> str:
     """The choice that a user typed, in any case and with any separator between its words."""
-
-    def plain(text: str) -> str:
-        return "".join(filter(str.isalnum, text.casefold()))
-
-    known = {plain(choice): choice for choice in choices}
-    if plain(word) not in known:
+    if word in (choices := tuple(choices)):
+        return choices[choices.index(word)]  # The choice may be a member of a StrEnum.
+    known = {_plain(choice): choice for choice in choices}
+    if _plain(word) not in known:
         hint = did_you_mean(word, known.values())
         raise InputError(f'"{word}" is not {what}.{hint} Choose from: {", ".join(known.values())}.')
-    return known[plain(word)]
+    return known[_plain(word)]
+
+
+def _plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def number_within(typed: object, lowest: float = -inf, highest: float = inf, what: str = "a number") -> float:

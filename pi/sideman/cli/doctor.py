@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import click
 import msgspec
 
+from sideman.cli.start_up import loading
 from sideman.stage.doctor.finding import Finding
 from sideman.stage.doctor.system import check_system, service_state
 
@@ -15,6 +16,7 @@ COLOURS = {"ok": "green", "absent": "yellow", "fault": "red"}
 @click.command("doctor")
 @click.option("--board", metavar="PORT", default="", help="The board's serial port, if it is not found by itself.")
 @click.option("--json", "as_json", is_flag=True, help="One JSON object, with every finding.")
+@loading()  # Each check loads its own part of the program.
 def command(board: str, as_json: bool) -> None:
     """Check every device and stored file, and say how to mend what is wrong. Exits 1 if there is a fault.
 

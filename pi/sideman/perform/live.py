@@ -93,7 +93,9 @@ class Live:
             self.robot = replace(self.robot, ready=False)
             self.send([messages.Home()])
         if programme.jam:
-            import sideman.perform.performer.robot_player  # noqa: F401  Loading NumPy must not eat into the count-in.
+            import sideman.perform.performer.robot_player
+        if programme.tune:
+            import sideman.perform.performer.tune.bandstand  # noqa: F401  Nor must loading the band.
         gc.collect()
         gc.freeze()  # A full collection in mid-tune would take longer than the sender's lead.
         now_s = time.monotonic()

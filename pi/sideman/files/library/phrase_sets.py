@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 from sideman.arguments import instance
@@ -65,8 +66,7 @@ def removed_names() -> list[str]:
 def load_phrases(name: str | None) -> list[Phrase]:
     """A set's phrases. None is the shipped set."""
     if name is None or store.slug(instance(name, "name", str, 'the name of a set, such as "starter"')) == STARTER:
-        written = store.load(store.STARTER / "phrases" / "starter.toml", WrittenSet, VERSION)
-        return [phrase.played() for phrase in written.phrase]
+        return list(_starter())
     phrases = _read(_existing(name))
     if not phrases:
         raise InputError(f'The phrase set "{name}" is empty. Fill it with `sideman phrases record` or `import`.')
@@ -107,6 +107,12 @@ def own_path(name: str) -> Path:
     if store.slug(name) == STARTER:
         raise InputError(f'The phrase set "{STARTER}" ships with Sideman and cannot be changed. Choose another name.')
     return _folder() / f"{store.slug(name)}.json"
+
+
+@cache
+def _starter() -> tuple[Phrase, ...]:
+    written = store.load(store.STARTER / "phrases" / "starter.toml", WrittenSet, VERSION)
+    return tuple(phrase.played() for phrase in written.phrase)
 
 
 def _folder() -> Path:

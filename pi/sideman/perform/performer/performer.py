@@ -17,7 +17,6 @@ from sideman.perform.performer.deadlines import Deadlines
 from sideman.perform.performer.human_input import HumanInput
 from sideman.perform.performer.outputs import ROBOT, Outputs
 from sideman.perform.performer.recorder import Recorder
-from sideman.perform.performer.tune.bandstand import Bandstand
 from sideman.perform.programme.programme import Programme
 from sideman.requests.commands import Handler, Outcome, Verb, When, carry_out
 from sideman.robot.reports import Missed
@@ -46,6 +45,8 @@ class Performer:
         self.parts = self.outputs.parts
         self.stand = self.robot = None
         if programme.tune:
+            from sideman.perform.performer.tune.bandstand import Bandstand  # Brings the band and the soloist.
+
             self.stand = Bandstand(programme, programme.tune, tempo, self.outputs, self.recorder, deadlines.think)
         if jam := programme.jam:
             from sideman.perform.performer.robot_player import RobotPlayer  # Brings NumPy with it.
