@@ -6,6 +6,7 @@ from importlib import import_module
 
 import click
 
+from sideman.cli.start_up import loading
 from sideman.errors import InputError, did_you_mean
 
 COMMANDS = {
@@ -43,7 +44,10 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             ctx.fail(f'"{cmd_name}" is not a command.{did_you_mean(cmd_name, COMMANDS)}')
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its spinning threads would take the sender's core.
-        command: click.Command = import_module(f"sideman.cli.{cmd_name}").command
+        if (module := f"sideman.cli.{cmd_name}") not in sys.modules:
+            with loading():
+                import_module(module)
+        command: click.Command = sys.modules[module].command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
