@@ -7,7 +7,9 @@
   for (const text of shown(".chord, .chord *")) {
     if (parseFloat(getComputedStyle(text).fontSize) < 14) faults.push(`small: ${name(text)}`);
   }
-  for (const box of shown("html, main, nav, h1, #facts, #turn, #whose, #choruses, #chart, .chords, aside, .card, button")) {
+  for (const box of shown(
+    "html, main, nav, h1, #facts, #turn, #whose, #choruses, #chart, .chords, aside, .card, button",
+  )) {
     if (box.scrollWidth > box.clientWidth + 1) faults.push(`cut off: ${box.tagName} ${name(box)}`);
   }
   for (const bar of shown(".bar")) {
@@ -19,8 +21,14 @@
     if (control.closest("aside")) control.scrollIntoView({ block: "nearest" });
     const { left, right, top, bottom, width, height } = control.getBoundingClientRect();
     const [x, y] = [left + width / 2, top + height / 2];
-    const edges = [[x, top + 2], [x, bottom - 2], [left + 2, y], [right - 2, y]];
-    if (!edges.every((point) => control.contains(document.elementFromPoint(...point)))) faults.push(`covered: ${name(control)}`);
+    const edges = [
+      [x, top + 2],
+      [x, bottom - 2],
+      [left + 2, y],
+      [right - 2, y],
+    ];
+    if (!edges.every((point) => control.contains(document.elementFromPoint(...point))))
+      faults.push(`covered: ${name(control)}`);
   }
   return faults;
 };

@@ -119,7 +119,7 @@ def test_ludwig_composes_from_what_was_just_played_and_says_if_there_is_nothing(
     give(night, "go")
     run_until(night, "waiting")
     assert "too little" in night.troubles[0]
-    night.melody += [Note(i / 4, 0.24, pitch) for i, pitch in enumerate([67, 69, 71, 74, 71, 69] * 2)]
+    night.overheard.melody += [Note(i / 4, 0.24, pitch) for i, pitch in enumerate([67, 69, 71, 74, 71, 69] * 2)]
     give(night, "go")
     run_until(night, "playing")
     assert {note.pitch for note in night.live.performer.programme.voices[0]} <= {67, 69, 71, 74}
@@ -145,7 +145,7 @@ def test_a_knob_and_the_page_change_the_same_setting_and_a_tune_keeps_it_for_the
     give(night, "set", "mode=canon")
     give(night, "turn", "mode=next")
     give(night, "turn", "generations=0.5")
-    assert (night.robot_settings["mode"], night.robot_settings["generations"]) == ("independent", "100")
+    assert (night.robot.current["mode"], night.robot.current["generations"]) == ("independent", "100")
     for name in ("next", "stop"):
         give(night, name)
     run_until(night, "waiting")

@@ -14,19 +14,15 @@ from msgspec.structs import replace
 from sideman.errors import InputError, choose, number_within
 from sideman.files.library.set_lists import SetList
 from sideman.files.library.settings import change_settings
-from sideman.listen.ears import Ears
-from sideman.music.heard_events import NoteEnd
-from sideman.music.midi_bytes import NOTE_ON
 from sideman.music.notes import Note
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.perform import lessons
 from sideman.perform.live import Live
-from sideman.perform.messages import AudioEnd, AudioStart, Command, MidiIn
+from sideman.perform.messages import Command
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
 from sideman.perform.performer.recorder import NOWHERE, new_folder
 from sideman.perform.programme.programme import Programme
-from sideman.players.haile.controls import CONTROLS, GA_CONTROLS, PRESETS, turned_to
 from sideman.requests.commands import Handler, Outcome, Verb, When, carry_out
 from sideman.requests.number import Number
 from sideman.stage import boot, numbers
@@ -34,11 +30,12 @@ from sideman.stage.audience import AudienceSoloist
 from sideman.stage.jobs import start_job
 from sideman.stage.mixer import Mixer
 from sideman.stage.next_number import NextNumber
+from sideman.stage.overheard import Overheard
 from sideman.stage.readiness import PAIRING
+from sideman.stage.robot_settings import RobotSettings
 from sideman.stage.running_order import RunningOrder
 from sideman.stage.sound_check import PLANS, SETTINGS, SoundCheck
 
-INSPIRING_NOTES = 93
 TROUBLES_KEPT = 20
 LATE_VOTE_S = 2.0  # A mentor's last press may come after the last chord.
 TEMPO_TAKES_BEATS = 2  # By then a tempo that was asked for is the band's.
@@ -50,17 +47,14 @@ class Night:
         self.number: Number | None = None  # Set while one plays.
         self.next: NextNumber | None = None  # Set between numbers.
         self.mixer, self.audience = Mixer(live.command), AudienceSoloist()
-        self.robot: dict[str, str] = {}  # Its settings, as the operator left them.
+        self.robot, self.overheard = RobotSettings(live, self.order), Overheard()
         self.troubles: deque[str] = deque(maxlen=TROUBLES_KEPT)
-        self.melody: deque[Note] = deque(maxlen=INSPIRING_NOTES)  # What the human played last.
-        self.last_note = -inf, 0, 0  # When it came, its pitch and its velocity.
         self.check: SoundCheck | None = None
         self.checked = ""  # What the last sound check found.
         self.outcome, self.outcomes = Outcome(), 0  # The last that had anything to say, and how many have.
         self.promised: dict[str, tuple[str, Outcome]] = {}  # This number's commands for later, with their values.
         self.pairings = 0  # Times that the pedal has been held to pair a phone.
         self._tempo_asked = 0.0, -inf  # And until when the band may not have it yet.
-        self._ears = Ears()
         self._voting_until_s = -inf
         self._job: tuple[str, Future[Any], Callable[[Any], object]] | None = None
 
@@ -102,20 +96,11 @@ class Night:
 
     def use(self, set_list: SetList | None) -> None:
         """Stored files have changed, and perhaps the set list among them."""
-        self.next = None
-        self.audience.read()
+        if not self.number:
+            self.next = None
+            self.audience.read()
         if set_list:
             self.order.use(set_list)
-
-    @property
-    def robot_settings(self) -> dict[str, str]:
-        """Those of the jam that is playing, or else those with which the next would start."""
-        if self.performer and self.performer.robot:
-            return self.performer.robot.haile.settings()
-        number = self.upcoming or Number()
-        chosen = {name: value for name in ("mode", "preset") if (value := getattr(number, name))} | self.robot
-        defaults = {name: control.default for name, control in CONTROLS.items()}
-        return defaults | PRESETS.get(chosen.get("preset", ""), {}) | chosen
 
     def command(self, name: str, value: str = "") -> Outcome:
         return self.obey(Command(time.monotonic(), name, value))
@@ -124,7 +109,9 @@ class Night:
         """The one way in for pedals, controllers and phones."""
         performer, order = self.performer, self.order
         handlers: dict[Verb, Handler] = dict.fromkeys(Verb, lambda _: self.live.obey(command))
-        handlers |= self.mixer.handlers() | {
+        handlers |= {
+            **self.mixer.handlers(),
+            **self.robot.handlers(),
             Verb.STOP: lambda _: self._stop(command),
             Verb.NEXT: lambda _: order.walk(+1),
             Verb.PREVIOUS: lambda _: order.walk(-1),
@@ -136,10 +123,6 @@ class Night:
             Verb.TEMPO: self._set_tempo,
             Verb.NUDGE: self._nudge,
             Verb.NEW_AUDIENCE: self.audience.want_new,
-            Verb.SET: lambda setting: self._set(*setting),
-            Verb.TURN: lambda knob: self._set(
-                knob[0], turned_to(knob[0], knob[1], self.robot_settings[knob[0]], len(self.live.wiring.sources))
-            ),
             Verb.DISMISS: lambda _: self.troubles.clear(),
             Verb.PAIR: lambda _: self._pair(),
         }
@@ -175,7 +158,7 @@ class Night:
             self.live.begin(Programme("Signal", 0, self.live.wiring.rig, voices=(notes,)), NOWHERE)
 
     def step(self, now_s: float) -> None:
-        self._listen(now_s)
+        self.overheard.listen(self.live.heard, now_s, bool(self.number), self.check)
         if self.check and now_s >= self.check.ends_s:
             self._finish_check(self.check)
         if self.number and self.live.performer:
@@ -247,15 +230,6 @@ class Night:
         self.pairings += 1
         self.signal(PAIRING)
 
-    def _set(self, name: str, value: str) -> Outcome:
-        """With no jam playing, it is kept for the next."""
-        jamming = self.number and self.number.kind == "jam"
-        outcome = self.live.command(Verb.SET, f"{name}={value}") if jamming else Outcome()
-        if outcome.state != "refused":
-            gone = (name, *GA_CONTROLS) if name == "preset" else (name,)
-            self.robot = {kept: value for kept, value in self.robot.items() if kept not in gone} | {name: value}
-        return outcome
-
     def _start(self, number: Number) -> None:
         try:
             if number.kind == "audience":
@@ -269,7 +243,7 @@ class Night:
             self.order.walk(+1)
             return
         if number.kind == "ludwig":
-            job = start_job(partial(numbers.compose, list(self.melody), programme.seed, number.crab))
+            job = start_job(partial(numbers.compose, list(self.overheard.melody), programme.seed, number.crab))
             self._job = "composing", job, lambda voices: self._begin(number, replace(programme, voices=voices))
         else:
             self._begin(number, programme, playback)
@@ -283,14 +257,14 @@ class Night:
                 lessons.expect_lesson(folder)
             self.live.begin(programme, folder, playback)
             self.mixer.begin(programme.parts)
-            for setting, value in self.robot.items() if programme.jam else ():
-                self.live.command(Verb.SET, f"{setting}={value}")
+            if programme.jam:
+                self.robot.begin_jam()
 
     def _finish(self, number: Number, performer: Performer) -> None:
         self.number, self.promised, self._tempo_asked = None, {}, (0.0, -inf)
-        self.melody += performer.human.melody
-        if performer.robot:  # The mode and the preset belong to one jam. The other settings last all night.
-            self.robot = {name: value for name, value in self.robot.items() if name not in ("mode", "preset")}
+        self.overheard.melody += performer.human.melody
+        if performer.robot:
+            self.robot.end_jam()
         whole, soloist = performer.stopped_s is None, performer.programme.soloist
         if number.kind in numbers.LEARNING and performer.stand and soloist:
             self._voting_until_s = performer.now_s + LATE_VOTE_S
@@ -313,20 +287,3 @@ class Night:
         if self.check:
             self.check.close()
         self.check = None
-
-    def _listen(self, now_s: float) -> None:
-        """Between numbers no performer is listening, and what is played then may inspire Ludwig too."""
-        heard = self._ears.tick(now_s)
-        while self.live.heard:
-            message = self.live.heard.popleft()
-            if isinstance(message, AudioStart):
-                self.last_note = now_s, message.event.pitch, message.event.velocity
-            elif isinstance(message, MidiIn) and message.data[0] & 0xF0 == NOTE_ON and any(message.data[2:]):
-                self.last_note = now_s, message.data[1], message.data[2]
-            if self.check:
-                self.check.hear(message)
-            elif isinstance(message, MidiIn) and not self.number:
-                heard += self._ears.midi(message.source, message.data, message.at_s)
-            elif isinstance(message, AudioStart | AudioEnd) and not self.number:
-                heard.append(message.event)
-        self.melody += [event.note for event in heard if isinstance(event, NoteEnd)]

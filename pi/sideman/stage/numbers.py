@@ -12,7 +12,6 @@ from sideman.music.tune import Tune
 from sideman.perform.programme import casting
 from sideman.perform.programme.programme import Programme
 from sideman.perform.programme.wiring import Wiring
-from sideman.players.genjam.birth import new_soloist
 from sideman.requests.number import KINDS, SOLOING, Number
 
 AUDIENCE = "audience"  # As a number's soloist: the one that an audience trained last.
@@ -55,6 +54,8 @@ def compose(notes: list[Note], seed: int, crab: bool) -> tuple[tuple[Note, ...],
 
 def new_audience() -> None:
     """Start a soloist for tonight's audience to train. Those of other nights stay in the stable."""
+    from sideman.players.genjam.birth import new_soloist  # Brings NumPy, which the web server does without.
+
     soloists.create_soloist(new_soloist(f"{AUDIENCE}-{_audiences() + 1}", Random(casting.any_seed())))
 
 

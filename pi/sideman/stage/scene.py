@@ -39,6 +39,7 @@ def in_view(night: Night) -> TuneInView | None:
 def scene(night: Night, now_s: float) -> dict[str, Any]:
     live, performer, shown = night.live, night.performer, in_view(night)
     stand = performer and performer.stand
+    heard_s, *note = night.overheard.last_note
     unheard = [] if any(device.role == "input" for device in live.devices) else [NO_INSTRUMENT]
     return {
         "night": _night(night, shown),
@@ -51,14 +52,14 @@ def scene(night: Night, now_s: float) -> dict[str, Any]:
         },
         "said": {"count": night.outcomes, **asdict(night.outcome)},
         "mix": {name: _fader(night, shown, name) for name in DEFAULT_PARTS if name != "human"},
-        "robot": night.robot_settings,
+        "robot": night.robot.current,
         "audience": _audience(night),
         "rig": live.wiring.rig,
         "arms": _arms(night, now_s),
         "devices": {"health": live.health, "devices": [*unheard, *live.devices], "settings": live.wiring.settings},
         "levels": {
             "microphones": {source: round(ear.level_db) for source, ear in live.microphones.hearing.ears.items()},
-            "note": night.last_note[1:] if now_s < night.last_note[0] + HEARD_S else None,
+            "note": note if now_s < heard_s + HEARD_S else None,
         },
         "check": {"way": night.check and night.check.way, "result": night.checked},
         "troubles": list(night.troubles),
@@ -78,6 +79,7 @@ def _night(night: Night, shown: TuneInView | None) -> dict[str, Any]:
         "id": order.upcoming_id,
         "called": order.called and (order.called.tune or order.called.kind),
         "over": order.over,
+        "starting": order.starting,
     }
 
 

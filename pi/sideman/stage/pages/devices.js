@@ -56,7 +56,13 @@ $("#choose").onsubmit = shown(async () => {
 });
 
 function level(name, properties, text) {
-  return make("label", { className: "setting" }, make("span", {}, name), make("meter", properties), make("output", {}, text));
+  return make(
+    "label",
+    { className: "setting" },
+    make("span", {}, name),
+    make("meter", properties),
+    make("output", {}, text),
+  );
 }
 
 // A peak falls slowly enough to be seen.

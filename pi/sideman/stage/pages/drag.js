@@ -8,7 +8,8 @@ export function draggable(handle, row, scroller, move) {
   let before;
 
   const unmark = () => {
-    for (const marked of row.parentNode?.querySelectorAll(".above, .below") ?? []) marked.classList.remove("above", "below");
+    for (const marked of row.parentNode?.querySelectorAll(".above, .below") ?? [])
+      marked.classList.remove("above", "below");
   };
 
   function aim() {

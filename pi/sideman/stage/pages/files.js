@@ -21,7 +21,9 @@ $("#upload").onsubmit = shown(async () => {
     $("#upload").reset();
   } catch (error) {
     const refused = error instanceof Refusal;
-    $("#uploaded").textContent = refused ? error.message : "No answer from Sideman. If it arrived, it is under Changes.";
+    $("#uploaded").textContent = refused
+      ? error.message
+      : "No answer from Sideman. If it arrived, it is under Changes.";
     if (refused) $("#file").value = "";
   }
 });

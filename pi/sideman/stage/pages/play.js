@@ -23,10 +23,18 @@ const kind = () => scene.night.number?.kind ?? "tune";
 const playing = () => scene.night.doing === "playing";
 const keys = () => (scene.sheet ? runAt(scene.bar).key : []);
 
-watch(["night", "sheet", "bar", "tempo", "choices"], () => {
+// With what tells it from other versions, which the set list and a called tune's name have.
+function titleShown() {
+  const { number, title } = scene.night;
+  if (!number?.tune) return number ? scene.choices.kinds[kind()] : "No set list";
+  const listed = scene.set.numbers.find(({ settings }) => settings.tune === number.tune)?.title ?? number.tune;
+  return !title || listed.startsWith(`${title} (`) ? listed : title;
+}
+
+watch(["night", "sheet", "bar", "tempo", "choices", "set"], () => {
   const { night, bar, tempo, choices } = scene;
   const [concert, written] = keys();
-  const title = night.title ?? (night.number ? (night.number.tune ?? choices.kinds[kind()]) : "No set list");
+  const title = titleShown();
   const key = concert && keyName(written) + (written === concert ? "" : ` (concert ${keyName(concert)})`);
   $("#title").textContent = title;
   $("#title").classList.toggle("long", title.length > LONG_TITLE);
@@ -44,6 +52,7 @@ function whose() {
 function then() {
   const { bar, night, sheet } = scene;
   const yours = sheet?.yourHead && sheet.choruses.some(([name]) => name === "head");
+  if (night.starting) return "It starts in a moment";
   if (!bar) return joined(night.called && !playing() && "Called", yours && "The head is yours");
   if (bar.turn === "count-in") return sheet ? `Then: ${sheet.runs[0].name}` : "";
   return bar.then && sheet ? `${sheet.turns[bar.then]} in ${bar.left}` : "";
@@ -67,7 +76,9 @@ function chorusBoxes() {
 
 watch(["night", "sheet", "bar", "robot"], () => {
   const { bar, sheet, night } = scene;
-  const beats = Array.from({ length: bar?.beats ?? 0 }, (_, beat) => make("i", { className: beat === bar.beat ? "here" : "" }));
+  const beats = Array.from({ length: bar?.beats ?? 0 }, (_, beat) =>
+    make("i", { className: beat === bar.beat ? "here" : "" }),
+  );
   $("#play").dataset.mood = bar?.turn === "head" && sheet?.yourHead ? "yours" : (MOODS[bar?.turn] ?? "");
   $("#play").classList.toggle("playing", playing());
   $("#whose").textContent = whose();
@@ -79,7 +90,9 @@ watch(["night", "sheet", "bar", "robot"], () => {
 });
 
 watch(["promised"], () => {
-  $("#promised").textContent = Object.values(scene.promised).map(({ text }) => text).join(" ");
+  $("#promised").textContent = Object.values(scene.promised)
+    .map(({ text }) => text)
+    .join(" ");
 });
 
 // Buttons that have just taken the place of others are dead for a moment: a finger may be on its way to the old ones.

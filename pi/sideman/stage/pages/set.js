@@ -8,7 +8,8 @@ import { openEditor } from "/editor.js";
 const COMING = 6;
 let rows = new Map(); // By the number's id. Rows are kept, so that a finger keeps its hold while others edit.
 
-const button = (label, work, properties = {}) => make("button", { type: "button", onclick: shown(work), ...properties }, label);
+const button = (label, work, properties = {}) =>
+  make("button", { type: "button", onclick: shown(work), ...properties }, label);
 
 async function editAndSay(...asked) {
   const step = await edit(...asked);
@@ -78,25 +79,40 @@ watch(["set", "tab"], () => {
 });
 
 watch(["set", "night", "tab"], () => {
-  const { place, called } = scene.night;
+  const { place, called, number, title: titleInView } = scene.night;
   const { numbers } = scene.set;
   $("#numbers .here")?.classList.remove("here");
   if (!called) rows.get(numbers[place]?.id)?.classList.add("here");
   const coming = numbers.slice(place, place + COMING).map(({ title }, i) => `${place + i + 1}. ${title}`);
-  const lines = [...(called ? [`Called: ${called}`] : []), ...coming];
+  const lines = [
+    ...(called ? [`Called: ${called === number?.tune ? (titleInView ?? called) : called}`] : []),
+    ...coming,
+  ];
   $("#coming").replaceChildren(...lines.map((line, i) => make("li", { className: i ? "" : "here" }, line)));
 });
 
 watch(["set", "answered"], () => {
   const [tonights, ...others] = scene.set.lists;
   offer($("#list"), scene.set.lists, tonights);
-  const rowOf = (title) => make("li", {}, named(title, ""), button("Remove", () => editAndSay("remove-list", title)));
+  const rowOf = (title) =>
+    make(
+      "li",
+      {},
+      named(title, ""),
+      button("Remove", () => editAndSay("remove-list", title)),
+    );
   $("#lists").replaceChildren(...others.map(rowOf));
 });
 
 const findTunes = latestOnly(({ tunes, count }) => {
   const rowOf = ([tune, title, about]) =>
-    make("li", {}, named(title, joined(...about)), button("Call", () => call({ tune })), button("Add", () => add({ tune })));
+    make(
+      "li",
+      {},
+      named(title, joined(...about)),
+      button("Call", () => call({ tune })),
+      button("Add", () => add({ tune })),
+    );
   $("#tunes").replaceChildren(...tunes.map(rowOf));
   const more = count - tunes.length;
   $("#more-tunes").textContent = more ? `${more} more. Type to find them.` : count ? "" : "None found.";

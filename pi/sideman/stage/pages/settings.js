@@ -21,12 +21,14 @@ function fader(part) {
     if (sending) return;
     sending = true;
     try {
-      for (let sent; sent !== field.value; ) await command("mix", `${part}=${(sent = field.value)}`);
+      for (let sent; sent !== field.value;) await command("mix", `${part}=${(sent = field.value)}`);
     } finally {
       sending = false;
       show();
     }
   };
+
+  field.onchange = show;
 
   function show() {
     const { volume, muted, usual: usualVolume } = scene.mix[part];
@@ -49,7 +51,9 @@ watch(["mix", "answered"], () => {
 
 function setting([name, { help, choices, span, whole }]) {
   const output = make("output");
-  let field = choices.length ? offer(make("select", { name }), choices, choices[0]) : make("input", { name, type: "text" });
+  let field = choices.length
+    ? offer(make("select", { name }), choices, choices[0])
+    : make("input", { name, type: "text" });
   let parts = [field];
   if (span) {
     const made = slider({ name, min: span[0], max: span[1], step: whole ? 1 : span[1] > 10 ? 0.5 : 0.01 });

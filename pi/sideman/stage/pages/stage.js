@@ -73,7 +73,8 @@ const tab = () => all("main section").find(({ id }) => `#${id}` === location.has
 // The section is in view before anything is drawn in it.
 function showTab() {
   for (const section of all("main section")) section.hidden = section.id !== tab();
-  for (const link of all("nav a")) link.ariaCurrent = link.hash === `#${tab().replace("editor", "set")}` ? "page" : null;
+  for (const link of all("nav a"))
+    link.ariaCurrent = link.hash === `#${tab().replace("editor", "set")}` ? "page" : null;
   update({ tab: tab() });
 }
 window.onhashchange = showTab;

@@ -40,7 +40,11 @@ async function play(take, row) {
 
 function takeRow(take) {
   const [, day, hour, minute] = take.name.match(/^(\d{4}-\d\d-\d\d)-(\d\d)(\d\d)/) ?? [];
-  const row = make("li", {}, named(take.title, !take.ready ? "Being recorded…" : day ? `${day} ${hour}:${minute}` : ""));
+  const row = make(
+    "li",
+    {},
+    named(take.title, !take.ready ? "Being recorded…" : day ? `${day} ${hour}:${minute}` : ""),
+  );
   for (const [label, act] of Object.entries(take.ready ? ACTIONS : {})) {
     row.append(make("button", { onclick: shown(() => act(take, row)) }, label));
   }

@@ -38,6 +38,7 @@ export function shown(work) {
       notice(error.message, { bad: true });
     } finally {
       control.ariaBusy = null;
+      if (control === last.target) last.timeStamp = performance.now(); // Things have only now moved.
     }
   };
 }

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from math import inf
 
 from aiohttp import web
@@ -13,11 +14,11 @@ from sideman.stage.messages import TOO_LATE
 REQUEST_ID, UNTIL = "Sideman-Request", "Sideman-Until"
 ANSWERS_KEPT = 1000
 LONGEST_PATIENCE_S = 60.0  # A later deadline was reckoned from the clock of an earlier boot.
-NOT_LET_IN = (401, 403, 429)
 
 
 class OnceOnly:
-    def __init__(self) -> None:
+    def __init__(self, paired: Callable[[web.Request], bool]) -> None:
+        self._paired = paired
         self._answers: dict[str, asyncio.Future[web.Response]] = {}
 
     @web.middleware
@@ -30,8 +31,8 @@ class OnceOnly:
         if (key := f"{request.remote} {request.path} {name[:64]}") not in self._answers:
             self._answers[key] = asyncio.ensure_future(_answer(request, handler))
         first = await asyncio.shield(self._answers[key])
-        if first.status in NOT_LET_IN:  # Strangers cannot crowd out the operator's answers.
-            self._answers.pop(key, None)
+        if first.status != web.HTTPOk.status_code and not self._paired(request):
+            self._answers.pop(key, None)  # Strangers cannot crowd out the operator's answers.
         elif len(self._answers) > ANSWERS_KEPT:
             del self._answers[next(iter(self._answers))]
         again = web.Response(status=first.status, body=first.body, headers=first.headers)

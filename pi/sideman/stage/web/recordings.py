@@ -12,7 +12,6 @@ from aiohttp import web
 from sideman.errors import InputError
 from sideman.files.library.titles import search_words, title_key
 from sideman.files.recording import EVENTS, MIDI, read_lines, recordings_folder
-from sideman.files.storage import store
 from sideman.stage.jobs import start_job
 from sideman.stage.web.guard import answer, asked
 
@@ -57,7 +56,7 @@ def _takes() -> list[Path]:
 
 
 def _listed(words: list[str]) -> dict[str, object]:
-    takes = [take for take in _takes() if (take / MIDI).exists() or store.is_held(take)]
+    takes = [take for take in _takes() if (take / EVENTS).exists() and ".damaged-" not in take.name]
     takes = [take for take in takes if all(word in take.name or word in title_key(_title(take)) for word in words)]
     rows = [{"name": take.name, "title": _title(take), "ready": (take / MIDI).exists()} for take in takes[:LISTED]]
     return {"takes": rows, "count": len(takes)}

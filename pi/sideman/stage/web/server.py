@@ -62,7 +62,7 @@ async def serve(line: socket.socket, plain: socket.socket, secure: socket.socket
         web.get("/api/invitation", paddles.invitation),
     ]
     scheme = right_scheme(plain.getsockname()[1], (secure or plain).getsockname()[1])
-    app = web.Application(middlewares=[same_site_only, scheme, OnceOnly().middleware, explain_refusals])
+    app = web.Application(middlewares=[same_site_only, scheme, OnceOnly(access.allows).middleware, explain_refusals])
     app.on_response_prepare.append(add_headers)
     app.add_routes(for_anyone)
     app.add_routes(web.route(route.method, route.path, access.only(route.handler)) for route in for_the_operator)

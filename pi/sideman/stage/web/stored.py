@@ -32,7 +32,7 @@ class StoredFiles:
         self._night, self._lock = night, asyncio.Lock()
         self._set_list: SetList | None = None
         self._stamps: list[object] = []
-        night.show(choices=_choices())
+        night.show(choices=_choices(), set=_shown(SetList()))
 
     async def watch(self) -> None:
         while True:
@@ -54,7 +54,7 @@ class StoredFiles:
             with boot.any_fault("Your files cannot be read"):
                 self._set_list, parts = await asyncio.to_thread(_read)
         except InputError as error:  # The night keeps the list that it has.
-            parts = {"set": self._night.scene.get("set", _shown(SetList())) | {"troubles": [str(error)]}}
+            parts = {"set": self._night.scene["set"] | {"troubles": [str(error)]}}
         await self._night.ask(FilesChanged(self._set_list if self._set_list != before else None))
         changed = {name: part for name, part in parts.items() if part != self._night.scene.get(name)}
         self._night.show(**changed, filesRead=time.monotonic())
