@@ -67,6 +67,7 @@ class Phone:
         self.edit("new-list", f"List {os.urandom(4).hex()}")
         for number in numbers:
             self.edit("add", os.urandom(4).hex(), settings=number)
+        self.command("select", 0)
 
     def scenes(self):
         """The whole scene, and then its changes."""

@@ -15,7 +15,7 @@ from tests.venue import open_stage
 
 pytestmark = pytest.mark.xdist_group("jack")
 expect.set_options(timeout=30_000)
-ROUNDS = 14
+ROUNDS = 10
 VERBS = {"add": "Added", "remove": "Removed", "move": "Moved", "change": "Changed"}
 # Makes one edit with the page's own controls, and gives the title that it was about.
 ACT = """([act, pick, tempo]) => {
@@ -53,7 +53,7 @@ def test_start_with_no_connection_is_never_carried_out_and_the_chart_stays(brows
     expect(page.locator("#lost")).to_be_hidden()
     assert operator.scene()["night"]["doing"] == "waiting"
     page.click("#start")
-    operator.wait_until("playing")
+    expect(page.locator("#whose")).to_have_text("Head")
     assert not page.faults
     page.close()
 

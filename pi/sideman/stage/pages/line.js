@@ -9,7 +9,7 @@ const AGAIN_MS = 250;
 const SILENCE_MS = 3500;
 const RECONNECT_MS = 500;
 
-let clockAheadS; // Sideman's clock less ours. A late scene makes it too small, which only shortens deadlines.
+let clockAheadS; // Sideman's clock less ours. It comes from the quickest scene, and so is never too large.
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -113,19 +113,21 @@ export async function connect(onState) {
     return retryIn(paired === false ? SILENCE_MS / 2 : RECONNECT_MS);
   }
 
-  let best = -Infinity;
+  const askedS = performance.now() / 1000;
+  let first = true;
   retryIn(SILENCE_MS);
   feed = new EventSource(`/api/scene?horn=${encodeURIComponent(scene.horn)}`);
   feed.onerror = () => retryIn(RECONNECT_MS);
   feed.onmessage = ({ data }) => {
     const { clock_s, ...news } = JSON.parse(data);
-    const first = best === -Infinity;
     const aheadS = clock_s - performance.now() / 1000;
-    clockAheadS = best = Math.max(best, aheadS);
+    const rebooted = clockAheadS > clock_s - askedS; // No scene can have been sent before it was asked for.
+    clockAheadS = rebooted ? aheadS : Math.max(clockAheadS ?? aheadS, aheadS);
     // A scene that was held up on its way is not the present. A new line is quicker than its backlog.
-    if (best - aheadS > SILENCE_MS / 1000) return connect(onState);
+    if (clockAheadS - aheadS > SILENCE_MS / 1000) return connect(onState);
     retryIn(SILENCE_MS);
     heard("open");
     update(first ? { ...news, tab: scene.tab } : news);
+    first = false;
   };
 }

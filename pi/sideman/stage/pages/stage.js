@@ -70,12 +70,16 @@ $("#horn").onchange = ({ target }) => {
 
 const tab = () => all("main section").find(({ id }) => `#${id}` === location.hash)?.id ?? "play";
 
-// The section is in view before anything is drawn in it.
+// The section is in view before anything is drawn in it. It opens at its top, but the editor returns to its row.
+let setScrollPx = 0;
 function showTab() {
+  const from = scene.tab;
+  if (from === "set") setScrollPx = $("main").scrollTop;
   for (const section of all("main section")) section.hidden = section.id !== tab();
   for (const link of all("nav a"))
     link.ariaCurrent = link.hash === `#${tab().replace("editor", "set")}` ? "page" : null;
   update({ tab: tab() });
+  $("main").scrollTop = from === "editor" && tab() === "set" ? setScrollPx : 0;
 }
 window.onhashchange = showTab;
 
