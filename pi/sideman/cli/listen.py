@@ -138,7 +138,8 @@ def _sound_file(path: Path) -> Told:
 def _sound(ears: Ears, ear: "AudioEar", blocks: Iterable[tuple[float, "Floats"]]) -> Told:
     end_s = 0.0
     for start_s, samples in blocks:
-        for at_s, event in ear.hear_timed(samples, start_s):
+        ear.take(samples, start_s)
+        for at_s, event in ear.hear_until(inf):
             yield from ears.until(at_s)
             yield from ((at_s, heard) for heard in ears.note(event, at_s))
         end_s = start_s + len(samples) / ear.rate_hz

@@ -1,6 +1,7 @@
 """Hears one microphone or sound file as a line of notes."""
 
-from math import log10
+from bisect import bisect_right
+from math import inf, log10
 
 import numpy as np
 
@@ -30,6 +31,8 @@ class AudioEar:
         self._pitch = PitchFinder(self._spectra.bin_hz, self._spectra.bins)
         self._tracker = NoteTracker(source)
         self._zeros = 0
+        self._times_s: list[float] = []  # Of the spectra that are taken and not yet heard.
+        self._unheard: Floats = np.empty((0, self._spectra.bins), np.float32)
 
     @property
     def fault(self) -> str | None:
@@ -40,18 +43,24 @@ class AudioEar:
         self._own.played(note, part)
 
     def hear(self, samples: Floats, start_s: float) -> list[NoteStart | NoteEnd]:
-        return [event for _, event in self.hear_timed(samples, start_s)]
+        self.take(samples, start_s)
+        return [event for _, event in self.hear_until(inf)]
 
-    def hear_timed(self, samples: Floats, start_s: float) -> list[tuple[float, NoteStart | NoteEnd]]:
-        """As `hear`, with the time of the last sample that each event needed."""
+    def take(self, samples: Floats, start_s: float) -> None:
+        """Does the part of hearing that needs no word of our own notes. The last samples must have been heard."""
         peak = float(np.abs(samples).max(initial=0))
         if not peak < LOUDEST_SAMPLE:
             samples, peak = np.where(np.abs(samples) < LOUDEST_SAMPLE, samples, 0), 1.0
         self.level_db = 20 * log10(peak) if peak > 0 else SILENCE_DB
         self._zeros = 0 if peak else self._zeros + len(samples)
-        times_s, spectra = self._spectra.take(samples, start_s)
-        if not times_s:
+        self._times_s, self._unheard = self._spectra.take(samples, start_s)
+
+    def hear_until(self, end_s: float) -> list[tuple[float, NoteStart | NoteEnd]]:
+        """The events in what was taken, up to this time, each with the time of the last sample that it needed."""
+        if not (count := bisect_right(self._times_s, end_s - self._spectra.delay_s)):
             return []
+        times_s, spectra = self._times_s[:count], self._unheard[:count]
+        self._times_s, self._unheard = self._times_s[count:], self._unheard[count:]
         frames = self._pitch.frames(times_s, spectra, *self._own.remove(times_s, spectra))
         return [(frame.at_s + self._spectra.delay_s, event) for frame in frames for event in self._tracker.hear(frame)]
 

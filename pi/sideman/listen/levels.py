@@ -29,14 +29,14 @@ class Levels:
         self._frames += 1
         if self._frames == FIRST_FULL_FRAME and frame.pitch < HUM_BELOW_PITCH:
             self._noise_db = frame.level_db
-        if self._frames >= FIRST_FULL_FRAME:
-            self._noise_db = min(self._noise_db, frame.level_db)
+        if self._frames >= FIRST_FULL_FRAME and frame.level_db < self._noise_db:
+            self._noise_db = frame.level_db
         if note_onset_s is None or frame.at_s - note_onset_s > DRONE_S:
             self._noise_db += NOISE_RISE_DB_PER_S * HOP_S
         self._playing_db -= PLAYING_FALL_DB_PER_S * HOP_S
-        if note_onset_s is not None:
-            self._playing_db = max(self._playing_db, frame.level_db)
-        return frame.level_db > max(self._noise_db + ABOVE_NOISE_DB, self._playing_db - UNDER_PLAYING_DB)
+        if note_onset_s is not None and frame.level_db > self._playing_db:
+            self._playing_db = frame.level_db
+        return self._noise_db + ABOVE_NOISE_DB < frame.level_db > self._playing_db - UNDER_PLAYING_DB
 
     def velocity(self, level_db: float) -> int:
         above_db = 0.0 if self._usual_db is None else level_db - self._usual_db

@@ -28,11 +28,11 @@ class AudioInput:
         sounding.clear()
 
     def hear(self, source: str, samples: "Floats", start_s: float) -> list[AudioStart | AudioEnd]:
-        return [message for _, message in self.hear_timed(source, samples, start_s)]
+        return [_as_message(event) for event in self.ears[source].hear(samples, start_s)]
 
-    def hear_timed(self, source: str, samples: "Floats", start_s: float) -> list[tuple[float, AudioStart | AudioEnd]]:
-        """As `hear`, with the time of the last sample that each message needed."""
-        return [(at_s, _as_message(event)) for at_s, event in self.ears[source].hear_timed(samples, start_s)]
+    def hear_until(self, source: str, end_s: float) -> list[tuple[float, AudioStart | AudioEnd]]:
+        """The messages from what that ear has taken, each with the time of the last sample that it needed."""
+        return [(at_s, _as_message(event)) for at_s, event in self.ears[source].hear_until(end_s)]
 
     def close(self, source: str) -> list[AudioStart | AudioEnd]:
         return [_as_message(event) for event in self.ears.pop(source).finish()]

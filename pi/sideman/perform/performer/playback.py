@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from heapq import merge
-from math import inf
+from itertools import pairwise
+from math import ceil, inf
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +17,8 @@ from sideman.perform.programme.wiring import file_names
 
 if TYPE_CHECKING:
     from sideman.files.sources.audio import AudioFile
-    from sideman.listen.spectra import Floats
 
+READ_S = 1.0  # Spectra cost less when many are taken at once.
 BLOCK_S = 0.1  # Heard at its start, when our own notes in it are known. Each note then waits for its moment.
 # When, and a call that gives the messages: sound cannot be heard until what we played over it is known.
 Arrival = tuple[float, Callable[[], Iterable[Input]]]
@@ -82,15 +83,18 @@ class Playback:
         at_s = self._start_s
         heard: list[tuple[float, Input]] = []
 
-        def hear(samples: "Floats", start_s: float) -> list[Input]:
-            heard[:] = self.hearing.hear_timed(source, samples, start_s)
+        def hear(until_s: float) -> list[Input]:
+            heard[:] = self.hearing.hear_until(source, until_s)
             return []
 
-        for time_s, samples in sound.blocks(BLOCK_S):
-            start_s = self._start_s + time_s
-            yield start_s, partial(hear, samples, start_s)
-            at_s = start_s + len(samples) / sound.rate_hz
-            yield from (_arrival(min(known_s, at_s), message) for known_s, message in heard)
+        for time_s, samples in sound.blocks(READ_S):
+            start_s, length_s = self._start_s + time_s, len(samples) / sound.rate_hz
+            self.hearing.ears[source].take(samples, start_s)
+            starts_s = [start_s + block * BLOCK_S for block in range(ceil(length_s / BLOCK_S))]
+            for from_s, until_s in pairwise([*starts_s, inf]):
+                yield from_s, partial(hear, until_s)
+                at_s = min(until_s, start_s + length_s)
+                yield from (_arrival(min(known_s, at_s), message) for known_s, message in heard)
         yield at_s, partial(self.hearing.close, source)
 
 
