@@ -14,6 +14,7 @@ from urllib.parse import quote
 import soundfile
 
 from fitting.corpus import corpus_folder, solos
+from sideman import cli
 from sideman.files.library.phrase_sets import add_phrases
 from sideman.music.phrase import Phrase
 from tests.benchmarks.bench_performing import as_playing
@@ -132,6 +133,9 @@ def start_up(folder):
         ratio = best[name] / best["numpy"]
         ours, numpy = f"{1000 * best[name]:.0f} ms ({ratio:.1f}×)", f"`import numpy`: {1000 * best['numpy']:.0f} ms"
         yield Figure(f"`sideman {name}`", ours, numpy, f"within {allowed}×", ratio <= allowed)
+    for name in cli.COMMANDS:
+        least_s = min(cost([SIDEMAN, name, "--help"], Path(folder)).seconds for _ in range(3))
+        yield Figure(f"Loading `{name}`", f"{1000 * least_s:.0f} ms ({least_s / best['numpy']:.1f}×)")
 
 
 def growth(what, size, command, small, large):
