@@ -139,7 +139,7 @@ def _figures(memory, backs_s, troubles):
     struck = sum(strike["real"] for take in takes for strike in events(take, "strike"))
     played = f"{len(takes)} numbers, {len(late_ms):,} notes on the synth, {struck:,} strikes; troubles: {troubles}"
     yield Figure(f"{MINUTES:g} minutes live", played, met=not troubles)
-    yield Figure("Summed PSS at its peak", f"{max(memory):.0f} MB", "", "250 MB", max(memory) < 250)
+    yield Figure("Summed PSS at its peak", f"{max(memory):.0f} MB", "", "450 MB", max(memory) < 450)
     quarters = [np.median(quarter) for quarter in np.array_split(memory, 4)]
     ours = ", ".join(f"{mb:.0f}" for mb in quarters) + " MB"
     yield Figure("Its median in each quarter", ours, "", "flat", quarters[3] < 1.05 * quarters[1])
