@@ -42,7 +42,7 @@ def read_typed(text: str, title: str, given: Mapping[str, str] | None = None) ->
     header.finish()
     values = {name.removeprefix("style's "): value for name, value in header.values.items() if "'" in name}
     values |= header.values
-    if re.search(r"(?i)waltz|valse", values.get("feel", values.get("style", ("", "")))[1]):
+    if re.search(r"(?i)waltz|valse", " ".join(values[name][1] for name in ("style", "feel") if name in values)):
         values.setdefault("meter", ("", "3/4"))
     values |= {name: ("", value) for name, value in (given or {}).items()}
 
