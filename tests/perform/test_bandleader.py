@@ -109,6 +109,7 @@ def test_a_tag_plays_the_cadence_three_times_and_leaves_out_the_turnaround():
         (EIGHT, "last-four", "Dm7 G7 C G7"),
         (Chart("", bars("Ebmaj7 Cm7 Bb7 Ebmaj7")), "vamp", "Ebmaj7-Cm7 Fm7-Bb7 Ebmaj7-Cm7 Fm7-Bb7"),
         (Chart("", bars("Gm6 Cm7 D7 Gm6")), "pedal", "Gm7/D Ebmaj7/D Gm7/D D7b9"),
+        (EIGHT, "pedal", "Cmaj7/G Dm7/G Cmaj7/G Dm7/G-G7"),
         (Chart("", bars("Dm7 " * 8)), "vamp", "Dm7 Dm7 Dm7 Dm7"),
         (replace(EIGHT, intro=bars("F")), "none", ""),
     ],
@@ -122,6 +123,14 @@ def test_a_loop_may_be_a_section_or_go_round_the_top():
     labelled = tuple(replace(bar, section={0: "A", 4: "B"}.get(i, "")) for i, bar in enumerate(EIGHT.bars))
     assert written(replace(EIGHT, bars=labelled), ("rest",) * 2, loop="b").startswith("Dm7 G7 C G7 Dm7 G7 C G7 ")
     assert written(choruses=("rest",) * 2, loop="7-2").startswith("C G7 C A7 C G7 C A7 ")
+
+
+def test_a_loop_has_the_intro_and_vamp_that_are_asked_for_and_none_that_are_written():
+    chart = replace(EIGHT, intro=bars("F"), coda=bars("Ab C"), coda_from=6)
+    assert written(chart, loop="5-7") == "Dm7 G7 C C"
+    assert written(chart, loop="5-7", intro="last-four") == "Dm7 G7 C Dm7 G7 C C"
+    played = Arrangement(Tune(chart, choruses=("rest",)), Number(loop="5-7", ending="vamp"))
+    assert "The coda from bar 4" in played.take_out().text
 
 
 def test_kicks_are_the_head_s_and_a_chorus_s_feel_wins_over_a_section_s():

@@ -30,7 +30,7 @@ class Plan:
     choruses: Sequence[Chorus]
     final_chord: Chord
     first: str = "human"
-    loop: Sequence[int] | None = None  # Each chorus is only these bars, and there is no intro, interlude or coda.
+    loop: Sequence[int] | None = None  # Each chorus is only these bars.
     ending: str = "hold"
     vamps: int = 0  # More times round the coda's last bars.
 
@@ -75,8 +75,9 @@ def stretches_of(plan: Plan) -> list[Stretch]:
     def add(kind: ChorusKind, number: int) -> None:
         chart = plan.choruses[number].chart
         bars = getattr(chart, form := form_of(chart, kind.turn))
-        if bars and not (plan.loop and kind.turn in ASIDES):
-            stretches.append(Stretch(kind, number, form, [*(plan.loop or range(len(bars)))] * (1 + kind.answered)))
+        if bars:
+            played = (kind.turn not in ASIDES and plan.loop) or range(len(bars))
+            stretches.append(Stretch(kind, number, form, [*played] * (1 + kind.answered)))
 
     kinds = [CHORUSES[kind_of(chorus.name)] for chorus in plan.choruses]
     solos_from = next((number for number, kind in enumerate(kinds) if kind.turn != Turn.HEAD), 0)
@@ -86,7 +87,7 @@ def stretches_of(plan: Plan) -> list[Stretch]:
             add(ChorusKind(Turn.INTERLUDE), number)
         add(kind, number)
     closing = plan.choruses[-1].chart
-    if closing.coda and closing.coda_from and stretches[-1].form == "bars" and not plan.loop and not kinds[-1].answered:
+    if closing.coda and closing.coda_from and stretches[-1].form == "bars" and not kinds[-1].answered:
         stretches[-1] = stretches[-1]._replace(played=range(closing.coda_from))
     add(ChorusKind(Turn.CODA), len(kinds) - 1)
     last = stretches[-1]

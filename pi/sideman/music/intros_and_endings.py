@@ -18,9 +18,9 @@ SHORTEST_TAGGED_BARS = 16  # A blues ends on its own turnaround.
 # In C, a bar each, for a major home, a minor one and a blues's seventh.
 VAMPS = {"major": ("Cmaj7 Am7", "Dm7 G7"), "minor": ("Cm7", "Dm7b5 G7b9"), "blues": ("C7 A7", "Dm7 G7")}
 PEDALS = {
-    "major": ("Cmaj7/G", "G7sus", "Cmaj7/G", "G7sus G7"),
+    "major": ("Cmaj7/G", "Dm7/G", "Cmaj7/G", "Dm7/G G7"),
     "minor": ("Cm7/G", "Abmaj7/G", "Cm7/G", "G7b9"),
-    "blues": ("C7/G", "G7sus", "C7/G", "G7sus G7"),
+    "blues": ("C7/G", "Dm7/G", "C7/G", "Dm7/G G7"),
 }
 
 

@@ -12,7 +12,8 @@ RANGE = re.compile(r"(\d{1,6})(?:\s*(?:[-–:,]|\.\.)\s*(\d{1,6}))?")
 
 
 def looped(chart: Chart, text: str, choruses: Sequence[str]) -> tuple[Chart, list[int]]:
-    """The chart to loop in, and the bars' places in it. Where solos have a form of their own, it is looked in first."""
+    """The chart with only its choruses, and the bars' places in it. A form for solos is looked in first."""
+    chart = replace(chart, intro=(), interlude=(), coda=(), coda_from=None)
     if len(chart.solo_bars) in (0, len(chart.bars)):
         charts = [chart]
     else:

@@ -3,15 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 
 from sideman.errors import InputError
-from sideman.music.chart import Chart
 from sideman.music.choruses import kind_of
 from sideman.music.form import Chorus, Plan, slots_of
 from sideman.music.harmony.cadence import final_chord
-from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.harmony.transpose import semitones_to, transpose_chart
@@ -34,12 +32,16 @@ class Arrangement:
         chart, loop = tune.chart, None
         if number.loop:
             chart, loop = looped(chart, number.loop, tune.choruses)
-        self._loop, self._key_step, self.endless = loop, number.key_step or 0, endless
-        self._home_in = cache(partial(self._final_chord, chart))
+        self._key_step, self.endless = number.key_step or 0, endless
+        played = replace(chart, bars=tuple(chart.bars[place] for place in loop)) if loop else chart
+        self._home_in = cache(
+            lambda semitones: final_chord(transpose_chart(played, semitones) if semitones else played)
+        )
         home = self._home_in(0)
         ending = number.ending or ("hold" if loop else usual_ending(tune, home))
         self._vamping = ending == "vamp"  # Until the cue.
-        chart = with_intro(with_vamp(chart, home) if self._vamping else chart, number.intro, home)
+        framed = with_intro(with_vamp(played, home) if self._vamping else played, number.intro, home)
+        chart = replace(framed, bars=chart.bars)
         self._chart_in = cache(lambda semitones: transpose_chart(chart, semitones) if semitones else chart)
         self._key = 0, 0  # From this chorus on, so many semitones from the chart.
         self.plan = Plan([], home, tune.first, loop, "hold" if self._vamping else ending, vamps=int(self._vamping))
@@ -155,11 +157,6 @@ class Arrangement:
         since, semitones = self._key
         nearest = (semitones + (place - since) * self._key_step + 6) % 12 - 6
         return Chorus(name, self._chart_in(nearest), nearest)
-
-    def _final_chord(self, chart: Chart, semitones: int) -> Chord:
-        if self._loop:
-            chart = replace(chart, bars=tuple(chart.bars[place] for place in self._loop), coda=(), coda_from=None)
-        return final_chord(transpose_chart(chart, semitones) if semitones else chart)
 
     def _adopt(self, kept: int, names: Sequence[str], vamps: int | None = None) -> bool:
         """Follow the first `kept` choruses with these, unless that would change a bar that is already fixed."""

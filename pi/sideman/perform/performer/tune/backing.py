@@ -43,6 +43,8 @@ class Backing:
         self._tempo, self._agenda, self._outputs, self._recorder = tempo, agenda, outputs, recorder
         if programme.number.intro:  # The written melody belongs to the written intro.
             tune = replace(tune, chart=replace(tune.chart, intro_melody=()))
+        if programme.number.loop:  # Its only coda is a vamp.
+            tune = replace(tune, chart=replace(tune.chart, coda_melody=()))
         self.reactions = Reactions(tempo, programme.react, programme.random("reactions"))
         self.band = Band(tune, programme.random("band"), self.reactions)
         self._lead_s = programme.synth_delay_s + SYNTH_LEAD_S
