@@ -92,7 +92,8 @@ def test_released_recordings_are_read_and_replayed(released, sideman, tmp_path):
             logged = (take / recording.EVENTS).read_text().count('"kind":"note"')
             assert sum(map(len, recording.read_recording(take).tracks.values())) == logged
             assert load_programme(take).title == recording.read_recording(take).title
-            assert sideman("replay", take, "--out", tmp_path / take.name).exit_code in (0, 1)
+            said = sideman("replay", take, "--out", tmp_path / take.name).output
+            assert "is the same" in said or "earlier release" in said
             assert recording.read_recording(tmp_path / take.name).tracks
 
 

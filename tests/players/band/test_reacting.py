@@ -130,3 +130,8 @@ def test_pianist_pedals_a_ballad_and_never_leaves_the_pedal_down(tmp_path, secon
     perform_offline(programme("ballad", choruses="head", **{"seconds": seconds} if seconds else {}), tmp_path)
     pedal = [m.value for m in mido.MidiFile(tmp_path / "performance.mid") if m.is_cc(64)]
     assert pedal and pedal == [127, 0] * (len(pedal) // 2)
+
+
+def test_the_drummer_trades_at_the_level_of_the_call(behind):
+    soft, loud = (level(behind(line(0, 16, velocity), choruses="drum-fours"), 17, 31) for velocity in (35, 115))
+    assert loud - soft > 20

@@ -167,3 +167,8 @@ def test_count_in(meter, tempo_bpm, beats):
     band, first = Band(Tune(chart), Random(1)), slots_of(chart)[0]
     assert [note.beat for note in band.count_in(first, tempo_bpm)["drums"]] == beats
     assert band.count_in_beats(first, tempo_bpm) == -beats[0]
+
+
+def test_a_walk_never_arrives_on_a_flat_thirteenth():
+    bass = play(chart_of("Am7b5 | D7b13 | Gm6 | Gm6"), choruses=60)["bass"]
+    assert {note.pitch % 12 for note in bass if note.beat % 16 == 4} == {2, 6}

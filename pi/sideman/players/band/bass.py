@@ -105,7 +105,7 @@ class Bassist:
             return classes(chord, 0, third(chord), fifth(chord)) if cue.slot.index % 2 == 0 else frozenset([root])
         if self._rng.random() >= OFF_ROOT:
             return frozenset([root])
-        others = [third(following) or 0, fifth(following)]
+        others = [third(following) or 0, 0 if fifth(following) == 8 else fifth(following)]  # A flat 13 is no footing.
         return classes(following, *self._rng.choices(others, [FITTED["third"], FITTED["fifth"]]))
 
     def _figure(self, cue: BarCue, span: ChordSpan, figure: list[PatternStep]) -> list[BeatNote]:

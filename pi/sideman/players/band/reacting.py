@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import exp, floor, inf
 from random import Random
 
+from sideman.music.choruses import LONGEST_TRADE_BARS
 from sideman.music.feel import swung
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
@@ -56,7 +57,8 @@ class Reactions:
         """Bring the energy and the gain up to date. Call this on every eighth."""
         glide, self._listened_s = 1 - exp((self._listened_s - now_s) / GLIDE_S), now_s
         playing = self._playing(slot, now_s)
-        answering = slot.turn == Turn.ANSWER  # Sideman answers at the level of the call.
+        # In a trade, Sideman and the drummer answer at the level of the call.
+        answering = slot.turn == Turn.ANSWER or (slot.turn == Turn.DRUMS and slot.turn_bars <= LONGEST_TRADE_BARS)
         heard = self.human.energy(now_s) if playing else self.heard if answering else SETTLED
         swayed = slot.turn in HUMAN_LEADS or (playing and slot.turn in HUMAN_MAY_LEAD)
         self.heard += glide * (heard - self.heard)
