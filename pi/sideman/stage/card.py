@@ -1,4 +1,4 @@
-"""The card to print: one half for the band, with the secret, and one for the audience, without."""
+"""Writes the card to print: one half for the band, with the secret, and one for the audience, without."""
 
 from configparser import ConfigParser
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Long work, such as breeding and composing, in a process apart, which ends with the job and gives its memory back."""
+"""Runs long work, such as breeding and composing, in a process that ends with it and gives its memory back."""
 
 import os
 import pickle

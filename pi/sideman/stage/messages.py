@@ -1,4 +1,4 @@
-"""What passes between the night and its web server, as a line of JSON each."""
+"""Defines what passes between the night and its web server, as a line of JSON each."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The volumes and mutes that the operator has set, which hold all night."""
+"""Keeps the volumes and mutes that the operator has set, and gives them to each performance."""
 
 from collections.abc import Callable, Mapping
 

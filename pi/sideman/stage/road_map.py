@@ -1,4 +1,4 @@
-"""An arrangement's plan in a form that is small enough to send to the web server while the band plays."""
+"""Packs an arrangement's plan small enough to send to the web server while the band plays."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The secret that lets a phone control the stage. It is made on this device, and printed on its card."""
+"""Makes and keeps the secret that lets a phone control the stage."""
 
 import secrets
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The venue program's loop: feet, phones, the night and the LED."""
+"""Runs the venue program's loop: pedals, phones, the night and the LED."""
 
 import socket
 import time
