@@ -26,6 +26,9 @@ class Passage:
     def as_played(self):
         return self._notes(lambda bar: 0 if bar < BARS else None)
 
+    def whole_solo(self):
+        return self._notes(lambda _: 0)
+
     def off_bars(self):
         """Four bars, counted from 0, anywhere that has a few notes, and the way in which they are moved."""
         rng, bars = Random(f"{self.solo.title} {self.first}"), [beat // 4 - self.first for beat in self.solo.written]

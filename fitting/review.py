@@ -34,7 +34,7 @@ from sideman.review.yardsticks import FILE, PERCENTILES, TEMPO_CLASSES_BPM, Yard
 CREDIT = "Measured on the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0)."
 FOLDS = 3
 # The percentage of the great players' passages that may be said to have each fault, or to have no grip on the beat.
-SAID = {"wrong-notes": 6, "lost-form": 7, "rushing": 7, "dragging": 3, "grip": 1}
+SAID = {"wrong-notes": 6, "lost-form": 8, "rushing": 7, "dragging": 3, "grip": 1}
 SMOOTHING = (0.08, 0.24, 0.36, 0.24, 0.08)
 FROM_ALL_TEMPI, FROM_NOWHERE = 0.1, 0.3  # Counts that each place borrows.
 BY_TEMPO = ("space", "phrases", "swing", "landings", "lick")

@@ -15,6 +15,7 @@ from sideman.review.wording import bars_text, chord_name, count, degree_name, li
 from sideman.review.yardsticks import yardsticks
 
 MOST_PASSAGES, MOST_CLASHES = 3, 3
+PLAIN_SCORE = 4.0  # Beyond the limit.
 INTERVALS = {1: "a semitone", 2: "a tone", 3: "a minor third"}
 LICK_NOTES, LICK_BARS = range(6, 17), 3
 GOOD_FIT = -2.1  # For each note: about that of the great players.
@@ -28,7 +29,7 @@ class HarmonyCheck:
         self.other_key = other_key(take)
         sure = [] if self.other_key else [p for p in displaced_passages(take) if p.score > limits["wrong-notes"]]
         lost = [] if self.other_key else [each for each in lost_stretches(take) if each.score > limits["lost-form"]]
-        self.lost = [each for each in lost if each.gain > sum(p.gain / 2 for p in sure if _overlap(p, each))]
+        self.lost = [each for each in lost if each.gain > sum(p.gain / 4 for p in sure if _overlap(p, each))]
         sure = [passage for passage in sure if not any(_overlap(passage, each) for each in self.lost)]
         self.side_slips = [passage for passage in sure if is_side_slip(passage)]
         self.passages = [passage for passage in sure if not is_side_slip(passage)]
@@ -111,8 +112,9 @@ class HarmonyCheck:
         way = f"{count(abs(lost.ahead_bars), 'bar')} {'ahead of' if lost.ahead_bars > 0 else 'behind'} the band"
         back = take.in_chart(take.bars[take.bars >= lost.end][:1])
         until = f"until about bar {back[0]}{self._when(lost.end)}" if back else "to the end"
+        opening = "You lost" if lost.score > yardsticks().limits["lost-form"] + PLAIN_SCORE else "You seem to have lost"
         text = (
-            f"You lost the form at about bar {bars[0]}{self._when(lost.first)}: from there {until} your line fits the "
+            f"{opening} the form at about bar {bars[0]}{self._when(lost.first)}: from there {until} your line fits the "
             f"chords {way}. Count through your rests, and listen for the bass at the top of each four."
         )
         form, place = take.placed[lost.first][1:]

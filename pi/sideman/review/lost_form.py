@@ -4,15 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sideman.listen.bar_finder import WEIGHTS
+from sideman.music.slot import Slot
+from sideman.players.genjam.interpret.changes import SCALE, TONES, Changes
 from sideman.players.genjam.interpret.model import Floats
 from sideman.review.take import Take
 
 # Bars ahead of the band, each with how much more evidence it needs. Players skip more often than they add.
-OFFSETS = {2: 0.0, -2: 2.5, 1: 4.0, -1: 4.5, 4: 4.0, -4: 5.0, 8: 5.0, -8: 6.0, 3: 7.0, -3: 7.0}
-SHORTEST_BARS, SHORTEST_FORM_BARS = 10, 8
-USUAL_NOTES = 6  # In a bar. The notes of a faster run say less each.
-RETURN_COST = 5.0  # Remark the place again is a second event, and needs evidence of its own.
-FOLLOWING_WEIGHT, FOLLOWING_CREDIT = 1.0, 11.0
+OFFSETS = {2: 0.0, -2: 3.5, 1: 5.5, -1: 6.0, 4: 5.5, -4: 7.0, 8: 7.0, -8: 8.0, 3: 9.0, -3: 9.0}
+SHORTEST_BARS, SHORTEST_FORM_BARS = 11, 8
+USUAL_NOTES = 3  # In a bar. The notes of a faster run say less each.
+RETURN_COST = 8.0  # Remark the place again is a second event, and needs evidence of its own.
+FOLLOWING_CREDIT = 6.0
+LINE_WEIGHT = 0.8  # Of the model of lines, beside the follower's weights for a note's role in its chord.
+BOLD_CHANGES = 0.2  # Where every bar tells strongly one way or the other, chance adds up faster too.
 MOST = 3
 
 
@@ -21,7 +26,7 @@ class LostStretch(NamedTuple):
     first: int
     end: int
     ahead_bars: int
-    gain: float  # The logarithm of how much likelier the line is in the other place.
+    gain: float  # The evidence for the other place.
 
 
 def lost_stretches(take: Take) -> list[LostStretch]:
@@ -31,24 +36,34 @@ def lost_stretches(take: Take) -> list[LostStretch]:
     if length < SHORTEST_FORM_BARS or len(bars) < SHORTEST_BARS:
         return []
     weights = np.sqrt(USUAL_NOTES / np.maximum(take.counts, USUAL_NOTES))
-    gains = {}
+    gains, own = {}, LINE_WEIGHT * take.fit + _role_weights(take, take.slots)
     for offset in OFFSETS:
         if -length < 2 * offset <= length:
-            moved = take.fit_of(take.notes, [placed.moved(offset) for placed in take.placed])
-            gains[offset] = (take.by_bar(moved - take.fit) * weights)[bars]
+            slots = [placed.moved(offset) for placed in take.placed]
+            moved = LINE_WEIGHT * take.fit_of(take.notes, slots) + _role_weights(take, slots)
+            by_bar = (take.by_bar(moved - own) * weights)[bars]
+            gains[offset] = by_bar / (1 + np.mean(by_bar**2)) ** BOLD_CHANGES
     # A player who follows no chords at all fits some other place in every bar, but not the same one.
     anywhere = np.logaddexp.reduce([np.zeros(len(bars)), *gains.values()]) - np.log(len(gains) + 1)
     found = []
     for _ in range(MOST):
         score, first, end, offset = max(_best(gain, offset) for offset, gain in gains.items())
         gain = float(gains[offset][first:end].sum())
-        score = min(score, FOLLOWING_WEIGHT * (gain - float(anywhere[first:end].sum())) + FOLLOWING_CREDIT)
+        score = min(score, gain - float(anywhere[first:end].sum()) + FOLLOWING_CREDIT)
         found.append(
             LostStretch(score - 2 * take.chances_taken, int(bars[first]), int(bars[end - 1]) + 1, offset, gain)
         )
         for each in gains.values():
             each[first:end] = -RETURN_COST
     return found
+
+
+def _role_weights(take: Take, slots: list[Slot]) -> Floats:
+    changes = Changes(slots)
+    beats, pitches = np.array([(note.beat, note.pitch) for note in take.notes]).T
+    roles = changes.notes[changes.span[changes.ticks(np.floor(beats + 0.5))], :, pitches.astype(int) % 12]
+    _, chord_tone, in_scale, other = WEIGHTS["line"]
+    return np.where(roles[:, TONES], chord_tone, np.where(roles[:, SCALE], in_scale, other))
 
 
 def _best(gains: Floats, offset: int) -> tuple[float, int, int, int]:

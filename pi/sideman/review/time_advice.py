@@ -15,6 +15,7 @@ from sideman.review.yardsticks import yardsticks
 FEWEST_BARS, SHORT_BARS, SHORT_EXTRA_MS, CHANCE_MS = 12, 16, 25, 7
 AHEAD_MS, LAID_BACK_MS, BEHIND_MS = -30, 40, 80  # Nine great solos in ten lie between -10 and 45.
 STEADY_MS, SURE_MS = 20, 15
+WORST_BARS = 8
 FOLLOWED_CHANGE = 0.06  # Of the tempo.
 
 
@@ -73,12 +74,12 @@ def time_findings(take: Take, practices: Practices) -> Iterator[Remark]:
     slips = {kind: slip for kind, slip in slips.items() if slip.excess_ms > yardsticks().limits[kind]}
     for kind, (_, drift) in slips.items():
         gone = abs(drift.lags_ms - drift.lags_ms[0]) > abs(drift.change_ms) / 2
-        bars, last = take.in_chart(drift.bars[gone][-SHORT_BARS:]), take.slots[drift.bars[-1]]
+        bars, last = take.in_chart(drift.bars[gone][-WORST_BARS:]), take.slots[drift.bars[-1]]
         chorus = f" of chorus {last.chorus + 1}" * (last.chorus != take.slots[take.bars[0]].chorus)
         cure = "Let the ride cymbal come to you." if kind == "rushing" else "Aim for the front of the bass note."
         text = (
-            f"You {'rushed' if kind == 'rushing' else 'dragged'}, most in {bars_text(bars)}: by bar {last.index + 1}"
-            f"{chorus} you had gone from {_place(drift.lags_ms[0])} to {_place(drift.lags_ms[-1])}. {cure}"
+            f"You {'rushed' if kind == 'rushing' else 'dragged'}, most in {bars_text(bars)}{chorus}: you started "
+            f"{_place(drift.lags_ms[0])}, and by bar {last.index + 1} you were {_place(drift.lags_ms[-1])}. {cure}"
         )
         yield finding(kind, Verdict.FAULT, text, bars)
     if slips or not sure:
