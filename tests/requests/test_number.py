@@ -47,7 +47,7 @@ def test_options_a_tune_file_and_a_set_list_ask_for_the_same(sideman, tmp_path):
         assert (cast.seed, cast.xylophone, cast.react, cast.number.mute) == (7, True, 0.5, ("bass", "piano"))
         tunes.append(cast.tune)
     for tune in tunes:
-        assert tune.choruses == ("rest", "rest", "solo:bossa:double")
+        assert tune.choruses == ("rest", "rest", "solo:bossa:double", "lick")
         assert (tune.feel, tune.soloist, tune.lowest, tune.highest) == ("two-feel", "bebop", 48, 80)
         assert json.dumps(tune.settings, sort_keys=True) == json.dumps(tunes[0].settings, sort_keys=True)
 

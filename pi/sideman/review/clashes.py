@@ -102,4 +102,5 @@ def _clashes(take: Take, index: int, meaning: Meaning) -> bool:
     near = (take.meaning_at(max(note.beat + by, 0)) for by in (-ANTICIPATION_BEATS, ANTICIPATION_BEATS))
     if note.length_beats < STRESSED_BEATS and any(pitch in other.fits for other in near):
         return False
-    return note.length_beats >= STRESSED_BEATS or (note.length_beats >= 0.5 and not leads_on)
+    spoils_the_chord = wanted(pitch, meaning) in meaning.guide_tones and quality_of(meaning.chord) != Quality.DIMINISHED
+    return note.length_beats >= STRESSED_BEATS or (note.length_beats >= 0.5 and spoils_the_chord and not leads_on)

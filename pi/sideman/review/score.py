@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import verovio
 
-from sideman.files.export.score.rhythm import Transcription
+from sideman.files.export.score.rhythm import TICKS, Transcription, Written
 from sideman.files.export.score.sheet import sheet_text
 from sideman.review.teacher import Review
 
@@ -30,10 +30,17 @@ def drawn_bars(review: Review) -> range:
 def score_svg(review: Review) -> str:
     take, bars = review.take, drawn_bars(review)
     colours = {index: review.colour(each) for each in reversed(review.findings) for index in each.notes}
-    notes = [replace(take.written.notes[i], colour=colours.get(i, "")) for i in take.notes_in(bars.start, bars.stop)]
-    numbered = [replace(bar, number=slot.index) for bar, slot in zip(take.recording.bars, take.slots, strict=True)]
-    recording = replace(take.recording, bars=numbered, tracks={})
-    text = sheet_text(recording, "human", Transcription(notes, take.written.grids), review.horn)
+    top, end = (TICKS * take.beats.starts[bar] for bar in (bars.start, bars.stop))
+    notes = [
+        Written(note.start - top, min(note.end, end) - top, note.pitch, colours.get(index, ""))
+        for index, note in enumerate(take.written.notes)
+        if top <= note.start < end
+    ]
+    grids = {beat - top // TICKS: grid for beat, grid in take.written.grids.items()}
+    numbered = [replace(take.recording.bars[bar], number=take.slots[bar].index) for bar in bars]
+    home = take.slots[bars.start].meanings[0].home if take.placed[bars.start].form else take.recording.key
+    recording = replace(take.recording, bars=numbered, tracks={}, key=home)
+    text = sheet_text(recording, "human", Transcription(notes, grids), review.horn)
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit()
     toolkit.setOptions(LAYOUT)

@@ -102,8 +102,5 @@ def _rounded(ms: float) -> int:
 
 
 def _place(lag_ms: float) -> str:
-    return (
-        f"{_rounded(lag_ms)} ms {'behind' if lag_ms > 0 else 'ahead of'} the beat"
-        if _rounded(lag_ms)
-        else "on the beat"
-    )
+    side = "behind" if lag_ms > 0 else "ahead of"
+    return f"{_rounded(lag_ms)} ms {side} the beat" if _rounded(lag_ms) > 10 else "on the beat"

@@ -10,6 +10,7 @@ from sideman.music.harmony.transpose import transpose_chord
 
 COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 DEGREES = ("root", "ninth", "ninth", "third", "third", "fourth", "fifth", "fifth", "fifth", "sixth", *["seventh"] * 2)
+MOST_SPANS = 5
 SIGNS = {-1: "♭", 0: "", 1: "♯"}
 
 
@@ -28,7 +29,8 @@ def runs(bars: Sequence[int]) -> list[list[int]]:
 
 
 def bars_text(bars: Sequence[int]) -> str:
-    spans = (f"{run[0]}–{run[-1]}" if len(run) > 1 else run[0] for run in runs(bars))
+    spans = [f"{run[0]}–{run[-1]}" if len(run) > 1 else run[0] for run in runs(bars)]
+    spans[MOST_SPANS:] = ["others"] * (len(spans) > MOST_SPANS)
     return f"bar{'s' * (len(bars) > 1)} {listed(spans)}"
 
 
@@ -50,4 +52,5 @@ def note_name(pitch: int, meaning: Meaning, horn: int) -> str:
 
 
 def degree_name(pitch: int, chord: Chord) -> str:
-    return DEGREES[(pitch - (chord.root or 0)) % 12]
+    step = (pitch - (chord.root or 0)) % 12
+    return DEGREES[step + (step == 9 and chord.kind == "dim")]
