@@ -87,6 +87,20 @@ def test_taps_set_the_tempo_without_losing_a_beat(lead, tmp_path):
     assert max(b - a for (a, _), (b, _) in pairwise(tracks(tmp_path)["drums"][:-20])) < 1.1
 
 
+def test_the_arms_rest_while_the_xylophone_is_muted(lead, tmp_path):
+    lead("solo solo", Command(10, "mix", "xylophone=0"), Command(30, "mix", "xylophone=100"), xylophone=True)
+    struck = [event["t"] for event in events(tmp_path, "strike")]
+    assert struck[0] < 10 and struck[-1] > 30 and not [at_s for at_s in struck if 10.4 < at_s < 30]
+
+
+def test_a_chart_whose_solos_have_their_own_form_opens_with_its_head(lead):
+    bars = lead("", chart="[Head]\n| F7! | Bb7 |\n[Solos]\n| Fm7 | C7 |")
+    assert [(bar["turn"], bar["bar"]["changes"][0]["chord"]["symbol"]) for bar in bars[:3:2]] == [
+        ("head", "F7"),
+        ("solo", "Fm7"),
+    ]
+
+
 def test_nothing_sounds_after_stop(lead, tmp_path):
     lead("solo", Command(7.3, "stop"), xylophone=True)
     assert max(notes[-1][0] for notes in tracks(tmp_path).values()) < 7.35

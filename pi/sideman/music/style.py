@@ -29,7 +29,8 @@ def plain_tune(chart: Chart) -> Tune:
     known = (name for name, feel in FEELS.items() if feel.tunes and re.search(feel.tunes, chart.title.lower()))
     style = next(known, chart.style) if chart.style.lower() == "latin" else chart.style
     tune = Tune(chart, feel_for(chart.groove or style, chart.bars[0].meter))
-    return tune if chart.melody else replace(tune, choruses=CHORUSES_WITHOUT_HEAD)
+    has_a_head = chart.melody or chart.solo_bars or chart.interlude  # Bars that are the head's alone must be heard.
+    return tune if has_a_head else replace(tune, choruses=CHORUSES_WITHOUT_HEAD)
 
 
 def feel_for(style: str, meter: Meter) -> str:

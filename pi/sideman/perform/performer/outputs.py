@@ -45,7 +45,12 @@ class Outputs:
         self.gains: dict[str, float] = {}  # By part, for the velocity of each note as it goes to the synth.
         self._planner = ArmPlanner(programme.rig, early_s=SYNTH_LEAD_S if programme.soloist else 0.0)
         self._robot = RobotState(ready=False)
+        self._faded_out = False  # The xylophone's fader is down, so the arms rest.
         self._plan_s = -inf
+
+    @property
+    def _arms_play(self) -> bool:
+        return self._robot.ready and not self._faded_out
 
     @property
     def due_s(self) -> float:
@@ -63,7 +68,7 @@ class Outputs:
 
     @property
     def _arms_due_s(self) -> float:
-        if not self._robot.ready:
+        if not self._arms_play:
             return self._synth_due_s(self._arms)
         return max(self._arms.next_s - self._planner.lookahead_s, self._plan_s)
 
@@ -91,6 +96,8 @@ class Outputs:
 
     def fade(self, part: str, volume: int, now_s: float) -> None:
         self._change(part, ControlChange(now_s + self._synth_delay_s, VOLUME, volume))
+        if part == ROBOT:
+            self._faded_out = not volume
 
     def count_in(self, sticks: Iterable[BeatNote]) -> None:
         """These sound even when the drums are left out."""
@@ -116,7 +123,7 @@ class Outputs:
 
     def cue(self, beat: float, now_s: float) -> None:
         """The big arm shows this beat, silently."""
-        if self._robot.ready:
+        if self._arms_play:
             self._move(self._planner.cue(self._arms.tempo.seconds_at(beat), now_s))
 
     def robot_is(self, state: RobotState, now_s: float) -> None:
@@ -138,7 +145,7 @@ class Outputs:
         if self._synth_due_s(self._synth) <= now_s:
             self._to_synth(self._synth, now_s)
         if self._arms_due_s <= now_s:
-            self._to_arms(now_s) if self._robot.ready else self._to_synth(self._arms, now_s)
+            self._to_arms(now_s) if self._arms_play else self._to_synth(self._arms, now_s)
 
     def _change(self, part: str, change: ControlChange) -> None:
         self.parts[part] = self.parts[part].changed(change.controller, change.value)
