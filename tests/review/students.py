@@ -58,3 +58,7 @@ class Lessons:
 
     def faults(self, *words):
         return [finding for finding in self.review(*words)["findings"] if finding["verdict"] == "fault"]
+
+
+def f_natural_on_d7(bar, pitch):
+    return 65 if pitch == 66 and bar % 16 in (2, 3) else pitch

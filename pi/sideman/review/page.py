@@ -1,5 +1,6 @@
-"""The review as one web page that needs no other file."""
+"""The review as one web page that needs no other file, and as the files that the stage page shows."""
 
+import json
 from html import escape
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from sideman.files.storage import store
 from sideman.review.practices import command_of
 from sideman.review.remark import HEADINGS
 from sideman.review.score import drawn_bars, score_svg
-from sideman.review.teacher import NO_FAULT, UNCHECKED, Review
+from sideman.review.teacher import NO_FAULT, UNCHECKED, Review, review_recording
 
 STYLE = Path(__file__).with_name("page.css")
 
@@ -29,6 +30,18 @@ def write_page(review: Review, folder: Path) -> Path:
     head += f'<meta name="viewport" content="width=device-width">{_tag("title", review.heading)}'
     store.write_bytes(folder / REVIEW_PAGE, "\n".join([f"{head}<style>{STYLE.read_text()}</style>", *parts]).encode())
     return folder / REVIEW_PAGE
+
+
+def write_for_stage(folder: Path, horn: str) -> None:
+    review = review_recording(folder, horn)
+    if review.take.notes:
+        store.write_bytes(folder / f"review-{horn}.svg", score_svg(review).encode())
+    notes = [*[NO_FAULT] * review.faultless, *review.unsure, UNCHECKED]
+    words = {"heading": review.heading, "headings": HEADINGS, "notes": notes}
+    caption = score_caption(review) if review.take.notes else ""
+    store.write_bytes(
+        folder / f"review-{horn}.json", json.dumps(review.as_json() | words | {"caption": caption}).encode()
+    )
 
 
 def score_caption(review: Review) -> str:

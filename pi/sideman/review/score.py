@@ -11,7 +11,7 @@ from sideman.review.teacher import Review
 
 MOST_BARS = 160
 LAYOUT = {
-    "pageWidth": 1000, "pageHeight": 60_000, "adjustPageHeight": True, "svgViewBox": True, "header": "none",
+    "pageWidth": 900, "pageHeight": 60_000, "adjustPageHeight": True, "svgViewBox": True, "header": "none",
     "footer": "none", "pageMarginLeft": 30, "pageMarginRight": 10, "pageMarginTop": 20, "spacingSystem": 4,
     "spacingLinear": 0.2, "mnumInterval": 0, "svgFormatRaw": True, "breaksNoWidow": True,
 }  # fmt: skip

@@ -1,6 +1,7 @@
 // Lists the recordings, plays them, and hands over their files.
 import { $, make, named, scene, watch } from "/page.js";
 import { latestOnly, post, request } from "/line.js";
+import { review } from "/review.js";
 import { shown } from "/taps.js";
 
 const SOUND = "performance.mp3";
@@ -9,6 +10,7 @@ const FETCHING_MS = 120000;
 
 // What can be done with a take. Each is given the take as it is listed, and its row.
 const ACTIONS = {
+  Review: review,
   Play: play,
   MIDI: (take) => download(take, "performance.mid"),
   Sound: (take) => download(take, "performance.wav"),

@@ -12,17 +12,23 @@ from aiohttp import web
 from sideman.errors import InputError
 from sideman.files.library.titles import search_words, title_key
 from sideman.files.recording import EVENTS, MIDI, read_lines, recordings_folder
+from sideman.music.harmony.transpose import HORNS
 from sideman.stage.jobs import start_job
 from sideman.stage.web.guard import answer, asked
 
 LISTED = 30
 ANSWER_WITHIN_S = 2.0
-# The files that are made on request, and by what. Their modules are too heavy to load here.
+# The files that are made on request, and by what, with any further argument. Their modules are too heavy to load here.
 MAKERS = {
     "performance.wav": "sideman.files.export.sound:render_sound",
     "performance.mp3": "sideman.files.export.sound:render_mp3",
     "performance.png": "sideman.files.export.picture:render_picture",
     "performance.musicxml": "sideman.files.export.score.sheet:render_score",
+    **{
+        f"review-{horn}.{kind}": f"sideman.review.page:write_for_stage {horn}"
+        for horn in HORNS
+        for kind in ("json", "svg")
+    },
 }
 _one_at_a_time = asyncio.Lock()
 _making: dict[Path, asyncio.Task[None]] = {}
@@ -36,7 +42,7 @@ async def listing(request: web.Request) -> web.Response:
 async def make(request: web.Request) -> web.Response:
     """Answers whether the file is there yet. The page asks until it is, and so can tell slow work from silence."""
     await asked(request, type(None))
-    if (path := _file(request)) not in _making:
+    if (path := file_of(request)) not in _making:
         _making[path] = asyncio.create_task(_make(path))
     done, _ = await asyncio.wait([making := _making[path]], timeout=ANSWER_WITHIN_S)
     if done:
@@ -46,7 +52,7 @@ async def make(request: web.Request) -> web.Response:
 
 
 async def download(request: web.Request) -> web.FileResponse:
-    path = _file(request)
+    path = file_of(request)
     name = quote(path.parent.name + path.suffix)
     return web.FileResponse(path, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"})
 
@@ -73,7 +79,7 @@ def _recorded_title(take: Path) -> str:
     return str(next(event["title"] for event in read_lines(take / EVENTS, dict) if "title" in event))
 
 
-def _file(request: web.Request) -> Path:
+def file_of(request: web.Request) -> Path:
     """Names are only compared with those that are there, so a request cannot choose a path."""
     take = next((take for take in _takes() if take.name == request.match_info["take"]), None)
     if not take or request.match_info["file"] not in (MIDI, *MAKERS) or not (take / MIDI).exists():
@@ -88,4 +94,5 @@ async def _make(path: Path) -> None:
 
 
 def _render(path: Path) -> None:
-    resolve_name(MAKERS[path.name])(path.parent)
+    maker, *arguments = MAKERS[path.name].split()
+    resolve_name(maker)(path.parent, *arguments)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -21,6 +22,7 @@ from sideman.stage.web.listeners import accept, right_scheme
 from sideman.stage.web.night_line import NightLine
 from sideman.stage.web.once import OnceOnly
 from sideman.stage.web.paddles import Paddles
+from sideman.stage.web.practice import start_practice
 from sideman.stage.web.stored import StoredFiles
 from sideman.stage.web.uploads import Uploads
 
@@ -59,6 +61,7 @@ async def serve(line: socket.socket, plain: socket.socket, secure: socket.socket
         web.get("/api/recordings", recordings.listing),
         web.post("/api/recordings/{take}/{file}", recordings.make),
         web.get("/api/recordings/{take}/{file}", recordings.download),
+        web.post("/api/recordings/{take}/{file}/practice", partial(start_practice, night)),
         web.get("/api/invitation", paddles.invitation),
     ]
     scheme = right_scheme(plain.getsockname()[1], (secure or plain).getsockname()[1])
