@@ -141,7 +141,7 @@ def catalogue() -> Catalogue:
 
 
 def tune_files(folder: Path) -> list[Path]:
-    return [folder / name for _, name, _, _ in _files(folder)]
+    return [folder / file.name for file in _listing(folder)]
 
 
 def find_entry(name: str) -> Path:
@@ -195,12 +195,17 @@ def _read_entry(path: Path, starter: bool = False) -> Entry:
 
 def _files(folder: Path) -> list[tuple[Path, str, int, int]]:
     files = []
+    for file in _listing(folder):
+        with suppress(OSError):
+            files.append((folder, file.name, file.stat().st_mtime_ns, file.stat().st_ino + file.stat().st_size))
+    return files
+
+
+def _listing(folder: Path) -> list[os.DirEntry[str]]:
+    files = []
     with suppress(OSError):
-        for file in os.scandir(folder):
-            if file.name[0] != "." and file.name.lower().endswith(".toml"):
-                with suppress(OSError):
-                    files.append((folder, file.name, file.stat().st_mtime_ns, file.stat().st_ino + file.stat().st_size))
-    return sorted(files, key=lambda file: file[1][:-5])
+        files = [file for file in os.scandir(folder) if file.name[0] != "." and file.name.lower().endswith(".toml")]
+    return sorted(files, key=lambda file: file.name[:-5])
 
 
 @lru_cache(maxsize=1)
