@@ -4,7 +4,8 @@ from sideman.errors import InputError
 from sideman.files.charts.typed import read_typed
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.key import Key
-from sideman.music.harmony.transpose import parse_key, semitones_to, transpose_chart
+from sideman.music.harmony.key_names import parse_key
+from sideman.music.harmony.transpose import semitones_to, transpose_chart
 from sideman.music.meter import Meter
 from sideman.music.style import feel_for, tempo_for
 

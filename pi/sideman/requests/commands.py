@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from msgspec import DecodeError, Struct, json
 
 from sideman.errors import InputError, choose, number_within
-from sideman.music.harmony.transpose import parse_key
+from sideman.music.harmony.key_names import parse_key
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 from sideman.music.tune import DEFAULT_PARTS
 from sideman.players.haile import controls

@@ -10,7 +10,7 @@ from msgspec import Struct, ValidationError, convert, to_builtins
 from sideman.errors import InputError, choose, number_within
 from sideman.music.choruses import CHORUSES, MOST_CHORUSES, chorus_names, kind_of
 from sideman.music.feel import FEELS
-from sideman.music.harmony.transpose import parse_key
+from sideman.music.harmony.key_names import parse_key
 from sideman.music.lick import parse_lick
 from sideman.music.notes import parse_pitch
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM

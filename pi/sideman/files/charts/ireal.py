@@ -14,7 +14,8 @@ from sideman.files.charts.written import one_line
 from sideman.music.chart import Chart
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.key import Key
-from sideman.music.harmony.transpose import parse_key, transpose_chart
+from sideman.music.harmony.key_names import parse_key
+from sideman.music.harmony.transpose import transpose_chart
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
 
 SCHEME = re.compile(r"irealb(ook)?://", re.IGNORECASE)

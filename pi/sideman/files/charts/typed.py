@@ -13,7 +13,7 @@ from sideman.files.charts.typed_sections import SECTION, TIMES, read_form, split
 from sideman.files.charts.unroll import unroll
 from sideman.files.charts.written import COMMON_TIME, JUMP, one_line, parse_meter, parse_tempo
 from sideman.music.chart import Chart
-from sideman.music.harmony.transpose import parse_key
+from sideman.music.harmony.key_names import parse_key
 
 # After a chord, a # that is followed by a degree or by more bars is a sharp.
 COMMENT = re.compile(r"^(#|//(?![ /|])|// \w|;).*|(?<=[|:\]]) #( .*|$)| #(?! (?:5|9|11|13)\b)( [^|]{0,500}$|$)")

@@ -16,7 +16,7 @@ from sideman.files.library.set_list_text import (
     lasting_ids,
     number_text,
 )
-from sideman.music.harmony.transpose import parse_key
+from sideman.music.harmony.key_names import parse_key
 from sideman.requests.number import KINDS, SETTINGS, Number, typed_number
 
 OTHER_TEXT = re.compile(r"^\s*(?:\[\[|<|[\w-]+\s*=\s*[\"'\[\d])|\|.*\||://", re.MULTILINE)

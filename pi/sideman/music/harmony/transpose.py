@@ -10,7 +10,6 @@ from sideman.music.harmony.chord_symbols import SYMBOL, pitch_class
 from sideman.music.harmony.home_key import key_of
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.key_names import key_name
-from sideman.music.harmony.key_names import parse_key as parse_key
 from sideman.music.harmony.spelling import name_of, place_of, readable
 
 HORNS = {"C": 0, "Bb": 2, "Eb": 9, "F": 7, "G": 5, "A": 3}  # How far above concert pitch each reads.
