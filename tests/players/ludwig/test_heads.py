@@ -5,6 +5,7 @@ import pytest
 
 from sideman import InputError, compose
 from sideman.music.jfugue import beat_notes, spell
+from sideman.players.ludwig.heads import melody_rules
 from sideman.players.ludwig.heads.composer import compose_head
 from tests.bandstand import chart_of
 from tests.relational_vectors import cosine
@@ -71,6 +72,12 @@ def test_head_resembles_its_inspiration_more_than_its_own_notes_shuffled(head):
     assert head.semitones == [0]
     assert head.cosine == pytest.approx(cosine(piece, song))
     assert head.cosine > 1.2 * cosine(Random(1).sample(piece, len(piece)), song)
+
+
+def test_head_keeps_pitches_with_their_lengths_where_it_can(head, monkeypatch):
+    monkeypatch.setattr(melody_rules, "UNSHARED", 0.0)
+    blind = compose_head(chart_of(" | ".join([A, A, BRIDGE, A])), SONG, seed=1)
+    assert cosine(head.composition.piece, SONG) > 1.1 * cosine(blind.composition.piece, SONG)
 
 
 def test_any_line_over_any_bars_gives_a_melody_inside_them():

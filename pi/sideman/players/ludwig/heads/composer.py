@@ -72,8 +72,8 @@ def compose_head(
     sung = [[pitch for pitch, _ in source.symbols if pitch != REST] for source in sources]
     pitches = sorted(set(compass).union(*sung))
     relations = Relations([np.searchsorted(pitches, line).astype(np.int32) for line in sung], len(notes))
-    heard = {symbol for source in sources for symbol in source.symbols}
-    rules = MelodyRules(notes, pitches, compass, heard, _leaders(form, notes), meaning_at, home)
+    shared = np.mean([promise.gains(rhythm, pitches) for promise in promises], axis=0)
+    rules = MelodyRules(notes, pitches, compass, shared, _leaders(form, notes), meaning_at, home)
     commonest = max(max(Counter(line).values()) / len(line) for line in sung)
     most_uses = np.full((len(pitches), 1), ceil(max(commonest, COMMONEST_SHARE) * len(notes)) + 1)
     first = rules.any_pieces(population, random)

@@ -1,6 +1,6 @@
 """What a head's pitches must keep to: the chords, a singable line, the form's repeats and an ending."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ import numpy as np
 from sideman.music.harmony.analysis import HELD_BEATS
 from sideman.music.harmony.meaning import Meaning
 from sideman.players.ludwig.heads.rhythm import Placed
-from sideman.players.ludwig.heads.source import BEAT, Symbol
+from sideman.players.ludwig.heads.source import BEAT
 from sideman.players.ludwig.relations import Counts, Pieces, Scores
 from sideman.players.ludwig.rules import BREAKS_A_LIMIT, FORBIDDEN, run_costs, run_excess
 
@@ -18,11 +18,11 @@ MeaningAt = Callable[[float], Meaning]
 # Costs are in units of what one good choice of symbol gains.
 WRONG, RUBS, NOT_A_CHORD_TONE, NOT_HOME = BREAKS_A_LIMIT, 1.0, 0.1, 3.0
 #        Semitones: 0     1    2    3     4     5     6    7    8    9    10   11   12
-LEAPS = np.array([0.12, 0.0, 0.0, 0.03, 0.05, 0.12, 0.8, 0.3, 0.6, 0.6, 1.5, 3.0, 1.0, *[WRONG] * 115], np.float32)
+LEAPS = np.array([0.12, 0.0, 0.0, 0.03, 0.05, 0.12, 1.6, 0.6, 1.2, 1.2, 3.0, 6.0, 2.0, *[WRONG] * 115], np.float32)
 QUICK_LEAP, LEAP_AFTER_BREATH = 1.5, 0.4  # Times as costly.
 UNRESOLVED, TWO_LEAPS, SEESAW, WIDEST_SKIP = 3.0, 0.4, 0.7, 4
 LONGEST_RUN = 3
-NEW_SYMBOL = 0.15  # For a pitch that the inspirations never have at this length.
+UNSHARED = 0.3  # For a pitch that, at its note's length, shares less with the inspirations than the best one would.
 
 
 def harmony_costs(note: Placed, meaning_at: MeaningAt) -> Counts:
@@ -60,7 +60,7 @@ class MelodyRules:
         notes: Sequence[Placed],
         pitches: Sequence[int],
         compass: range,
-        heard: Container[Symbol],
+        shared: Counts,
         leaders: Sequence[int],
         meaning_at: MeaningAt,
         home: int | None,
@@ -71,9 +71,9 @@ class MelodyRules:
         self._alone = np.array([harmony_costs(note, meaning_at)[classes] for note in notes])
         self._passing = np.zeros(self._alone.shape, bool)
         for place, note in enumerate(notes):
-            self._alone[place] += [NEW_SYMBOL * ((pitch, note.length) not in heard) for pitch in pitches]
             if note.length < BEAT and (meaning := meaning_at(note.onset / BEAT)).fits:
                 self._passing[place] = ~np.isin(classes, (*meaning.chord_tones, *meaning.tensions))
+        self._alone += UNSHARED * (shared.max(axis=1, keepdims=True) - shared)
         self._alone += FORBIDDEN * ~np.isin(self._pitches, compass)
         self._alone[-1] += NOT_HOME * (classes != home)
         self._weights = np.array([_leap_weight(*pair) for pair in pairwise(notes)], np.float32)

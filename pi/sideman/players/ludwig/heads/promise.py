@@ -10,6 +10,7 @@ from sideman.players.ludwig.heads.melody_rules import RUBS, MeaningAt, harmony_c
 from sideman.players.ludwig.heads.rhythm import Placed
 from sideman.players.ludwig.heads.source import BEAT, REST, Source
 from sideman.players.ludwig.likeness import MOST_COPIED
+from sideman.players.ludwig.relations import Counts, Scores
 
 PASSES = 3
 
@@ -22,6 +23,7 @@ class Promise:
         self._heard = self._heard.ravel()
         self._is_symbol = (self._heard[:, None] == np.arange(len(symbols))).astype(np.float32)
         pitches, lengths = symbols.T
+        self._pitches = pitches
         self._usual_length = max(float(lengths[self._heard].mean()), BEAT)
         sung = np.isin(pitches, compass)
 
@@ -38,6 +40,19 @@ class Promise:
         self._could_be = could_be
 
     def __call__(self, rhythm: Sequence[Placed]) -> float:
+        within = self._weighed(rhythm)[0]
+        # More notes share more relations, but a head should be no busier than its inspiration, or than quarter notes.
+        calm = min((rhythm[-1].onset + rhythm[-1].length) / len(rhythm) / self._usual_length, 1)
+        return float((within * (within - 1)).sum() / (len(rhythm) * len(self._heard))) * calm**2
+
+    def gains(self, rhythm: Sequence[Placed], pitches: Sequence[int]) -> Counts:
+        """For each note (rows) and pitch, what it would share with the inspiration at the note's own length."""
+        by_pitch = self._weighed(rhythm)[1] @ (self._pitches[:, None] == pitches)
+        gains: Counts = by_pitch[[placed.pitch != REST for placed in rhythm]]
+        return gains / max(gains.max(axis=1).mean(), 1)
+
+    def _weighed(self, rhythm: Sequence[Placed]) -> tuple[Scores, Scores]:
+        """The agreements at each shift, and each symbol's worth at each place."""
         usable = np.array([self._could_be(placed) for placed in rhythm])
         length, width = len(rhythm), len(self._heard)
         most = max(min(length, width) // MOST_COPIED, 1)
@@ -49,7 +64,4 @@ class Promise:
             gains = (worth[shifts] @ self._is_symbol) * usable
             agrees = (gains.argmax(axis=1)[:, None] == self._heard) & usable[:, self._heard]
             agreements = np.bincount(shifts[agrees], minlength=length + width).astype(np.float64)
-        within = np.minimum(agreements, most)
-        # More notes share more relations, but a head should be no busier than its inspiration, or than quarter notes.
-        calm = min((rhythm[-1].onset + rhythm[-1].length) / length / self._usual_length, 1)
-        return float((within * (within - 1)).sum() / (length * width)) * calm**2
+        return np.minimum(agreements, most), gains
