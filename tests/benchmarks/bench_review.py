@@ -1,7 +1,6 @@
 """The review on held-out real solos with a fault planted, through MIDI and through a microphone; and its speed."""
 
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -92,10 +91,9 @@ def planted_faults(held_out):
         yield Figure(f"{what}, in {len(chosen)} passages: found; said as played", ours, "", "80%; 10%", met)
     ours = f"{mean(placed['wrong-notes']):.0%}; {mean(placed['lost-form']):.0%}"
     yield Figure("Of those found: just the four bars are named; the skip is placed within four bars", ours)
-    every = int(os.environ.get("SIDEMAN_EVERY", 1))
-    heard, misheard, _ = shares(chosen[::every], True)
+    heard, misheard, _ = shares(chosen, True)
     for kind, (what, _) in FAULTS.items():
-        ours, midi = (mean(heard[kind]), mean(misheard[kind])), (mean(found[kind][::every]), mean(said[kind][::every]))
+        ours, midi = (mean(heard[kind]), mean(misheard[kind])), (mean(found[kind]), mean(said[kind]))
         met = ours[0] >= midi[0] - 0.1 and ours[1] <= midi[1] + 0.1
         texts = ("{:.0%}; {:.0%}".format(*ours), "as MIDI: {:.0%}; {:.0%}".format(*midi))
         yield Figure(f"{what}, through a horn, in {len(heard[kind])}", *texts, "ten points worse at most", met)
