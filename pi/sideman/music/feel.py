@@ -23,6 +23,7 @@ class Feel:
     swing: tuple[float, float] = (0.5, 0.5)  # The offbeat's place in the beat, up to 120 beats a minute and at 300.
     tunes: str = ""  # Words in the titles of standards that are played this way, though charts say only "Latin".
     even_in_three: bool = False  # A bar of 3/4 is heard as 6/8.
+    halved_in_two: bool = False  # In 2/4 it is written in sixteenths, at half the tempo.
     instruments: dict[str, int] = field(default_factory=dict)  # By part: General MIDI, counted from 1.
     levels: dict[str, int] = field(default_factory=dict)  # By part: its expression, which balances the band.
     in_three: str = ""  # The feel that its styles mean in 3/4, if that is another.

@@ -46,9 +46,10 @@ def tempo_for(style: str, meter: Meter) -> float:
     named = re.search(r"(?<![0-9])[0-9]{2,3}(?= ?b?pm)|^[0-9]{3}(?= )", style, re.IGNORECASE)
     if named and SLOWEST_BPM <= int(named[0]) <= FASTEST_BPM:
         return float(named[0])
-    _, tempo_bpm = _row(style)
+    feel, tempo_bpm = _row(style)
     pace = next((pace for words, pace in PACES if re.search(words, style.lower())), 1.0)
     tempo_bpm = min(max(round(tempo_bpm * pace / 2) * 2, 56), FASTEST_GUESS_BPM)
+    tempo_bpm //= 2 if feel.halved_in_two and meter == Meter(2, 4) else 1
     return float(max(tempo_bpm * 3 // 5, 50) if meter.compound else tempo_bpm)
 
 

@@ -1,10 +1,12 @@
 from dataclasses import replace
 from itertools import pairwise
-from statistics import mean, pstdev
+from statistics import mean, median, pstdev
 
 import pytest
 
+from sideman.files.charts.typed import read_typed
 from sideman.files.library.tune_file import read_tune
+from sideman.files.recording import read_recording
 from sideman.music.feel import FEELS
 from sideman.music.meter import Meter
 from sideman.music.style import feel_for, plain_tune
@@ -169,3 +171,23 @@ def test_the_pianist_lays_out_for_stretches_but_not_at_the_start():
         assert len(heard & set(range(8))) >= 7
         silent.append(sum(not heard & {bar, bar + 1, bar + 2} for bar in range(62)))
     assert 2 < mean(silent) < 16
+
+
+@pytest.mark.parametrize(("feel", "tempo_bpm"), [("bossa", 68), ("samba", 100)])
+def test_a_brazilian_chart_in_two_is_in_sixteenths_with_the_fifth_on_its_second_beat(feel, tempo_bpm):
+    chart = read_typed(f"style: {feel}\nmeter: 2/4\n| C6 | C6 | C6 | C6 |", "")
+    assert chart.tempo_bpm == tempo_bpm
+    bass = {note.beat: note.pitch % 12 for note in played(feel, chart)["bass"]}
+    assert [bass[beat] for beat in range(4)] == [0, 7, 0, 7]
+
+
+def test_a_waltz_is_in_three_whatever_is_said_of_its_feel():
+    assert plain_tune(read_typed("style: Jazz Waltz\nfeel: laid back\n| C |", "")).feel == "waltz"
+
+
+def test_the_bassist_solos_in_the_feel_of_the_chorus(sideman, tmp_path):
+    for feel, offbeat in (("swing", 2 / 3), ("bossa", 1 / 2)):
+        words = "--offline", "--tempo", 120, "--seed", 1, "--choruses", f"bass:{feel}*2", "--out", tmp_path / feel
+        sideman("play", "blues", *words)
+        places = [note.onset_s * 2 % 1 for note in read_recording(tmp_path / feel).tracks["bass"]]
+        assert median(place for place in places if 0.4 < place < 0.8) == pytest.approx(offbeat, abs=0.06)

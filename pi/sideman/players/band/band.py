@@ -7,6 +7,7 @@ from random import Random
 
 from sideman.music.chart import Bar, Chart
 from sideman.music.feel import FEELS, offbeat_in
+from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
@@ -27,6 +28,7 @@ WHOLE_CHORUS = 0.75  # A sequence that gets this far is whole, and any silence a
 UNSEQUENCED = (Turn.INTRO, Turn.INTERLUDE, Turn.CODA, Turn.FINAL, Turn.BASS, Turn.PIANO, Turn.DRUMS)
 RETICENCE = {Turn.BASS: 1.0, Turn.PIANO: 0.7}  # Under one of their own solos the chords are few.
 BUSIEST_NOTES_PER_BEAT = 2
+FASTEST_HALVED_BPM = 105  # A faster bar of 2/4 is half a bar of the feel.
 LATEST_BEATS = 0.1  # A note waits this long for its key to come up, and is otherwise left out.
 
 
@@ -118,7 +120,8 @@ class Band:
         habits, before = groove_of(feel).band, self.cue
         drawn = bool(habits.doubles_to) and not meter.compound and self.reactions.doubles(slot, tempo_bpm, now_s)
         # The tune's own tempo decides this, so that a ritard or a follower cannot flip the groove.
-        in_sixteenths = self._tempo_bpm < habits.doubled_under_bpm and meter.unit <= 4
+        halved = FEELS[feel].halved_in_two and meter == Meter(2, 4) and self._tempo_bpm < FASTEST_HALVED_BPM
+        in_sixteenths = halved or (self._tempo_bpm < habits.doubled_under_bpm and meter.unit <= 4)
         rate = 2 if slot.double_time or drawn or in_sixteenths else 1
         if before:
             half_bars = before.next_half_bars
@@ -129,7 +132,7 @@ class Band:
         busy = min(sum(0 <= note.beat < meter.beats for note in lead) / (BUSIEST_NOTES_PER_BEAT * meter.beats), 1.0)
         return BarCue(
             slot,
-            (rate == 2 and habits.doubles_to) or feel,
+            (rate == 2 and not halved and habits.doubles_to) or feel,
             tempo_bpm * rate,
             following,
             min(slot.energy, 0.3) if slot.turn == Turn.BASS else slot.energy,
