@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from sideman.cli.number_options import TUNE_KEYS, number_options, play_number
+from sideman.music.choruses import kind_of
 
 
 @click.command("play")
@@ -17,4 +18,11 @@ def command(**asked: Any) -> None:
     Example:
       sideman play blues --choruses head,solo,fours,fours,head --tempo 150
     """
-    play_number("tune", asked, TUNE_KEYS)
+    performer = play_number("tune", asked, TUNE_KEYS)
+    tune, recorder = performer.programme.tune, performer.recorder
+    if tune and "lick" in map(kind_of, tune.choruses) and not recorder.fault:
+        from sideman.review.teacher import review_recording
+
+        recorder.wait()
+        for finding in review_recording(recorder.folder).findings:
+            click.echo(finding.text)

@@ -16,7 +16,7 @@ from sideman.players.genjam.interpret.plain import PlainSoloist
 from sideman.players.genjam.played import ends_turn, offbeats
 
 DEMONSTRATED = (Turn.GUIDE, Turn.LICK)
-MIDDLE, PULL = 64, 0.2  # A guide-tone line keeps near this pitch, where every horn can follow.
+MIDDLE, REACH, PULL = 64, 8, 0.2  # A guide-tone line keeps near this pitch, where every horn can follow.
 LEGATO, VELOCITY = 0.92, 84
 LICK_NOTES, LICK_TRIES = range(5, 15), 4
 EASY_BPM = 200  # A lick is thought of at this tempo, where lines are of eighths.
@@ -48,7 +48,7 @@ class Demonstrator:
                         self._guide_pitch, tones = MIDDLE, (tones[self._guide_turns % len(tones)],)
                         self._guide_turns += 1
                     last = self._guide_pitch
-                    pitches = (pitch for pitch in range(last - 12, last + 13) if pitch % 12 in tones)
+                    pitches = (pitch for pitch in range(MIDDLE - REACH, MIDDLE + REACH) if pitch % 12 in tones)
                     self._guide_pitch = pitch = min(
                         pitches, key=lambda pitch: abs(pitch - last) + PULL * abs(pitch - MIDDLE)
                     )

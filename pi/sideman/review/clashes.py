@@ -9,6 +9,7 @@ from sideman.music.harmony.quality import Quality, quality_of
 from sideman.review.take import BLIP_S, Take
 
 FEWEST_TIMES, LEAST_SHARE = 3, 0.6  # Of the times that they played on that chord.
+INSTEAD_TIMES = 3
 HELD_BEATS, STRESSED_BEATS, ANTICIPATION_BEATS = 1.5, 1.0, 0.5
 BLUE_NOTES = (3, 6, 10)  # Above the tonic.
 COLOURS = {Quality.DOMINANT: (1, 6, 8), Quality.MAJOR: (6,), Quality.TRIAD: (6, 10), Quality.MINOR: (9, 10, 11)}
@@ -20,6 +21,7 @@ class ChordVisit(NamedTuple):
     bars: tuple[int, ...]
     meaning: Meaning
     wrong: dict[int, list[int]]  # By semitones above the root: the notes that clash.
+    steps: set[int]  # All that were played.
 
 
 class Clash(NamedTuple):
@@ -51,7 +53,8 @@ def visits_of(take: Take, passed_over: set[int]) -> list[ChordVisit]:
                 if _clashes(take, index, meaning) and wanted(take.notes[index].pitch, meaning) not in sounded:
                     wrong[(take.notes[index].pitch - meaning.chord.root) % 12].append(index)
             bars = tuple(bar for bar in (top, top + 1) if bar < len(take.slots) and meaning in take.slots[bar].meanings)
-            visits += [ChordVisit(bars, meaning, dict(wrong))] * bool(take.in_chart(bars))
+            steps = {(pitch - meaning.chord.root) % 12 for pitch in sounded}
+            visits += [ChordVisit(bars, meaning, dict(wrong), steps)] * bool(take.in_chart(bars))
     return visits
 
 
@@ -69,7 +72,7 @@ def recurring_clashes(take: Take, visits: list[ChordVisit]) -> list[Clash]:
             for visit in alike:
                 places[take.in_chart(visit.bars)].append(visit)
             habitual = [visit for place in places.values() if _mostly(place, step) for visit in place]
-            if judged := alike if _mostly(alike, step) else habitual:
+            if judged := alike if _mostly(alike, step) or _instead(alike, step) else habitual:
                 found.append(Clash(step, [visit for visit in judged if step in visit.wrong], judged))
     return sorted(found, key=lambda clash: -len(clash.missed))
 
@@ -82,6 +85,16 @@ def wanted(pitch: int, meaning: Meaning) -> int | None:
 
 def _mostly(visits: list[ChordVisit], step: int) -> bool:
     return sum(step in visit.wrong for visit in visits) >= max(FEWEST_TIMES, LEAST_SHARE * len(visits))
+
+
+def _instead(visits: list[ChordVisit], step: int) -> bool:
+    """Whether the note keeps coming and the guide tone beside it hardly ever does, as when one scale serves for all."""
+    root = visits[0].meaning.chord.root or 0
+    right = wanted((root + step) % 12, visits[0].meaning)
+    if right is None or right not in visits[0].meaning.guide_tones:
+        return False
+    found = sum((right - root) % 12 in visit.steps for visit in visits)
+    return sum(step in visit.wrong for visit in visits) >= INSTEAD_TIMES * (1 + found)
 
 
 def _clashes(take: Take, index: int, meaning: Meaning) -> bool:

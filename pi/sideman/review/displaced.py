@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sideman.music.harmony.meaning import Function
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.interpret.model import Floats
+from sideman.review.clashes import BLUE_NOTES
 from sideman.review.take import PASSAGE_BARS, Take
 
 BARS = 4
@@ -20,6 +22,7 @@ INSIDE_WEIGHT, MOST_INSIDE = 1.3, 1.8  # From a player who keeps to the chords e
 OTHER_LENGTH_COST = 2.5
 LONGEST_SIDE_SLIP_BARS = 2
 OTHER_KEYS = (-2, 3, 2, -3, 1, -1)  # A Bb or Eb horn that reads a concert chart, or the reverse; a semitone.
+IN_KEY_SHARE, OTHER_KEY_BARS = 0.75, 8
 OTHER_KEY_GAIN = 0.2  # For each note.
 
 
@@ -70,7 +73,13 @@ def is_side_slip(passage: DisplacedBars) -> bool:
 
 def other_key(take: Take) -> int:
     """The semitones by which the whole solo lies above the chords, or 0."""
-    if sum(note.pitch % 12 in take.meaning_at(note.beat).scale for note in take.notes) > 0.75 * len(take.notes):
+    meanings = [take.meaning_at(note.beat) for note in take.notes]
+    blue = BLUE_NOTES if any(meaning.function == Function.BLUES for meaning in meanings) else ()
+    inside = sum(
+        note.pitch % 12 in meaning.scale or (note.pitch - meaning.home.tonic) % 12 in blue
+        for note, meaning in zip(take.notes, meanings, strict=True)
+    )
+    if inside > IN_KEY_SHARE * len(take.notes) or len(take.in_chart(take.bars)) < OTHER_KEY_BARS:
         return 0
     gain, off = max((float(_moved_gain(take, -off).mean()), off) for off in OTHER_KEYS)
     return off if gain > OTHER_KEY_GAIN else 0

@@ -51,7 +51,7 @@ KINDS = {
     ),
     "phrases": HabitKind(
         "Beats in a usual phrase", "{:.0f}",
-        "Your phrases are short: about {yours} beats, against {greats} for the great players. Make two into one.",
+        "Your phrases are short: about {yours} beats, against {greats} for the great players. Join two together.",
         "Your phrases run on: about {yours} beats, against {greats} for the great players. End some sooner.",
     ),
     "entrances": HabitKind(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.harmony.transpose import HORNS
@@ -54,7 +55,9 @@ class HarmonyCheck:
             alike[next(same, (passage.semitones, self._bars(passage)))].append(passage)
         for passages in sorted(alike.values(), key=len, reverse=True)[:MOST_PASSAGES]:
             yield self._displaced(passages, practices, horn)
-        yield from (self._clash(clash, practices, horn) for clash in self.clashes[:MOST_CLASHES])
+        named = {bar for _, bars in alike for bar in bars}
+        clashes = (self._clash(clash, practices, horn) for clash in self.clashes)
+        yield from islice((clash for clash in clashes if not set(clash.bars) <= named), MOST_CLASHES)
 
     def praise(self, practices: Practices, horn: int) -> Iterator[Remark]:
         take = self.take

@@ -1,5 +1,6 @@
 """Finds where a line fits the chords of other bars better than those that the band was playing."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ RETURN_COST = 8.0  # Remark the place again is a second event, and needs evidenc
 FOLLOWING_CREDIT = 6.0
 LINE_WEIGHT = 0.8  # Of the model of lines, beside the follower's weights for a note's role in its chord.
 BOLD_CHANGES = 0.2  # Where every bar tells strongly one way or the other, chance adds up faster too.
+SCALE_NOTES, ONE_SCALE_SHARE, ONE_SCALE_SIGMAS = 7, 0.95, 3.5
 MOST = 3
 
 
@@ -44,18 +46,29 @@ def lost_stretches(take: Take) -> list[LostStretch]:
             by_bar = (take.by_bar(moved - own) * weights)[bars]
             gains[offset] = by_bar / (1 + np.mean(by_bar**2)) ** BOLD_CHANGES
     # A player who follows no chords at all fits some other place in every bar, but not the same one.
-    anywhere = np.logaddexp.reduce([np.zeros(len(bars)), *gains.values()]) - np.log(len(gains) + 1)
+    every = np.array([np.zeros(len(bars)), *gains.values()])
+    anywhere = np.logaddexp.reduce(every) - np.log(len(every))
     found = []
     for _ in range(MOST):
         score, first, end, offset = max(_best(gain, offset) for offset, gain in gains.items())
         gain = float(gains[offset][first:end].sum())
         score = min(score, gain - float(anywhere[first:end].sum()) + FOLLOWING_CREDIT)
+        aligned = (gain - every.mean(axis=0).sum()) / np.sqrt(every.var(axis=0).sum() + 1e-9)
+        if on_one_scale(take) and aligned < ONE_SCALE_SIGMAS:
+            break
         found.append(
             LostStretch(score - 2 * take.chances_taken, int(bars[first]), int(bars[end - 1]) + 1, offset, gain)
         )
         for each in gains.values():
             each[first:end] = -RETURN_COST
     return found
+
+
+def on_one_scale(take: Take) -> bool:
+    """Such a line fits one place better than another only by chance, unless it plainly spells out the chords."""
+    pitches = (note.pitch - take.slots[bar].semitones for note, bar in zip(take.notes, take.note_bars, strict=True))
+    counts = Counter(pitch % 12 for pitch in pitches)
+    return sum(count for _, count in counts.most_common(SCALE_NOTES)) > ONE_SCALE_SHARE * len(take.notes)
 
 
 def _role_weights(take: Take, slots: list[Slot]) -> Floats:

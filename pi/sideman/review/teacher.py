@@ -16,7 +16,7 @@ from sideman.review import progress
 from sideman.review.drill import drill_finding, keys_played
 from sideman.review.habit_advice import FEWEST_BARS, HabitFigure, habit_advice
 from sideman.review.harmony_advice import HarmonyCheck
-from sideman.review.lost_form import SHORTEST_BARS, SHORTEST_FORM_BARS
+from sideman.review.lost_form import SHORTEST_BARS, SHORTEST_FORM_BARS, on_one_scale
 from sideman.review.practices import Practices, command_of, tune_of
 from sideman.review.remark import Remark, Verdict
 from sideman.review.take import Take, read_take
@@ -116,7 +116,10 @@ def _advise(review: Review, practices: Practices, up: int) -> None:
     found += [*harmony.faults(practices, up), *harmony.praise(practices, up)]
     review.missed_bars, review.judged = harmony.missed_bars(), ["wrong-notes"] * (not harmony.other_key)
     if len(take.bars) >= SHORTEST_BARS and len(take.placed[take.bars[0]].form) >= SHORTEST_FORM_BARS:
-        review.judged.append("lost-form")
+        if on_one_scale(take) and not harmony.lost:
+            review.unsure.append("You kept to one scale, so your notes do not show whether you kept your place.")
+        else:
+            review.judged.append("lost-form")
     if take.by_microphone:
         review.unsure.append("Your notes came from a microphone, so the shortest were not held against you.")
     if why := why_time_is_unjudged(take):

@@ -87,6 +87,8 @@ def _passage(plan: Plan, stretch: Stretch) -> list[dict[str, Any]]:
     for place, (before, slot) in enumerate(zip([None, *slots], slots, strict=False)):
         goes_back = before and slot.index <= before.index and place >= len(plan.loop or ())
         section = ("Vamp" if plan.vamps else "Tag") if goes_back else slot.bar.section
+        if stretch.kind.answered and goes_back and 2 * place == len(slots):
+            section = TURN_NAMES[Turn.CALL]
         changes, beats = slot.bar.changes, slot.bar.meter.beats
         ends = [*(change.beat for change in changes[1:]), beats]
         chords = [(*engraved(c.chord.symbol), (end - c.beat) / beats) for c, end in zip(changes, ends, strict=True)]
