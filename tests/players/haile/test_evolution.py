@@ -18,6 +18,11 @@ def test_a_seed_gives_one_answer_and_leaves_the_pool_alone():
     assert evolve_answer(CALL, POOL, seed=1) == first == evolve_answer(CALL, Population(STARTER), seed=1)
 
 
+def test_the_end_of_a_long_phrase_in_the_pool_breeds_too():
+    low, high = (Phrase.from_notes([pitch, pitch + 2] * 15, [0.2] * 30) for pitch in (40, 80))
+    assert evolve_answer(high, [low + high], generations=0, seed=1, likeness=1).pitches == high.pitches
+
+
 def test_the_least_fit_half_is_replaced_in_each_generation():
     seen = []
     evolve_answer(CALL, POOL, 5, 1, on_generation=seen.append)

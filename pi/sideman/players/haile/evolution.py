@@ -81,8 +81,8 @@ def evolve_answer(
     rng, costs = generator_from(seed), kernel_costs(weights, gap_cost)
     mating = chosen(crossovers, CROSSOVERS, "a crossover", "one", "other")
     mutating = chosen(mutations, MUTATIONS, "a mutation", "phrase")
-    size = len(pool) if pool_size is None else whole_number(pool_size, "pool_size", 0, LARGEST_POOL_SIZE) or len(pool)
-    size = max(size, SMALLEST_POOL)
+    asked = 0 if pool_size is None else whole_number(pool_size, "pool_size", 0, LARGEST_POOL_SIZE)
+    size = max(asked or len(pool.genes), SMALLEST_POOL)
     births = min(ceil(size * mating_share), size - 1)
     # Every generation's children are bred in the same arrays.
     children, mates, backwards = Genes.empty(births), Genes.empty(births), np.arange(births - 1, -1, -1)
@@ -91,7 +91,7 @@ def evolve_answer(
 
     parts = []
     for index, segment in enumerate((call if key is None else replace(call, key=as_key(key))).segments()):
-        context, members = CallContext.of(segment, rng), _founders(pool, size, len(segment), rng)
+        context, members = CallContext.of(segment, rng), _founders(pool.genes, size, len(segment), rng)
         founders = members.take(np.arange(size)), _judge(members, segment, costs, penalty)()
         found, judge_children = founders[1].copy(), _judge(children, segment, costs, penalty)
         if not isinstance(turns := steps(generations if births else 0), Iterable):
@@ -127,10 +127,10 @@ def _checked_penalty(added: Distances, count: int) -> Distances:
     return array
 
 
-def _founders(pool: Population, size: int, call_notes: int, rng: np.random.Generator) -> Genes:
+def _founders(pool: Genes, size: int, call_notes: int, rng: np.random.Generator) -> Genes:
     """The first generation. If few phrases are near the call's length, the others are cut or repeated to it."""
     rows = np.arange(size) % len(pool) if size >= len(pool) else rng.choice(len(pool), size, replace=False)
-    genes = pool.genes.take(rows)
+    genes = pool.take(rows)
     unlike = (genes.lengths > 2 * call_notes) | (2 * genes.lengths < call_notes)
     if np.count_nonzero(unlike) > 0.75 * size:
         genes.rearrange(COLUMNS % genes.lengths[:, None])

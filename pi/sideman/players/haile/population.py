@@ -32,7 +32,8 @@ class Population:
 
     @cached_property
     def genes(self) -> Genes:
-        return Genes.of(self.phrases)
+        """What breeds: each phrase, or each segment of a long one."""
+        return Genes.of([segment for phrase in self.phrases for segment in phrase.segments()])
 
     def __len__(self) -> int:
         return len(self.phrases)
