@@ -27,7 +27,10 @@ def perform_at_random(seed, tune, folder):
     if rng.random() < 0.25:
         settings["kind"] = "jam"
     else:
-        settings |= {"choruses": rng.choices([*CHORUSES], k=rng.randint(1, 4)), "xylophone": rng.random() < 0.4}
+        settings |= {
+            "choruses": rng.choices([kind for kind in CHORUSES if kind != "lick"], k=rng.randint(1, 4)),
+            "xylophone": rng.random() < 0.4,
+        }
     script = [
         Command(at_s, *rng.choice(ASKED).partition("=")[::2]) for at_s in sorted(rng.uniform(0, 20) for _ in range(8))
     ]

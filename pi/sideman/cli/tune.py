@@ -94,27 +94,30 @@ def list_command(words: tuple[str, ...], as_json: bool) -> None:
     """
     entries = (tunes := catalogue()).search(" ".join(words))
     gains = {entry.path: _gain(entry) for entry in entries if entry.imported and not entry.origin}
+    older = {entry.path: gains.get(entry.path) is not None for entry in entries}
     title_width = min(max((len(tunes.label(entry)) for entry in entries), default=0), WIDEST_TITLE)
     composer_width = min(max((len(entry.composer) for entry in entries), default=0), WIDEST_COMPOSER)
     for entry in entries:
         gain = gains.get(entry.path) or ""
         if as_json:
+            marks = {"older_import": older[entry.path], "gain": gain}
             fields = {
                 "title": entry.title,
                 "label": tunes.label(entry),
                 "composer": entry.composer,
                 "style": entry.style,
             }
-            click.echo(json.dumps(fields | {"file": str(entry.path), "starter": entry.starter, "gain": gain}))
+            click.echo(json.dumps(fields | {"file": str(entry.path), "starter": entry.starter} | marks))
         else:
             row = f"{tunes.label(entry):{title_width}}  {entry.composer:{composer_width}}  {entry.style}"
             note = " (starter)" if entry.starter else f" (import again for {gain})" if gain else ""
+            note = note or " (older import)" * older[entry.path]
             click.echo(row.rstrip() + note)
     if not as_json:
         click.echo(f"{len(entries):,} tune{'s' * (len(entries) != 1)}. Your own are in {library()}")
-        if older := sum(gain is not None for gain in gains.values()):
+        if count := sum(older.values()):
             click.echo(
-                f"{older:,} of them came in before remarks about solos were read. Import their playlist again;"
+                f"{count:,} of them came in before remarks about solos were read. Import their playlist again;"
                 " tunes that you edited are kept."
             )
 

@@ -39,8 +39,6 @@ def read_text(path: Path, limit_bytes: int = MEGABYTE) -> str:
 
 def decode_text(data: bytes, name: str) -> str:
     """UTF-8, UTF-16 or Windows-1252 as text, with any kind of line end as a newline."""
-    if data.isascii() and b"\0" not in data and b"\r" not in data:
-        return data.decode()  # Most files are. The library would add a quarter to the time of listing them.
     from charset_normalizer import from_bytes
 
     # The first that decodes is taken. Judging the text would go wrong, as chord symbols look like no language.
