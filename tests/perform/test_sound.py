@@ -63,6 +63,12 @@ def test_a_section_s_feel_brings_its_instruments_unless_the_tune_chose(tmp_path)
     assert [m.program for _, m in programs[4]] == [4] and [m.program for _, m in programs[10]] == [0, 40]
 
 
+def test_the_piano_comes_forward_for_its_solo_and_goes_back(tmp_path):
+    changes = messages(play(tmp_path / "take", tempo=240, choruses="rest,piano,rest"), "control_change")[4]
+    (_, usual), (up_s, lifted), (down_s, after) = [(at_s, m.value) for at_s, m in changes if m.control == 11]
+    assert (round(up_s), round(down_s), after) == (12, 24, usual) and lifted > 1.1 * usual
+
+
 @pytest.mark.parametrize("order", [Stop(), Hush("soloist")])
 def test_a_stop_in_the_middle_of_a_bend_puts_it_back(order):
     sender, wire = sender_and_wire()

@@ -10,7 +10,7 @@ from sideman.music.midi_bytes import EXPRESSION, SUSTAIN
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
-from sideman.music.tune import Tune
+from sideman.music.tune import Part, Tune
 from sideman.perform.performer.outputs import SYNTH_LEAD_S, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.agenda import Agenda
@@ -24,6 +24,7 @@ from sideman.players.band.unison import Parts
 from sideman.players.genjam.interpret.plain import PlainSoloist
 
 PEDAL_DOWN = 127
+PIANO_SOLO_LIFT = 1.22  # 3.5 dB, which brings it to about the horn's loudness.
 CHANGE_LEAD_BEATS = 0.12  # Instruments change before the bar line, since a player may be ahead of it.
 PEDAL_LAG_BEATS = 0.15  # A pianist pedals just after the chord, so that the one before is not caught.
 
@@ -39,7 +40,8 @@ class Backing:
         outputs: Outputs,
         recorder: Recorder,
     ) -> None:
-        self._arrangement, self._tune, self._feel = arrangement, tune, tune.feel
+        self._arrangement, self._tune = arrangement, tune
+        self._setting = tune.feel, False  # What the parts are set for: a feel, and whether the pianist solos.
         self._tempo, self._agenda, self._outputs, self._recorder = tempo, agenda, outputs, recorder
         if programme.number.intro:  # The written melody belongs to the written intro.
             tune = replace(tune, chart=replace(tune.chart, intro_melody=()))
@@ -55,8 +57,8 @@ class Backing:
         self._solo: list[BeatNote] = []  # The bassist's or the pianist's latest phrase.
 
     def make(self, slot: Slot, lead: Sequence[BeatNote], following: Slot | None, now_s: float) -> None:
-        if (feel := slot.feel or self._tune.feel) != self._feel:
-            self._change_feel(feel, slot.start_beat - CHANGE_LEAD_BEATS)
+        if (setting := (slot.feel or self._tune.feel, slot.turn == Turn.PIANO)) != self._setting:
+            self._set_parts(setting, slot.start_beat - CHANGE_LEAD_BEATS)
         if slot.turn in SOLOISTS:
             lead = self._solo_over(slot)
         self.play(self.band.bar(slot, self._tempo.bpm_at(slot.start_beat), lead, following, now_s))
@@ -72,13 +74,18 @@ class Backing:
         for part, notes in parts.items():
             self._outputs.play(part, notes)
 
-    def _change_feel(self, feel: str, beat: float) -> None:
-        """Each part takes up the feel's instrument and level."""
+    def _set_parts(self, setting: tuple[str, bool], beat: float) -> None:
         for name in self._outputs.parts:
-            old, new = self._tune.part(name, self._feel), self._tune.part(name, feel)
-            settings = (EXPRESSION, old.expression, new.expression), (INSTRUMENT, old.program, new.program)
-            self._outputs.control(name, [BeatControl(beat, what, to) for what, was, to in settings if to != was])
-        self._feel = feel
+            old, new = self._part_in(name, *self._setting), self._part_in(name, *setting)
+            changes = (EXPRESSION, old.expression, new.expression), (INSTRUMENT, old.program, new.program)
+            self._outputs.control(name, [BeatControl(beat, what, to) for what, was, to in changes if to != was])
+        self._setting = setting
+
+    def _part_in(self, name: str, feel: str, piano_solos: bool) -> Part:
+        part = self._tune.part(name, feel)
+        if piano_solos and name == "piano":
+            return part.changed(EXPRESSION, min(round(part.expression * PIANO_SOLO_LIFT), 127))
+        return part
 
     def _solo_over(self, slot: Slot) -> list[BeatNote]:
         if slot.turn_bar % PHRASE_BARS == 0:
