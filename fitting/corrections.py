@@ -10,7 +10,7 @@ import numpy as np
 from fitting.performing import human_takes, played_by
 from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.interpret.cells import ONSETS, notes_of
-from sideman.players.genjam.interpret.changes import KINDS, Changes
+from sideman.players.genjam.interpret.changes import COLOURS, FITS, KINDS, Changes
 from sideman.players.genjam.interpret.likelihood import inputs_of
 from sideman.players.genjam.interpret.model import line_model
 from sideman.players.genjam.interpret.pitch_inputs import (
@@ -22,13 +22,14 @@ from sideman.players.genjam.interpret.pitch_inputs import (
     WIDEST,
 )
 
-RATES = (0.7, 0.7, 0.6, 0.6, 0.5, 0.4, 0.3, 0.25)
+RATES = (0.8, 0.8, 0.7, 0.6, 0.5, 0.5, 0.4, 0.3, 0.25, 0.2)
 SOLOISTS, BARS = 5, 32  # In a round, which has every other solo.
 DOUBT = 10  # Counts below this say little.
 MOST = 1.5
 SHAPES = {
     "by_last_interval": (MOVING_SIZES[0], len(INTERVALS)),
     "by_degree": (len(KINDS), 12),
+    "by_held_degree": (len(KINDS), 12),
     "by_likeness": (LIKENESSES, 2),
     "by_last_cell": (len(ONSETS), len(ONSETS)),
     "by_place": (4, len(ONSETS)),
@@ -46,10 +47,13 @@ def tallies(takes):
         moving -= MOVING_OFFSETS
         beats = np.array([note.beat for note in notes])
         spans = changes.span[changes.ticks(beats)]
-        passing = (np.diff(beats, append=np.inf) < 0.99) & (np.diff(spans, prepend=-1) == 0)
+        long, reached = np.diff(beats, append=np.inf) > 0.99, (degrees + steps) % 12
+        passing = ~long & (np.diff(spans, prepend=-1) == 0)
+        held = long & changes.notes[spans, :, [note.pitch % 12 for note in notes]][:, [FITS, COLOURS]].any(axis=1)
         for name, places in (
             ("by_last_interval", (moving[:, LAST_INTERVALS - 1], np.clip(steps, -WIDEST, WIDEST) + WIDEST)),
-            ("by_degree", (changes.codes[spans, 0][passing], ((degrees + steps) % 12)[passing])),
+            ("by_degree", (changes.codes[spans, 0][passing], reached[passing])),
+            ("by_held_degree", (changes.codes[spans, 0][held], reached[held])),
             ("by_likeness", (moving[:, -2], 1 * (pointers[:, -1] == steps))),
             ("by_last_cell", (cells[:-1], cells[1:])),
             ("by_place", (np.arange(len(cells)) % 4, cells)),

@@ -1,6 +1,7 @@
 """How much a soloist speaks like a player after it is taught four of their solos."""
 
 from collections import defaultdict
+from dataclasses import replace
 from random import Random
 from statistics import fmean, median
 
@@ -11,7 +12,7 @@ from sideman.music.feel import FEELS
 from sideman.players.genjam.training.teaching import SoloPassage, teach
 from tests.benchmarks.figure import Figure
 
-SOLOS, TUNES = 4, 6
+SOLOS, TUNES = 4, 2
 NAMED = "Charlie Parker"  # The model is fitted to him, so he is reported apart.
 
 
@@ -31,14 +32,22 @@ def measured(solos, chords):
         SoloPassage(t.notes, t.bars if chords else (), FEELS["swing"].offbeat(t.tempo_bpm), t.tempo_bpm) for t in solos
     ]
     pupil = load_soloist("default")
-    tempo_bpm = fmean([take.tempo_bpm for take in solos], [len(take.bars) for take in solos])
-    others = (take for take in human_takes() if take.title not in {solo.title for solo in solos})
-    tunes = sorted(others, key=lambda take: abs(take.tempo_bpm - tempo_bpm))[: 2 * TUNES]
-    before, after = played_by(pupil, tunes[:TUNES]), played_by(teach(pupil, passages, Random(1)), tunes)
+    others = [take for take in human_takes() if take.title not in {solo.title for solo in solos}]
+    tunes = [
+        replace(take.opening(len(solo.bars)), tempo_bpm=solo.tempo_bpm)
+        for solo in solos
+        for take in Random(solo.title).sample(
+            [take for take in others if len(take.bars) >= min(len(solo.bars), 96)], TUNES
+        )
+    ]
+    before, after = played_by(pupil, tunes[::TUNES]), played_by(teach(pupil, passages, Random(1)), tunes)
     shares = (
         fmean(figure in known for take in side for figure in figures_in(take.phrases())) for side in (before, after)
     )
-    ours, theirs = (sum(len(t.notes) for t in side) / sum(len(t.bars) for t in side) for side in (after, solos))
+    ours, theirs = (
+        sum(len(t.notes) for t in side) / sum(len(t.bars) for t in side)
+        for side in (after, [solo.opening(96) for solo in solos])
+    )
     return *shares, ours / theirs
 
 

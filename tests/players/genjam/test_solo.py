@@ -14,6 +14,7 @@ from sideman.music.meter import Meter
 from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.genes.genome import HOLD, REST, MeasureIndividual, PhraseIndividual
+from sideman.players.genjam.interpret.likelihood import habits_of
 from sideman.players.genjam.player import GenJam
 from tests.players.genjam.bandstand import (
     BLUES,
@@ -164,6 +165,29 @@ def test_a_ballad_sings_first():
     lines = solos(slots, 56, feel="ballad", count=8)
     first, late = ([sum(start <= note.beat < start + 16 for note in notes) / 4 for notes in lines] for start in (0, 96))
     assert max(first) < 7 and fmean(first) < 5 and fmean(late) > 8
+
+
+def test_a_ballad_has_no_holes():
+    lines = solos(slots_of(RHYTHM_CHANGES), 56, feel="ballad", character="ballad")
+    assert max(b.beat - a.end_beat for notes in lines for a, b in pairwise(notes)) < 6
+
+
+def test_an_idea_is_not_said_again_note_for_note_over_another_chord():
+    slots, copies = slots_of("Cm7|F7|Bbmaj7|Ebmaj7|Am7b5|D7|Gm6|G7", "solo", "solo"), 0
+    for notes in solos(slots, count=12):
+        bars = [[note.pitch for note in notes if note.beat // 4 == bar] for bar in range(16)]
+        copies += sum(len(bar) > 3 and bar in bars[number + 1 : number + 3] for number, bar in enumerate(bars))
+    assert copies <= 1
+
+
+def test_quick_changes_and_a_vamp_are_played_differently():
+    def habits(changes):
+        slots = slots_of("|".join([changes] * 8))
+        lines = solos(slots, 240, count=10, feel="straight")
+        return {name: fmean(habits_of(notes, slots)[name] for notes in lines) for name in ("syncopation", "fourths")}
+
+    quick, vamp = habits("Bmaj7 D7|Gmaj7 Bb7|Ebmaj7 F#7|Bmaj7 F#7"), habits("Dm7|Dm7|Dm7|Dm7")
+    assert vamp["syncopation"] > quick["syncopation"] and vamp["fourths"] > quick["fourths"]
 
 
 def test_now_and_then_it_quotes_the_head_in_its_place():

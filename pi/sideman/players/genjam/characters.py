@@ -33,8 +33,8 @@ CHARACTERS = {
     "blues": Character(
         "riffs and blue notes", lay_back=1.3,
         leanings={
-            "notes": -0.7, "rests": 0.5, "long notes": 0.5, "triplets": 0.5, "sixteenths": -0.8, "repeated notes": 0.8,
-            "half steps": -0.7, "blue notes": 2.8, "riffs": 1.5,
+            "notes": -0.7, "rests": 0.5, "long notes": 0.5, "triplets": 0.5, "sixteenths": -0.8, "repeated notes": 0.2,
+            "half steps": -0.7, "blue notes": 2.8, "riffs": 1.1,
         },
     ),
     "bossa": Character(

@@ -22,7 +22,7 @@ from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
 from sideman.players.genjam.interpret.interpreter import Interpreter, Line
 from sideman.players.genjam.interpret.manner import Manner
-from sideman.players.genjam.interpret.mood import Mood, leaning_row, own_leanings, straying_of
+from sideman.players.genjam.interpret.mood import Mood, leaning_row
 from sideman.players.genjam.interpret.phrasing import SOLO_VELOCITY, Touch
 from sideman.players.genjam.interpret.sketch import FIRM, FIXED, Sketch, overlaid, sketch_of_genes, sketch_of_notes
 from sideman.players.genjam.interpret.story import Story, landed, sketch_of_bars
@@ -47,7 +47,7 @@ class FullPlayer:
         self._rng = rng = Random(f"{rng.random()} {tune}")
         self._compass = Compass(engagement.lowest, engagement.highest, engagement.body)
         self._interpreter = Interpreter(self._compass, engagement.feel, liking_of(soloist))
-        self._mood = self._own_mood = Mood(own_leanings(soloist), register_of(soloist), straying=straying_of(soloist))
+        self._mood = self._own_mood = Mood.of(soloist, register_of(soloist))
         self._chooser = PhraseChooser(soloist, rng)
         self._story = Story(soloist, self._compass, chart, rng)
         self._next_phrase: int | None = None

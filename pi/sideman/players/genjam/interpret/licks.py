@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 from random import Random
 
 from sideman.players.genjam.interpret import figures
@@ -13,57 +13,61 @@ from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.sketch import Sketch
 from sideman.players.genjam.lick import TICKS, Lick, family_of
 
-FRESH_PHRASES = 24  # No lick comes twice in so many.
+FRESH_TRIES = 24  # No lick comes twice in so many, which is about 64 bars.
 REPLACED_SHARE = 0.5
-TRIED_LICKS, TRIED_FITS = 80, 20
-# How well its notes must suit the chords, if they are its own or if its own are not known.
-FIT_OVER_OWN, FIT_OVER_ANY = 0.72, 0.87
+TRIED_LICKS, TRIED_FITS = 120, 16
+# How well its notes must suit the chords: if they are its own, or if only the first is or its own are not known.
+FIT_OVER_OWN, FIT_OVER_OTHERS = 0.72, 0.86
 
 
 class LickBook:
     def __init__(self, licks: Sequence[Lick], compass: Compass, rng: Random) -> None:
         self._licks, self._compass, self._rng = licks, compass, rng
-        self._lately: deque[int | None] = deque(maxlen=FRESH_PHRASES)
+        self._lately: deque[int | None] = deque(maxlen=FRESH_TRIES)
 
     def placed(self, sketch: Sketch, changes: Changes, manner: Manner, free_beats: int) -> tuple[int, Sketch] | None:
         """The beat for one lick and its cues, or None if none suits. It ends within the `free_beats`."""
-        rng, fresh = self._rng, [index for index in range(len(self._licks)) if index not in self._lately]
+        compass = self._compass
+        finest = max(min(manner.finest, compass.notes_per_s * 60 / manner.tempo_bpm), 2)
+        places = self._places(sketch, changes, free_beats)
         self._lately.append(None)
-        harmony = [(meaning.chord.root or 0, family_of(meaning.chord)) for meaning in changes.meanings]
-        by_tick = [harmony[span] for span in changes.span.tolist()]
-        bars = [0, *accumulate(slot.bar.meter.beats for slot in changes.slots)]
-        starts = bars[:-1] + [
-            start + 2 for start, slot in zip(bars, changes.slots, strict=False) if slot.bar.meter.beats == 4
-        ]
-        tried = sorted(
-            rng.sample(fresh, min(len(fresh), TRIED_LICKS)), key=lambda index: len(self._licks[index].chords) < 2
-        )
-        places = (
-            (index, start)
-            for index in tried
-            for start in rng.sample(starts, len(starts) if self._licks[index].chords else min(len(starts), 2))
-            if _has_room(self._licks[index], start, free_beats)
-            and _has_chords(self._licks[index], start, by_tick)
-            and _replaces_a_line(self._licks[index], start, sketch)
-        )
-        for _, (index, start) in zip(range(TRIED_FITS), places, strict=False):
+        for index, start, semitones, own in sorted(places, key=lambda place: not place[-1])[:TRIED_FITS]:
             lick = self._licks[index]
             motif, beat = figures.motif_of(lick.line), start + lick.notes[0][0] // TICKS
             fits = figures.fit_by_key(motif, beat, changes)
-            key = (
-                (by_tick[2 * start + 2 * lick.chords[0][0] // TICKS][0] - lick.chords[0][1]) % 12
-                if lick.chords
-                else fits.argmax()
-            )
-            moved = figures.in_range(motif, int(key), self._compass, manner.centre)
-            cues = figures.quoted(moved)
-            playable = all(self._compass.nearest(note.pitch) == note.pitch for note in moved)
-            finest = max(min(manner.finest, self._compass.notes_per_s * 60 / manner.tempo_bpm), 2)
-            fitting = fits[key] >= (FIT_OVER_OWN if lick.chords else FIT_OVER_ANY)
-            if fitting and playable and all(DIVISIONS[cue.cell] <= finest for cue in cues):
-                self._lately[-1] = index
-                return beat, cues
+            key = semitones if lick.chords else int(fits.argmax())
+            if fits[key] >= (FIT_OVER_OWN if own else FIT_OVER_OTHERS):
+                moved = figures.in_range(motif, key, compass, manner.centre)
+                cues = figures.quoted(moved)
+                playable = all(compass.nearest(note.pitch) == note.pitch for note in moved)
+                if playable and all(DIVISIONS[cue.cell] <= finest for cue in cues):
+                    self._lately[-1] = index
+                    return beat, cues
         return None
+
+    def _places(self, sketch: Sketch, changes: Changes, free_beats: int) -> list[tuple[int, int, int, bool]]:
+        """Where a lick would start on its own kind of chord, in its own part of a bar or half bar.
+
+        Each is the lick, its bar line's beat, the semitones that it moves, and whether all the chords are its own.
+        """
+        harmony = [(meaning.chord.root or 0, family_of(meaning.chord)) for meaning in changes.meanings]
+        by_half = [harmony[span] for span in changes.span.tolist()]
+        bars = [(round(slot.start_beat - changes.start_beat), slot.bar.meter.beats) for slot in changes.slots]
+        starts = [start + half for start, beats in bars for half in (0, -2)[: 1 + (beats == 4)]]
+        fresh = [index for index in range(len(self._licks)) if index not in self._lately]
+        places = []
+        for index in self._rng.sample(fresh, min(len(fresh), TRIED_LICKS)):
+            lick = self._licks[index]
+            for start in starts:
+                if _has_room(lick, start, free_beats):
+                    root, family = by_half[2 * start + 2 * lick.notes[0][0] // TICKS]
+                    _, its_root, its_family = lick.chords[0] if lick.chords else (0, root, family)
+                    if family == its_family and _replaces_a_line(lick, start, sketch):
+                        semitones = (root - its_root) % 12
+                        places.append((index, start, semitones, _has_chords(lick, start, semitones, by_half)))
+            if len(places) > 4 * TRIED_FITS:
+                break
+        return self._rng.sample(places, len(places))
 
 
 def _has_room(lick: Lick, start: int, free_beats: int) -> bool:
@@ -77,18 +81,8 @@ def _replaces_a_line(lick: Lick, start: int, sketch: Sketch) -> bool:
     return sum(len(cue.heights) for cue in cues) >= REPLACED_SHARE * len(lick.notes)
 
 
-def _has_chords(lick: Lick, start: int, by_tick: Sequence[tuple[int, str]]) -> bool:
+def _has_chords(lick: Lick, start: int, semitones: int, by_half: Sequence[tuple[int, str]]) -> bool:
     """Whether the same families come at the same times, on roots that move in the same way."""
-    if not lick.chords:
-        return True
-    first, last = (2 * start + 2 * tick // TICKS for tick in (lick.chords[0][0], lick.notes[-1][0]))
-    if by_tick[first][1] != lick.chords[0][2]:
-        return False
-    theirs = [
-        (2 * start + 2 * tick // TICKS, (root - lick.chords[0][1]) % 12, family) for tick, root, family in lick.chords
-    ]
-    ours = [
-        (next(ticks), (root - by_tick[first][0]) % 12, family)
-        for (root, family), ticks in groupby(range(first, last + 1), by_tick.__getitem__)
-    ]
-    return ours == theirs
+    halves = range(2 * start + 2 * lick.notes[0][0] // TICKS, 2 * start + 2 * lick.notes[-1][0] // TICKS + 1)
+    theirs = [(2 * start + 2 * tick // TICKS, ((root + semitones) % 12, family)) for tick, root, family in lick.chords]
+    return theirs == [(next(run), chord) for chord, run in groupby(halves, by_half.__getitem__)]

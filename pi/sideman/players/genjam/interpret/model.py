@@ -57,6 +57,7 @@ class LineModel:
     # Following genes and rules bends the networks' habits. These scores bend them back.
     by_last_interval: Floats
     by_degree: Floats  # For a passing note, by the chord's kind.
+    by_held_degree: Floats  # The same for a long note that is allowed.
     by_likeness: Floats  # For going on as the likest earlier figure did.
     by_last_cell: Floats
     by_place: Floats  # For a cell, by its beat of the bar.

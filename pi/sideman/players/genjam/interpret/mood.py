@@ -1,7 +1,7 @@
 """The habits and register of one solo, and how they change as it builds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from statistics import fmean
 
@@ -20,9 +20,11 @@ from sideman.players.genjam.soloist import Soloist
 # A mood is drawn from the great players' passages, but not from their wildest, which had a band that went with them.
 MOST_MOOD = {"outside notes": 0.3, "blue notes": 1.0, "half steps": 1.0, "repeated notes": 1.0, "sixteenths": 1.0}
 MOST_OTHER_MOOD = 1.7
+STYLED_MOODINESS = 0.55
 BRED_STRAYING = 10.0
 MOOD_SEMITONES = 2.0
-BUILD_SEMITONES, BUILD_NOTES = 9.0, 2.0  # From no energy to all. Notes are in standard deviations.
+BUILD_SEMITONES, BUILD = 8.0, {"notes": 2.0, "sixteenths": 2.0}  # From no energy to all.
+ABOVE_THE_MIDDLE = 1.5  # Semitones. Lines tend to fall.
 # A solo sings when it is slow and has not yet built: fully at the first of each pair, and not at all from the second.
 SINGING_BPM, SINGING_ENERGY = (70, 100), (0.3, 0.6)
 SINGING = {
@@ -38,6 +40,7 @@ SINGING = {
 QUICK_CHORDS_PER_S = (1.0, 1.8)
 QUICK = {"notes": 0.8, "syncopation": -1.2, "triplets": -1.0, "half steps": -1.2, "thirds": 0.8, "outside notes": -1.5}
 VAMP = {"notes": -0.3, "half steps": -0.6, "fourths": 0.8, "outside notes": -0.6, "riffs": 1.0}
+IN_THREE = {"notes": -0.7, "long notes": 0.7, "sixteenths": -1.5}
 SUSTAIN = 1.5  # The score for a note that rings on, when it sings.
 OPENING_ENERGY = 0.3  # Below it there is no double time.
 SEXTUPLETS_BELOW_BPM = 105
@@ -56,11 +59,6 @@ def own_leanings(soloist: Soloist) -> Floats:
     return leanings
 
 
-def straying_of(soloist: Soloist) -> float:
-    """A mentor's liking for rising or falling lines must not carry them all to one end of the range."""
-    return BRED_STRAYING if soloist.generation else USUAL_STRAYING
-
-
 def drawn_leanings(rng: Random) -> Floats:
     """Those of some passage by some player."""
     drawn: Floats = line_model().habit_mixing @ np.array([rng.gauss() for _ in HABITS])
@@ -73,18 +71,29 @@ class Mood:
     semitones: float = 0.0  # Above the middle of the range.
     notes: float = 0.0  # How much of its leaning to many notes is this solo's alone.
     straying: float = USUAL_STRAYING
+    moodiness: float = 1.0  # How much its solos differ, against the great players' passages.
+
+    @classmethod
+    def of(cls, soloist: Soloist, semitones: float) -> "Mood":
+        """One that has a style of its own strays less from it.
+
+        Once it is bred, a liking for rising or falling lines must not carry them all to one end of the range.
+        """
+        styled = soloist.generation or soloist.habits or CHARACTERS[soloist.character].leanings
+        straying = BRED_STRAYING if soloist.generation else USUAL_STRAYING
+        return cls(own_leanings(soloist), semitones, 0.0, straying, STYLED_MOODINESS if styled else 1.0)
 
     def varied(self, rng: Random) -> "Mood":
         """No two solos lie in the same register, or are equally busy, daring or insistent."""
         drawn = drawn_leanings(rng).clip(-MOST_OTHER_MOOD, [MOST_MOOD.get(name, MOST_OTHER_MOOD) for name in HABITS])
-        return Mood(
-            self.leanings + drawn, self.semitones + rng.uniform(-1, 1) * MOOD_SEMITONES, drawn[0], self.straying
-        )
+        drawn *= self.moodiness
+        semitones = self.semitones + rng.uniform(-1, 1) * MOOD_SEMITONES
+        return replace(self, leanings=self.leanings + drawn, semitones=semitones, notes=drawn[0])
 
     def manner(self, changes: Changes, compass: Compass, feel: str, tempo_bpm: float) -> Manner:
         build, singing = _build(changes), _singing(changes, feel, tempo_bpm)
         leanings = self.leanings + _moment(changes, feel, tempo_bpm)
-        centre = compass.middle + compass.scale * (self.semitones + BUILD_SEMITONES * build)
+        centre = compass.middle + compass.scale * (self.semitones + ABOVE_THE_MIDDLE + BUILD_SEMITONES * build)
         plain = singing > 0.5 or build + USUAL_ENERGY < OPENING_ENERGY
         finest = 2 if singing > 0.9 else 3 if plain else 4 if singing or tempo_bpm >= SEXTUPLETS_BELOW_BPM else 6
         return Manner(tempo_bpm, leanings, centre, finest, self.straying, SUSTAIN * singing)
@@ -99,7 +108,8 @@ def _moment(changes: Changes, feel: str, tempo_bpm: float) -> Floats:
     chords = len(set(changes.span[: 2 * changes.beats].tolist()))
     quick = np.interp(chords / changes.beats * tempo_bpm / 60, QUICK_CHORDS_PER_S, (0, 1))
     leanings: Floats = (
-        leaning_row({"notes": BUILD_NOTES * _build(changes)})
+        _build(changes) * leaning_row(BUILD)
+        + (changes.slots[0].bar.meter.beats == 3) * leaning_row(IN_THREE)
         + _singing(changes, feel, tempo_bpm) * leaning_row(SINGING)
         + quick * leaning_row(QUICK)
         + (chords == 1 and len(changes.slots) > 2) * leaning_row(VAMP)

@@ -35,7 +35,7 @@ from sideman.players.genjam.interpret.wishes import NO_PITCH, NoteWish
 SHARPNESS = 1.35  # The power to which the model's chances are raised.
 FORESIGHT = 0.8  # The same for a line's chance of keeping its place.
 ROAMING = 0.3  # The ends of the range turn a line back too, so the model is told that it has strayed this much less.
-BLUE_PULL = 0.5  # For each standard deviation of a leaning to blue notes beyond the first.
+BLUE_PULL = 0.3  # For each standard deviation of a leaning to blue notes beyond the first.
 LONG_AGO_BEATS = 8
 JUDGES_SAY = 5.0  # For each standard deviation of a mentor's liking for a bar.
 Judge = Callable[[Sequence[BeatNote], Slot], float]

@@ -6,7 +6,16 @@ from functools import cache
 import numpy as np
 
 from sideman.players.genjam.interpret import rhythm_inputs
-from sideman.players.genjam.interpret.cells import COUNTS, DIVISIONS, HELD, OFF_THE_BEAT, ON_THE_BEAT, ONSETS, RINGS
+from sideman.players.genjam.interpret.cells import (
+    COUNTS,
+    DIVISIONS,
+    HELD,
+    OFF_THE_BEAT,
+    ON_THE_BEAT,
+    ONSETS,
+    RINGS,
+    SILENT,
+)
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.manner import Manner
 from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_model
@@ -18,6 +27,7 @@ ODDS = np.array([0.0, 10.0, 2e3, 1e5, 1e12])
 EIGHTH_COST, NOTE_COST, RING_COST = 3.0, 0.6, 0.7
 STRICTNESS = np.array([1.0, 1.0, 4.0, 7.0, 20.0])  # A factor on those, for each firmness.
 ARRIVAL = 0.25  # For a note on the beat on which the chord changes.
+LONGEST_WAIT_S, TOO_LONG_A_WAIT = 2.8, -4.5  # A bar's rest is a breath in a fast tune, and a hole in a ballad.
 NEVER = -60.0
 
 
@@ -47,12 +57,14 @@ def rhythms(
     rules += model.by_place[changes.places % 4] + manner.sustain * RINGS
     if promised is not None:
         rules[0, promised] -= NEVER / 2
+    longest_wait = min(max(round(LONGEST_WAIT_S * manner.tempo_bpm / 60), 2), remembered)
     cells = np.empty((len(rows), remembered + beats), np.intp)
     cells[:, :remembered] = rhythm_inputs.recent_cells(past)
     for beat, draws in enumerate(rng.random((beats, len(rows)))):
         recent = cells[:, beat : beat + remembered]
         cue = np.where(ago[beat], recent[rows, -ago[beat]], wanted[beat])
         scores = network.scores(settings[beat], rhythm_inputs.moving_inputs(recent))
+        scores[:, SILENT] += TOO_LONG_A_WAIT * (recent[:, -longest_wait:] == SILENT).all(axis=1)
         scores += rules[beat] + model.by_last_cell[recent[:, -1]] + _following()[firmness[beat], cue]
         scores[:, HELD] += NEVER * ~RINGS[recent[:, -1]]
         cells[:, beat + remembered] = drawn(np.exp(scores).cumsum(axis=1), draws)

@@ -19,7 +19,7 @@ GUIDE_TONE = 0.6  # As the first note on a chord.
 WRONG_ARRIVAL, WRONG_DOWNBEAT = -0.2, -0.7  # The second is added if it comes with the chord.
 LEFT_BY_SKIP, LEFT_BY_TONE = -1.6, -0.6  # For a note outside the scale. One that is only avoided has half.
 WRONG_RESTATED = -1.0  # An idea that is moved bends to the scale.
-SEVENTH_FALLS = 1.5
+SEVENTH_PREPARES, SEVENTH_FALLS = 0.5, 1.3  # Before a change down a fifth, and for going on to its third.
 ANYHOW, AVOIDED, OUTSIDE, FALLS_SEMITONE, FALLS_TONE = range(5)
 SIZES = np.abs(INTERVALS)
 UNRESOLVED = LEFT_BY_SKIP * (SIZES > 2) + LEFT_BY_TONE * (SIZES == 2)
@@ -57,6 +57,7 @@ def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: Ints,
     wrong = 1 - notes[..., FITS, :]
     held = (lengths > HELD_BEATS + TINY_BEATS) | (long & (lengths * beat_s > HELD_S))
     exposed = np.where(lasts > 1 + TINY_BEATS, WRONG_LAST, WRONG_QUARTER * long)
+    allowed = np.maximum(notes[..., FITS, :], notes[..., COLOURS, :] * ~held[..., None])
     arrives = span != before
     degrees = (np.arange(12) - changes.roots[span, None]) % 12
     aims = GUIDE_TONE * (notes[..., THIRD, :] + notes[..., SEVENTH, :] / 2)
@@ -64,6 +65,7 @@ def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: Ints,
         (WRONG_HELD * held[..., None] + exposed[..., None] * (1 - notes[..., COLOURS, :])) * wrong
         + CLASHES_LATER * (later > span)[..., None] * (1 - changes.notes[later, FITS])
         + ~(long | arrives)[..., None] * line_model().by_degree[changes.codes[span, :1], degrees]
+        + long[..., None] * allowed * line_model().by_held_degree[changes.codes[span, :1], degrees]
         + WRONG_RESTATED * restated[..., None] * wrong
         + arrives[..., None] * (aims + WRONG_ARRIVAL * wrong)
         + WRONG_DOWNBEAT * ((changes.since[changes.ticks(beats)] == 0) & (beats % 0.5 == 0))[..., None] * wrong
@@ -71,6 +73,7 @@ def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: Ints,
     was = changes.notes[before]
     leaving = ((1 - was[..., FITS, :]) * (2 - np.maximum(was[..., SCALE, :], was[..., COLOURS, :]))).astype(np.intp)
     down_a_fifth = (arrives & ((changes.roots[before] - changes.roots[span]) % 12 == 7))[..., None]
+    scores[:, :-1] += SEVENTH_PREPARES * (down_a_fifth[:, 1:] & (lasts[:, :-1, None] <= 1)) * notes[:, :-1, SEVENTH]
     for fall, way in ((1, FALLS_SEMITONE), (2, FALLS_TONE)):
         leaving[down_a_fifth & (was[..., SEVENTH, :] * np.roll(notes[..., THIRD, :], fall, axis=-1) > 0)] = way
     return Rules(scores, leaving)

@@ -41,7 +41,7 @@ RIFF_CHANCE = 0.04  # That a bar says again what was just said. A vamp has twice
 RIFF_GROWTH, MOST_RIFF_CHANCE = 0.9, 0.5  # With each standard deviation of a leaning to riffs.
 QUOTE_CHANCE, SUNG_QUOTE_CHANCE = 0.1, 0.4  # That a phrase has two bars of the head in it.
 QUOTE_BARS, QUOTE_NOTES, BARS_BETWEEN_QUOTES = 2, 3, 16
-LICK_CHANCE = 0.8  # That a phrase has a lick in it, if it was taught one for those chords.
+LICK_CHANCES = (0.95, 0.5)  # That a phrase has a lick in it, if it was taught one for those chords.
 MUCH_SLOWER = 0.6
 BREATH = Cue(SILENT, firmness=FIRM)
 
@@ -92,8 +92,8 @@ class Story:
             for bar in range(len(slots)):
                 sketch = self._recalled(sketch, measures, bar, starts, changes, manner)
             sketch = self._with_head(sketch, measures, starts, slots, manner)
-            if self._soloist.licks and None not in measures and self._rng.random() < LICK_CHANCE:
-                sketch = self._with_lick(sketch, measures, starts, changes, manner)
+            if self._soloist.licks and None not in measures:
+                sketch = self._with_licks(sketch, measures, starts, changes, manner)
         self._section_ended = slots[-1].ends_section
         return landed(sketch, slots[-1]), measures
 
@@ -156,18 +156,20 @@ class Story:
                 return echoed(sketch, start, beats, ago)
         return sketch
 
-    def _with_lick(
+    def _with_licks(
         self, sketch: Sketch, measures: list[int | None], starts: list[int], changes: Changes, manner: Manner
     ) -> Sketch:
-        if not (
-            placed := self._licks.placed(sketch, changes, manner, changes.beats - 2 * ends_turn(changes.slots[-1]))
-        ):
-            return sketch
-        beat, cues = placed
-        for bar, (start, end) in enumerate(pairwise(starts)):
-            if 2 * (min(end, beat + len(cues)) - max(start, beat)) > end - start:
-                measures[bar] = None
-        return overlaid(sketch, [BREATH, *cues], beat - 1)
+        """A second one may come before the first."""
+        free_beats = changes.beats - 2 * ends_turn(changes.slots[-1])
+        for chance in LICK_CHANCES:
+            if self._rng.random() > chance or not (placed := self._licks.placed(sketch, changes, manner, free_beats)):
+                break
+            beat, cues = placed
+            for bar, (start, end) in enumerate(pairwise(starts)):
+                if 2 * (min(end, beat + len(cues)) - max(start, beat)) > end - start:
+                    measures[bar] = None
+            sketch, free_beats = overlaid(sketch, [BREATH, *cues], beat - 1), beat - 2
+        return sketch
 
     def _with_head(
         self, sketch: Sketch, measures: list[int | None], starts: list[int], slots: Sequence[Slot], manner: Manner

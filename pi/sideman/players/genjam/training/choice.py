@@ -5,11 +5,11 @@ from math import exp
 from random import Random
 from statistics import fmean
 
-from sideman.players.genjam.genes.genome import PHRASES, heights_of
+from sideman.players.genjam.genes.genome import PHRASES, REST, MeasureGenes, heights_of
 from sideman.players.genjam.soloist import Soloist
 
 REMEMBERED_PHRASES = 24  # 96 bars.
-PHRASE_SPREAD_NOTES = 6.0
+PHRASE_SPREAD_NOTES = 4.5
 STALENESS = 0.35  # What each recent hearing of one of its measures leaves of a phrase's chance.
 
 
@@ -23,7 +23,7 @@ class PhraseChooser:
         self._soloist = soloist
         self._rng = rng
         self._leanings = soloist.taste.get("leanings") or [1.0] * PHRASES
-        notes = [len(heights_of(measure.genes)) for measure in soloist.measures]
+        notes = [_fullness(measure.genes) for measure in soloist.measures]
         totals = [sum(notes[index] for index in phrase.genes) for phrase in soloist.phrases]
         self._busyness = [(total - fmean(totals)) / PHRASE_SPREAD_NOTES for total in totals]
         self._recent: deque[int] = deque(maxlen=REMEMBERED_PHRASES)
@@ -41,3 +41,8 @@ class PhraseChooser:
         ]
         self._recent.append(self._rng.choices(fresh, chances)[0])
         return self._recent[-1]
+
+
+def _fullness(genes: MeasureGenes) -> float:
+    """A calm moment wants long notes more than rests, so a beat of silence counts as a note."""
+    return len(heights_of(genes)) + sum(set(beat) == {REST} for beat in genes)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, cycle, islice
+from itertools import accumulate, cycle, islice, pairwise
 from math import ceil, floor
 from random import Random
-from statistics import fmean
+from statistics import fmean, median
 
-from sideman.music.chart import Bar
-from sideman.music.meter import PHRASE_BARS
+from sideman.music.chart import Bar, Change
+from sideman.music.meter import PHRASE_BARS, Meter
 from sideman.music.notes import BeatNote
 from sideman.music.quantise import EARLY_BEATS, BeatGrids, quantise
 from sideman.music.tempo import FASTEST_BPM, SLOWEST_BPM
@@ -32,6 +32,7 @@ from sideman.players.genjam.training.lick_cutting import licks_in, most_their_ow
 
 TAUGHT_FITNESS = 1  # As if the mentor had pressed "good" once.
 MOST_BARS = 2048  # That are studied at once.
+DOUBLE_TIME_BELOW_BPM, DOUBLE_TIME_GAP_BEATS = 100, 0.3  # The usual time from note to note.
 SURE_NOTES = 100  # From so many, habits are taken half way.
 NEEDS_CHORDS = ("outside notes", "blue notes")
 
@@ -54,6 +55,7 @@ class _Studied:
 
     @classmethod
     def of(cls, passage: SoloPassage) -> "_Studied":
+        passage = _in_double_time(passage) if _is_double_time(passage) else passage
         notes = [note for note in passage.notes if -EARLY_BEATS <= note.beat < MEASURE_BEATS * MOST_BARS]
         notes = quantise(notes, BeatGrids(passage.offbeat, FULL_GRIDS)).notes
         bars = passage.bars or guessed_bars(notes, floor(max([0, *(note.beat for note in notes)]) / MEASURE_BEATS) + 1)
@@ -85,6 +87,22 @@ def teach(soloist: Soloist, passages: Sequence[SoloPassage], rng: Random) -> Sol
         habits=_habits(soloist, studied, tempo_bpm),
         tempo_bpm=round(soloist.tempo_bpm + taught * (tempo_bpm - soloist.tempo_bpm), 1),
     )
+
+
+def _is_double_time(passage: SoloPassage) -> bool:
+    gaps = [second.beat - first.beat for first, second in pairwise(passage.notes)]
+    in_four = all(bar.meter == Meter() for bar in passage.bars)
+    return in_four and passage.tempo_bpm < DOUBLE_TIME_BELOW_BPM and median(gaps or [1]) < DOUBLE_TIME_GAP_BEATS
+
+
+def _in_double_time(passage: SoloPassage) -> SoloPassage:
+    """A ballad's sixteenths are another tempo's eighths, and as those they can be played in any tune."""
+    halves = (
+        (Change(0, bar.chord_at(half)), Change(2, bar.chord_at(half + 1))) for bar in passage.bars for half in (0, 2)
+    )
+    bars = (Bar(changes[: 1 + (changes[0].chord != changes[1].chord)]) for changes in halves)
+    notes = (BeatNote(2 * note.beat, 2 * note.length_beats, note.pitch) for note in passage.notes)
+    return SoloPassage(tuple(notes), tuple(bars), 0.55, 2 * passage.tempo_bpm)
 
 
 def _habits(soloist: Soloist, studied: Sequence[_Studied], tempo_bpm: float) -> dict[str, float]:
