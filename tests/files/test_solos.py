@@ -43,6 +43,15 @@ def test_a_band_in_the_file_tells_the_chords(midi):
     assert read_solo(midi(("Solo", 2, LINE)))[1][0].bars == ()
 
 
+def test_a_score_with_no_chords_still_gives_its_line(tmp_path):
+    note = "<note><pitch><step>{}</step><octave>4</octave></pitch><duration>1</duration></note>"
+    notes = "".join(map(note.format, "CEGA"))
+    bar = f'<measure number="1"><attributes><divisions>1</divisions></attributes>{notes}</measure>'
+    (tmp_path / "solo.musicxml").write_text(f'<score-partwise><part id="P1">{bar}</part></score-partwise>')
+    _, (passage,) = read_solo(tmp_path / "solo.musicxml")
+    assert ([note.pitch for note in passage.notes], passage.bars) == ([60, 64, 67, 69], ())
+
+
 def test_swung_eighths_played_without_a_click_are_still_eighths(midi):
     rng = Random(1)
     loose = [Note(0.37 * (i // 2 + i % 2 * 0.62) + rng.uniform(0, 0.02), 0.1, p) for i, p in enumerate(PITCHES)]

@@ -210,6 +210,7 @@ def _described(report: "Report") -> list[str]:
         f"Diversity: {report.distinct_measures} of {MEASURES} measures distinct, {report.measures_in_use} in use. "
         f"The commonest fills {report.commonest_measure_share:.0%} of the phrase slots.",
     ]
+    lines += [f"Licks that it was taught: {report.licks}."] * bool(report.licks)
     opinions = {"likes": report.likes, "dislikes": report.dislikes}
     lines += [f"It thinks the mentor {verb}: {', '.join(what)}." for verb, what in opinions.items() if what]
     if not report.classic and not any(opinions.values()):

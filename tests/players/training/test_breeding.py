@@ -11,8 +11,9 @@ from sideman.players.genjam.birth import new_soloist
 from sideman.players.genjam.genes import diversity
 from sideman.players.genjam.genes.genome import MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.player import GenJam
-from sideman.players.genjam.training.breeding import inherited, next_generation, tournaments
+from sideman.players.genjam.training.breeding import next_generation
 from sideman.players.genjam.training.choice import PhraseChooser
+from sideman.players.genjam.training.tournaments import inherited, tournaments
 from tests import mentors
 from tests.mentors import HELD_OUT_TUNE, Mentor, generations, perform, rise
 

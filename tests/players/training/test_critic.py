@@ -13,8 +13,7 @@ from sideman.players.genjam.critic.qualities import FEATURES
 from sideman.players.genjam.critic.taste import refitted
 from sideman.players.genjam.genes.genome import MeasureIndividual
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.training.audition import Audition
-from sideman.players.genjam.training.breeding import measure_merits
+from sideman.players.genjam.training.breeding import FullBreeder
 from sideman.players.genjam.training.credit import lesson_from
 from sideman.players.genjam.training.learning import learn
 from tests import mentors
@@ -95,9 +94,9 @@ def test_classic_and_untaught_soloists_have_no_critic():
 
 
 def test_one_press_outranks_the_critics_strongest_opinion(likes_busy):
-    audition = Audition(likes_busy, (), Random(1))
-    worst_first = sorted((measure.genes for measure in likes_busy.measures), key=audition.promise)
-    merits = measure_merits([MeasureIndividual(genes, int(i == 0)) for i, genes in enumerate(worst_first)], audition)
+    breeder = FullBreeder(likes_busy, Random(1))
+    worst_first = sorted((measure.genes for measure in likes_busy.measures), key=breeder.audition.promise)
+    merits = breeder.measure_merits([MeasureIndividual(genes, int(i == 0)) for i, genes in enumerate(worst_first)])
     assert merits[0] > merits[-1] > merits[1]
 
 

@@ -1,4 +1,4 @@
-"""A soloist on one page: the presses tune by tune, its fitness, and its best phrases."""
+"""Draws a soloist on one page: the presses tune by tune, its fitness, and its best phrases."""
 
 import io
 from pathlib import Path

@@ -10,16 +10,19 @@ from pathlib import Path
 from statistics import median
 
 from sideman.errors import InputError
+from sideman.files.charts.musicxml import read_melody
 from sideman.files.library.tunes import CHART_ENDINGS, find_tune
 from sideman.files.midi import read_midi
 from sideman.files.recording import EVENTS, MIDI, RecordedBar, read_recording
 from sideman.files.sources.melody_track import melody_phrases, melody_track, pitched_tracks
+from sideman.files.suffixes import MUSICXML_ENDINGS
 from sideman.listen.ears import phrases_in
 from sideman.music.free_time import find_tempo, written_line
 from sideman.music.notes import BeatNote, Note
 from sideman.music.quantise import EARLY_BEATS
 from sideman.players.genjam.genes.genome import MEASURE_BEATS
 from sideman.players.genjam.practice_bars import guessed_bars
+from sideman.players.genjam.soloist import MEDIUM_BPM
 from sideman.players.genjam.training.teaching import MOST_BARS, SoloPassage
 
 ON_GRID = 0.3  # How closely onsets must gather at some division of the beat: 0 is not at all, 1 exactly.
@@ -46,7 +49,13 @@ def _from_recording(folder: Path, track: str | None) -> tuple[str, list[SoloPass
 
 
 def _from_chart(path: Path, track: str | None) -> tuple[str, list[SoloPassage]]:
-    chart = find_tune(str(path), sequences=False).chart
+    try:
+        chart = find_tune(str(path), sequences=False).chart
+    except InputError:
+        if path.suffix.lower() not in MUSICXML_ENDINGS:
+            raise
+        melody, tempo_bpm = read_melody(path)  # A transcription need not have chords.
+        return path.stem, [SoloPassage(melody, tempo_bpm=tempo_bpm or MEDIUM_BPM)]
     return chart.title, [SoloPassage(chart.melody, chart.bars, tempo_bpm=chart.tempo_bpm)]
 
 

@@ -1,4 +1,4 @@
-"""Playing together: long notes under a busy human, and an echo of their last figure when they leave room."""
+"""Makes a second line: long notes under a busy human, and an echo of their last figure when they leave room."""
 
 from collections.abc import Sequence
 from math import ceil

@@ -25,6 +25,7 @@ from sideman.players.genjam.soloist import MEDIUM_BPM
 
 CHORUSES = 48  # Of 16 bars, from which the first measures are chosen.
 SWAPS = 3  # Times that each choice is made again.
+PLACE_WEIGHT = 4  # Rhythm is played as it is written, so its accent matters more than that of the moves.
 MOVE_KINDS = range(-3, 4)
 
 
@@ -71,7 +72,7 @@ def _tally(genes: MeasureGenes) -> list[int]:
     pairs = list(pairwise(min((abs(move) + 1) // 2, 3) * (1 if move > 0 else -1) for move in moves))
     return [
         *(row.count(cell) for cell in range(len(cells.ONSETS))),
-        *(side[cell] for cell in row for side in (cells.ON_THE_BEAT, cells.OFF_THE_BEAT)),
+        *[side[cell] for cell in row for side in (cells.ON_THE_BEAT, cells.OFF_THE_BEAT)] * PLACE_WEIGHT,
         *(moves.count(move) for move in range(-8, 9)),
         *(pairs.count(pair) for pair in product(MOVE_KINDS, MOVE_KINDS)),
         *(len(heights), len(heights) ** 2, not heights, sum(heights) - 16 * len(heights)),

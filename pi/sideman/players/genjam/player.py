@@ -1,4 +1,4 @@
-"""GenJam on the bandstand: it solos, answers and plays along. Notes are final, in the performance's beats."""
+"""Plays a soloist of either kind: solos, answers and second lines. Notes are final, in the performance's beats."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""The habits and register of one solo, and how they change as it builds."""
+"""Sets a solo's habits and register, and changes them as it builds and as the chords move."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -8,7 +8,7 @@ from sideman.players.genjam.interpret.model import Floats, Ints, line_model
 from sideman.players.genjam.interpret.pitch_inputs import INTERVALS, WIDEST
 
 FIGURE_NOTES = 7
-WORTH, FAME = 1.3, 0.2  # The second is for the logarithm of how many more than three players have it.
+WORTH, FAME = 1.65, 0.2  # The second is for the logarithm of how many more than three players have it.
 NARROWEST, MOST_HALF_STEPS = 4, 4  # Trills, repeated notes and chromatic scales need no help.
 # A run of pitches times these is a number that depends only on its intervals.
 SPELLING = -np.diff(np.r_[0, 64 ** np.arange(FIGURE_NOTES - 2), 0])

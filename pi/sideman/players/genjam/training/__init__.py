@@ -1,1 +1,1 @@
-"""How a soloist learns: presses, breeding, and a critic that learns the mentor's taste."""
+"""Trains a soloist: presses, breeding and teaching."""

@@ -1,4 +1,4 @@
-"""Who gets the credit for a press. A mentor reacts late, so the windows are late too."""
+"""Finds the individuals that a press is for. A mentor reacts late, so the windows are late too."""
 
 from bisect import bisect_right
 from collections import Counter

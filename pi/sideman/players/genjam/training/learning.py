@@ -1,4 +1,4 @@
-"""A lesson's presses go to the individuals that earned them, and to the critic."""
+"""Gives a lesson's presses to the individuals that earned them, and to the critic."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from sideman.players.genjam.critic.taste import remember
 from sideman.players.genjam.genes.genome import MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.played import PlayedBar
 from sideman.players.genjam.soloist import Soloist
-from sideman.players.genjam.training.breeding import inherited
 from sideman.players.genjam.training.credit import Lesson
+from sideman.players.genjam.training.tournaments import inherited
 
 Individual = TypeVar("Individual", MeasureIndividual, PhraseIndividual)
 STRONGEST_VERDICT = 2.0  # Times this mentor's usual one.

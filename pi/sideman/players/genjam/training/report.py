@@ -1,4 +1,4 @@
-"""How a soloist is coming along."""
+"""Sums up a soloist's training, for `soloist show`."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -56,6 +56,7 @@ class Report:
     dislikes: list[str]
     chords: list[str]
     best_phrases: list[BestPhrase]
+    licks: int  # That it was taught.
 
 
 def report_on(soloist: Soloist) -> Report:
@@ -75,6 +76,7 @@ def report_on(soloist: Soloist) -> Report:
         *opinions(soloist),
         [slot.bar.changes[0].chord.symbol for slot in practice_slots(TURNAROUND)],
         _best_phrases(soloist),
+        len(soloist.licks),
     )
 
 

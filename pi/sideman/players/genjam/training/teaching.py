@@ -27,8 +27,8 @@ from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.habits import HABITS, PITCH_HABITS, leanings_of, pitch_shares
 from sideman.players.genjam.practice_bars import guessed_bars, slots_over
 from sideman.players.genjam.soloist import MEDIUM_BPM, MOST_LICKS, Soloist
-from sideman.players.genjam.training.breeding import inherited
 from sideman.players.genjam.training.lick_cutting import licks_in, most_their_own
+from sideman.players.genjam.training.tournaments import inherited
 
 TAUGHT_FITNESS = 1  # As if the mentor had pressed "good" once.
 MOST_BARS = 2048  # That are studied at once.
