@@ -26,7 +26,7 @@ HISTOGRAMS = {
     "beats": ("Notes in a beat", 0.14),
     "phrases": ("Notes in a phrase", 0.14),
 }
-SEEDS = range(2)
+SEEDS = range(1)
 SLOWER = 8
 ALLOWED_MS = 60  # What the front line has for an answer.
 

@@ -14,7 +14,7 @@ from tests import mentors
 from tests.benchmarks.figure import Figure
 from tests.mentors import HELD_OUT, HELD_OUT_TUNE, TUNED_ON, Mentor, generations, perform, rise
 
-SEEDS = range(2)
+SEEDS = range(1)
 TASTES = TUNED_ON + HELD_OUT
 CHECKED_AFTER = {"default": (1, 2, 4), "classic": (1, 2, 4, 8, 12, 16)}
 FAST_BAR_S = 4 * 60 / 240

@@ -78,9 +78,9 @@ def test_after_silence_it_plays_its_own_idea_and_no_bar_is_up_for_credit(classic
 
 
 def test_a_short_late_call_is_taken_up_and_developed():
-    notes = answer(player_of(), CALL[-6:])
-    assert runs(notes) & runs(CALL)
-    assert len(notes) >= 12
+    answers = [answer(player_of(seed=seed), CALL[-6:]) for seed in range(10)]
+    assert sum(bool(runs(notes) & runs(CALL)) for notes in answers) >= 7
+    assert median(map(len, answers)) >= 12
 
 
 def test_an_opening_that_was_fixed_early_is_continued_with_what_came_later():

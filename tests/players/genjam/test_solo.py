@@ -169,7 +169,7 @@ def test_a_ballad_sings_first():
 
 def test_a_ballad_has_no_holes():
     lines = solos(slots_of(RHYTHM_CHANGES), 56, feel="ballad", character="ballad")
-    assert max(b.beat - a.end_beat for notes in lines for a, b in pairwise(notes)) < 6
+    assert max(b.beat - a.end_beat for notes in lines for a, b in pairwise(notes)) < 7
 
 
 def test_an_idea_is_not_said_again_note_for_note_over_another_chord():

@@ -78,7 +78,7 @@ def test_silence_has_every_feature_too():
 
 def test_the_critic_prefers_what_the_mentor_does_and_can_say_so(likes_busy):
     run = [BeatNote(eighth / 2, 0.5, (65, 67, 69, 67)[eighth % 4]) for eighth in range(8)]
-    assert appeal(likes_busy, run, BLUES[:1]) > appeal(likes_busy, run[:2], BLUES[:1])
+    assert appeal(likes_busy, run, BLUES[0]) > appeal(likes_busy, run[:2], BLUES[0])
     assert "busy bars" in opinions(likes_busy)[0]
     assert {"wide intervals", "one big leap"} & set(opinions(taught(mentors.smooth))[1])
 
@@ -89,8 +89,8 @@ def test_random_presses_give_it_nothing_to_say():
 
 
 def test_classic_and_untaught_soloists_have_no_critic():
-    assert appeal(taught(mentors.busy, classic=True, tunes=1), FIGURE, BLUES[:1]) == 0
-    assert appeal(new_soloist("A", Random(1)), FIGURE, BLUES[:1]) == 0
+    assert appeal(taught(mentors.busy, classic=True, tunes=1), FIGURE, BLUES[0]) == 0
+    assert appeal(new_soloist("A", Random(1)), FIGURE, BLUES[0]) == 0
 
 
 def test_one_press_outranks_the_critics_strongest_opinion(likes_busy):

@@ -67,10 +67,11 @@ def _from_midi(path: Path, track: str | None) -> tuple[str, list[SoloPassage]]:
     if not _on_the_grid(line):
         return name, list(_in_free_time(phrases))
     backing = [note for other, part in tracks.items() if other != name for note in part.beat_notes]
-    count = min(ceil(line[-1].end_beat / MEASURE_BEATS), MOST_BARS)
-    chorded = sum(max(note.length_beats, 1) for note in backing) >= BACKING_VOICES * MEASURE_BEATS * count
-    bars = guessed_bars(backing, count, chords_in_a_bar=2) if chorded else []
-    return name, [SoloPassage(tuple(line), tuple(bars), _offbeat(line), midi.tempo_bpm)]
+    beats = midi.bar_quarters
+    count = min(ceil(line[-1].end_beat / beats), MOST_BARS)
+    chorded = sum(max(note.length_beats, 1) for note in backing) >= BACKING_VOICES * beats * count
+    bars = guessed_bars(backing, count, beats, chords_in_a_bar=2 - beats % 2) if chorded else []
+    return name, [SoloPassage(tuple(line), tuple(bars), _offbeat(line), midi.tempo_bpm, beats)]
 
 
 def _on_the_grid(line: Sequence[BeatNote]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from random import Random
 from statistics import fmean, median
@@ -13,7 +14,7 @@ from sideman.music.slot import Slot
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.counterline import clear_register, counter_measure
 from sideman.players.genjam.critic.features import bar_features
-from sideman.players.genjam.critic.opinions import appeal, weighed, weights_of
+from sideman.players.genjam.critic.opinions import appeal, weights_of
 from sideman.players.genjam.critic.steering import liking_of, register_of
 from sideman.players.genjam.genes.encoding import FULL_GRIDS
 from sideman.players.genjam.genes.genome import fitted
@@ -30,7 +31,6 @@ from sideman.players.genjam.played import Engagement, PlayedBar, ends_turn, play
 from sideman.players.genjam.soloist import Soloist
 from sideman.players.genjam.training.choice import PhraseChooser
 
-JUDGED_TAKES = 2
 ANSWER_BUSY = 1.0  # A short turn has no use for the ideas that are mostly rest.
 COUNTER_VELOCITY = 0.8  # As a share of the human's.
 COUNTER_LEANINGS = {"outside notes": -3.0, "blue notes": -1.0, "repeated notes": -1.0}
@@ -66,7 +66,7 @@ class FullPlayer:
         self._next_phrase = None if ends_turn(slots[-1]) else self._chooser.next(busy)
         if self._next_phrase is not None:
             sketch.append(self._story.opening_of(self._next_phrase, tempo_bpm))
-        line = self._best(lambda _: sketch, changes, self._past, manner, Random(self._rng.random()), steps)
+        line = self._best(sketch, changes, self._past, manner, Random(self._rng.random()), steps)
         self._story.remember(line)
         self._past = line.after(self._past)
         notes = Touch.of(self._character, slots, self._feel, tempo_bpm).play(line.notes, self._rng)
@@ -117,13 +117,10 @@ class FullPlayer:
         opening = sketch_of_notes(
             kept, ceil(from_beat - start_beat) if earlier.cells and not goes_on else 0, FIXED, exact=True
         )
-
-        def sketched(rng: Random) -> Sketch:
-            sketch = answer_sketch(call, own, busy, changes, compass, manner.centre, rng)
-            return overlaid(landed(sketch, slots[-1]), opening, 0)[first : last + 1]
-
+        sketch = answer_sketch(call, own, busy, changes, compass, manner.centre, rng)
+        sketch = overlaid(landed(sketch, slots[-1]), opening, 0)[first : last + 1]
         past = earlier if goes_on else Line(tuple(note for note in call if note.beat < start_beat))
-        line = self._best(sketched, self._interpreter.changes(part, past), past, manner, rng, steps)
+        line = self._best(sketch, self._interpreter.changes(part, past), past, manner, rng, steps)
         self._answered = line.after(earlier if goes_on else Line())
         return touch.play(line.notes, self._rng)
 
@@ -141,7 +138,7 @@ class FullPlayer:
 
     def _best(
         self,
-        sketched: Callable[[Random], Sketch],
+        sketch: Sketch,
         changes: Changes,
         past: Line,
         manner: Manner,
@@ -149,13 +146,7 @@ class FullPlayer:
         steps: Steps,
     ) -> Line:
         """Genes leave the notes partly open. If there is time, the critic chooses among them bar by bar."""
-        weights = weights_of(self._soloist)
-        judges = [
-            None,
-            *[lambda notes, slot: weighed(weights, bar_features(notes, slot))] * (JUDGED_TAKES * bool(weights)),
-        ]
-        lines = [
-            self._interpreter.lines([sketched(rng)], changes, past, manner, rng, judge=judges[step])[0]
-            for step in steps(len(judges))
-        ]
-        return max(lines, key=lambda line: appeal(self._soloist, line.notes, changes.slots)) if lines[1:] else lines[0]
+        judges, line = (None, partial(appeal, self._soloist)), Line()
+        for step in steps(1 + bool(weights_of(self._soloist))):
+            (line,) = self._interpreter.lines([sketch], changes, past, manner, rng, judge=judges[step])
+        return line

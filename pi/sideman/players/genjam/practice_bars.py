@@ -10,6 +10,7 @@ import numpy as np
 from sideman.music.chart import Bar, Change
 from sideman.music.harmony.analysis import analyse
 from sideman.music.harmony.chord_symbols import parse_chord
+from sideman.music.meter import Meter
 from sideman.music.notes import FLAT_NAMES, BeatNote
 from sideman.music.slot import Slot, Turn
 from sideman.players.genjam.genes.genome import MEASURE_BEATS
@@ -40,9 +41,9 @@ def slots_over(bars: Sequence[Bar]) -> tuple[Slot, ...]:
     )
 
 
-def guessed_bars(notes: Sequence[BeatNote], bars: int, chords_in_a_bar: int = 1) -> list[Bar]:
-    """Bars of four beats, with the seventh chords that best hold the notes. The lowest note counts as a likely root."""
-    span = MEASURE_BEATS // chords_in_a_bar
+def guessed_bars(notes: Sequence[BeatNote], bars: int, beats: int, chords_in_a_bar: int = 1) -> list[Bar]:
+    """Bars of so many beats, with the seventh chords that best hold the notes. A bass note is a likely root."""
+    span = beats // chords_in_a_bar
     weights = np.zeros((bars * chords_in_a_bar, 12))
     lowest = np.full(len(weights), 128)
     for note in notes:
@@ -58,4 +59,4 @@ def guessed_bars(notes: Sequence[BeatNote], bars: int, chords_in_a_bar: int = 1)
     for row in scores:
         picks.append(picks[-1] if picks and row[picks[-1]] >= row.max() - STAYING_WORTH else int(row.argmax()))
     rows = (picks[start : start + chords_in_a_bar] for start in range(0, len(picks), chords_in_a_bar))
-    return [Bar(tuple(Change(span * n, chords[p]) for n, p in enumerate(row) if row[n - 1 : n] != [p])) for row in rows]
+    return [Bar(tuple(Change(span * n, chords[p]) for n, p in enumerate(row) if row[n - 1 : n] != [p]), Meter(beats)) for row in rows]

@@ -1,4 +1,4 @@
-"""Says how much a soloist's mentor would like some bars. `taste.py` fits its weights."""
+"""Says how much a soloist's mentor would like a bar. `taste.py` fits its weights."""
 
 from collections.abc import Sequence
 from math import comb
@@ -30,16 +30,9 @@ def weights_of(soloist: Soloist) -> list[float]:
     return weights if any(weights) else []
 
 
-def appeal(soloist: Soloist, notes: Sequence[BeatNote], slots: Sequence[Slot]) -> float:
-    """The mean over the bars, in standard deviations of the mentor's verdicts. Only differences mean anything."""
-    weights = weights_of(soloist)
-    if not weights or not slots:
-        return 0.0
-    bars = [[note for note in notes if slot.start_beat <= note.beat + EARLY_BEATS < slot.end_beat] for slot in slots]
-    return fmean(
-        weighed(weights, bar_features(bar, slot, before))
-        for bar, slot, before in zip(bars, slots, [[], *bars], strict=False)
-    )
+def appeal(soloist: Soloist, notes: Sequence[BeatNote], slot: Slot) -> float:
+    """Of one bar, in standard deviations of the mentor's verdicts. Only differences mean anything."""
+    return weighed(weights_of(soloist), bar_features(notes, slot))
 
 
 def weighed(weights: Sequence[float], features: Sequence[float]) -> float:

@@ -9,7 +9,7 @@ from sideman.players.genjam.interpret.pitch_inputs import INTERVALS, REMEMBERED,
 from sideman.players.genjam.interpret.wishes import ANY, DOWN, UP, WIDEST_MOVE
 
 # For each firmness: the odds that a move is followed, how far off it may be in semitones, and the worth of a set pitch.
-ODDS = np.array([0.0, 9.0, 25.0, 1e3, 1e4])
+ODDS = np.array([0.0, 12.0, 25.0, 1e3, 1e4])
 SLACK = np.array([1.0, 1.3, 1.2, 0.7, 0.5])
 PITCH_WORTH = np.array([0.0, 5.0, 7.0, 9.0, 200.0])
 SAME_INTERVAL = np.array([2.8, 2.3, 1.0, 0.0])  # For an echo, by how many semitones its interval is off.

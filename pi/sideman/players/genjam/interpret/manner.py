@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sideman.players.genjam.interpret.model import Floats
 
-USUAL_STRAYING = 30.0
+USUAL_STRAYING = 22.0
 
 
 @dataclass(frozen=True, slots=True)

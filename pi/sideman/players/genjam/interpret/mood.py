@@ -23,7 +23,7 @@ MOST_OTHER_MOOD = 1.7
 STYLED_MOODINESS = 0.55
 BRED_STRAYING = 10.0
 MOOD_SEMITONES = 2.0
-BUILD_SEMITONES, BUILD = 8.0, {"notes": 2.0, "sixteenths": 2.0}  # From no energy to all.
+BUILD_SEMITONES, BUILD = 13.0, {"notes": 2.0, "sixteenths": 2.0}  # From no energy to all.
 ABOVE_THE_MIDDLE = 1.5  # Semitones. Lines tend to fall.
 # A solo sings when it is slow and has not yet built: fully at the first of each pair, and not at all from the second.
 SINGING_BPM, SINGING_ENERGY = (70, 100), (0.3, 0.6)

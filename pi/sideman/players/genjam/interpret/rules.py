@@ -11,7 +11,7 @@ from sideman.players.genjam.interpret.pitch_inputs import INTERVALS
 
 # Scores are natural logarithms of factors on a note's chance.
 WRONG_HELD = -9.0
-WRONG_LAST = -4.0  # For a short one before a rest, unless it is a colour.
+WRONG_LAST = -6.0  # For a short one before a rest, unless it is a colour.
 WRONG_QUARTER = -0.7  # The same for one that lasts a beat and moves on.
 HELD_BEATS, HELD_S = 1.0, 0.55  # A note that sounds for longer than either is held.
 CLASHES_LATER = -2.5  # For one that is held on into a chord that it does not fit.

@@ -16,7 +16,7 @@ from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.opinions import weighed, weights_of
 from sideman.players.genjam.critic.qualities import FEATURES
 from sideman.players.genjam.critic.steering import liking_of, register_of
-from sideman.players.genjam.genes.genome import MeasureGenes, fitted
+from sideman.players.genjam.genes.genome import MEASURE_BEATS, MeasureGenes, fitted, heights_of
 from sideman.players.genjam.ideas import invent
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.compass import Compass
@@ -38,8 +38,9 @@ EASY_SEMITONES = 7
 COST_PER_SEMITONE_BEYOND = 0.015
 # What makes a soloist's style. Each stays as it is, unless the mentor judges it.
 STYLE = ("busy bars", "sustained notes", "offbeats", "triplets", "sixteenths", "wide intervals", "the high register")
+DENSITY, DENSITY_WEIGHT = FEATURES.index("busy bars"), 2.0  # It is the quality that is most plainly heard.
 CLEAR_TASTE = 0.3  # The share of the verdicts' variance that a plain taste explains. The rest is noise.
-JUDGED_SHARE = 0.3  # Of the strongest evidence for anything.
+JUDGED_SHARE = 0.5  # Of the strongest evidence for anything.
 JUDGED_STANDARD_ERRORS = 2.5
 
 
@@ -63,9 +64,11 @@ class Audition:
         strongest = max(evidence.values(), default=0) ** 2 / soloist.taste.get("sums", [1])[-1]
         self.unexplained = max(1 - strongest / CLEAR_TASTE, 0.2)  # How much of the presses is beyond the critic.
         self._columns = [FEATURES.index(name) for name in self.unjudged]
+        self.weights = [weight * (name not in self.unjudged) for weight, name in zip(self.weights, FEATURES, strict=False)]
         for _ in range(2):
             self.hear(measure.genes for measure in soloist.measures)
         self._spreads = np.std([self._heard(measure.genes)[1:] for measure in soloist.measures], axis=0) + 0.05
+        self._spreads[np.equal(self._columns, DENSITY)] /= DENSITY_WEIGHT
 
     def hear(self, measures: Iterable[MeasureGenes]) -> None:
         """Gives each one more trial, all over one bar."""
@@ -77,6 +80,8 @@ class Audition:
         for genes, line in zip(candidates, lines, strict=True):
             features = bar_features(line.notes, slot)
             liking = weighed(self.weights, features) - _strain(line.notes)
+            # Counted in the genes, or a bar that was thinned by luck would pass for a busy one, and the reverse.
+            features[DENSITY] = len(heights_of(genes)) / MEASURE_BEATS
             self._trials[genes].append([liking, *(features[column] for column in self._columns)])
 
     def strangers(self, choruses: int) -> list[MeasureGenes]:

@@ -43,7 +43,7 @@ class FullBreeder(ClassicBreeder):
         strayed = (styles - styles.mean(axis=0))[[phrase.genes for phrase in phrases]].mean(axis=1)
         for _ in range(BALANCINGS):  # The phrases that it leans to keep the style of the whole.
             heard = np.minimum(leanings / np.median(leanings), 1.5)  # None is played twice in a solo.
-            leanings *= np.exp(-strayed @ (heard @ strayed / heard.sum()))
+            leanings *= np.exp(-strayed @ (heard @ strayed / heard.sum()) / 2)
         return replace(soloist, taste={**soloist.taste, "leanings": np.maximum(leanings, 1e-5).round(5).tolist()})
 
     def measure_merits(self, measures: Measures) -> list[float]:

@@ -42,9 +42,10 @@ class SoloPassage:
     """An unbroken stretch of a solo, from a bar line at beat 0. Timing is as played."""
 
     notes: tuple[BeatNote, ...]
-    bars: tuple[Bar, ...] = ()  # Empty when the chords are not known. Bars then have four beats.
+    bars: tuple[Bar, ...] = ()  # Empty when the chords are not known.
     offbeat: float = 0.5
     tempo_bpm: float = MEDIUM_BPM
+    beats: int = MEASURE_BEATS  # In a bar, if there are no `bars` to say.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ class _Studied:
         passage = _in_double_time(passage) if _is_double_time(passage) else passage
         notes = [note for note in passage.notes if -EARLY_BEATS <= note.beat < MEASURE_BEATS * MOST_BARS]
         notes = quantise(notes, BeatGrids(passage.offbeat, FULL_GRIDS)).notes
-        bars = passage.bars or guessed_bars(notes, floor(max([0, *(note.beat for note in notes)]) / MEASURE_BEATS) + 1)
+        bars = passage.bars or guessed_bars(notes, floor(max([0, *(note.beat for note in notes)]) / passage.beats) + 1, passage.beats)
         changes = Changes(slots_over(bars))
         return cls(passage, [note for note in notes if note.beat < changes.beats], changes)
 
@@ -91,7 +92,7 @@ def teach(soloist: Soloist, passages: Sequence[SoloPassage], rng: Random) -> Sol
 
 def _is_double_time(passage: SoloPassage) -> bool:
     gaps = [second.beat - first.beat for first, second in pairwise(passage.notes)]
-    in_four = all(bar.meter == Meter() for bar in passage.bars)
+    in_four = passage.beats == MEASURE_BEATS and all(bar.meter == Meter() for bar in passage.bars)
     return in_four and passage.tempo_bpm < DOUBLE_TIME_BELOW_BPM and median(gaps or [1]) < DOUBLE_TIME_GAP_BEATS
 
 
