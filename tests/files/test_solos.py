@@ -5,9 +5,12 @@ import msgspec
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.midi import MidiTrack, write_midi
+from sideman.files.midi import MidiTrack, TempoMark, write_midi
 from sideman.files.sources.solos import read_solo
+from sideman.music.meter import Meter
 from sideman.music.notes import Note
+from sideman.players.genjam.birth import new_soloist
+from sideman.players.genjam.training.teaching import teach
 from tests.mentors import TUNES
 
 PITCHES = [60, 62, 64, 67, 69, 67, 64, 62] * 4
@@ -41,6 +44,12 @@ def test_a_band_in_the_file_tells_the_chords(midi):
     _, (passage,) = read_solo(midi(("Piano", 1, band), ("Solo", 2, LINE)))
     assert [change.chord.symbol for bar in passage.bars for change in bar.changes] == ["Gm7", "C7", "Fmaj7", "Fmaj7"]
     assert read_solo(midi(("Solo", 2, LINE)))[1][0].bars == ()
+
+
+def test_a_solo_in_three_keeps_its_bar_lines(tmp_path):
+    write_midi(tmp_path / "waltz.mid", [MidiTrack("Solo", 1, 0, LINE)], [TempoMark(0, 120, Meter(3, 4))])
+    taught = teach(new_soloist("A", Random(1), classic=True), read_solo(tmp_path / "waltz.mid")[1], Random(1))
+    assert sum(measure.fitness for measure in taught.measures) == 6  # 16 beats.
 
 
 def test_a_score_with_no_chords_still_gives_its_line(tmp_path):

@@ -53,6 +53,7 @@ class Midi:
     _ticks: "_Ticks" = field(compare=False)
     _ticks_a_quarter: float
     _by_track: list[tuple[str, Messages, float]]  # Each track's name, messages and end.
+    bar_quarters: int = 4  # By its first time signature, if that is a plain one.
 
     @cached_property
     def tracks(self) -> list[MidiTrack]:
@@ -140,7 +141,9 @@ def read_midi(path: Path, limit_bytes: int = LIMIT_BYTES) -> Midi:
     ]
     messages = sorted((sent for _, own, _ in by_track for sent in own), key=itemgetter(0))
     tempo_bpm, seconds = 60 / ticks.seconds_at(1) / per_quarter, ticks.seconds_at(merged[-1][0] if merged else 0)
-    return Midi(messages, tempo_bpm, seconds, ticks, per_quarter, list(by_track))
+    quarters = next((4 * m.numerator / m.denominator for _, m in merged if m.type == "time_signature"), 4)
+    bar_quarters = int(quarters) if quarters in (3, 5, 6, 7) else 4
+    return Midi(messages, tempo_bpm, seconds, ticks, per_quarter, list(by_track), bar_quarters)
 
 
 def _has_notes(messages: Messages) -> bool:

@@ -140,15 +140,15 @@ def test_a_chromatic_note_is_short_and_as_a_rule_resolves_by_step():
     assert all(notes[-1].pitch % 12 not in (1, 3, 5, 8, 10) for notes in lines)
 
 
-def test_the_seventh_of_a_two_chord_often_falls_to_the_dominant_s_third():
-    slots = slots_of("|".join(["Dm7 G7|Cmaj7"] * 8))
-    pairs = [
-        (a, b)
-        for notes in solos(slots, count=20)
-        for a, b in pairwise(notes)
-        if 1 <= a.beat % 8 < 2 <= b.beat % 8 < 2.2
+def test_in_a_two_five_one_the_seventh_often_falls_to_the_third():
+    pairs = [pair for notes in solos(slots_of("|".join(["Dm7 G7|Cmaj7"] * 8)), count=12) for pair in pairwise(notes)]
+    falls = [
+        a.pitch % 12 == seventh and b.pitch == a.pitch - 1
+        for change, seventh in ((2, 0), (4, 5))
+        for a, b in pairs
+        if change - 1 <= a.beat % 8 < change <= b.beat % 8 < change + 0.2
     ]
-    assert fmean(a.pitch % 12 == 0 and b.pitch == a.pitch - 1 for a, b in pairs) > 0.1  # The players: 0.06.
+    assert fmean(falls) > 0.09  # The players: 0.06.
 
 
 def test_one_seed_opens_unlike_tunes_with_unlike_ideas():

@@ -13,7 +13,6 @@ from sideman.music.quantise import BeatGrids, quantise
 from sideman.music.slot import Slot
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.counterline import clear_register, counter_measure
-from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.opinions import appeal, weights_of
 from sideman.players.genjam.critic.steering import liking_of, register_of
 from sideman.players.genjam.genes.encoding import FULL_GRIDS

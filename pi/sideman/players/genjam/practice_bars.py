@@ -59,4 +59,7 @@ def guessed_bars(notes: Sequence[BeatNote], bars: int, beats: int, chords_in_a_b
     for row in scores:
         picks.append(picks[-1] if picks and row[picks[-1]] >= row.max() - STAYING_WORTH else int(row.argmax()))
     rows = (picks[start : start + chords_in_a_bar] for start in range(0, len(picks), chords_in_a_bar))
-    return [Bar(tuple(Change(span * n, chords[p]) for n, p in enumerate(row) if row[n - 1 : n] != [p]), Meter(beats)) for row in rows]
+    return [
+        Bar(tuple(Change(span * n, chords[p]) for n, p in enumerate(row) if row[n - 1 : n] != [p]), Meter(beats))
+        for row in rows
+    ]

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from math import comb
 from operator import mul
-from statistics import fmean
 
 from sideman.music.notes import BeatNote
-from sideman.music.quantise import EARLY_BEATS
 from sideman.music.slot import Slot
 from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.qualities import FEATURES, FIRST_VERSION_FEATURES

@@ -64,7 +64,9 @@ class Audition:
         strongest = max(evidence.values(), default=0) ** 2 / soloist.taste.get("sums", [1])[-1]
         self.unexplained = max(1 - strongest / CLEAR_TASTE, 0.2)  # How much of the presses is beyond the critic.
         self._columns = [FEATURES.index(name) for name in self.unjudged]
-        self.weights = [weight * (name not in self.unjudged) for weight, name in zip(self.weights, FEATURES, strict=False)]
+        self.weights = [
+            weight * (name not in self.unjudged) for weight, name in zip(self.weights, FEATURES, strict=False)
+        ]
         for _ in range(2):
             self.hear(measure.genes for measure in soloist.measures)
         self._spreads = np.std([self._heard(measure.genes)[1:] for measure in soloist.measures], axis=0) + 0.05

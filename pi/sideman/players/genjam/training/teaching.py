@@ -59,7 +59,9 @@ class _Studied:
         passage = _in_double_time(passage) if _is_double_time(passage) else passage
         notes = [note for note in passage.notes if -EARLY_BEATS <= note.beat < MEASURE_BEATS * MOST_BARS]
         notes = quantise(notes, BeatGrids(passage.offbeat, FULL_GRIDS)).notes
-        bars = passage.bars or guessed_bars(notes, floor(max([0, *(note.beat for note in notes)]) / passage.beats) + 1, passage.beats)
+        bars = passage.bars or guessed_bars(
+            notes, floor(max([0, *(note.beat for note in notes)]) / passage.beats) + 1, passage.beats
+        )
         changes = Changes(slots_over(bars))
         return cls(passage, [note for note in notes if note.beat < changes.beats], changes)
 
