@@ -34,8 +34,9 @@ from sideman.review.yardsticks import FILE, PERCENTILES, TEMPO_CLASSES_BPM, Yard
 CREDIT = "Measured on the Weimar Jazz Database (Jazzomat Research Project, ODbL 1.0)."
 FOLDS = 3
 # The percentage of the great players' passages that may be said to have each fault, or to have no grip on the beat.
-SAID = {"wrong-notes": 6, "lost-form": 8, "rushing": 7, "dragging": 3, "grip": 1}
-SMOOTHING = (0.08, 0.24, 0.36, 0.24, 0.08)
+SAID = {"wrong-notes": 6, "lost-form": 8, "rushing": 8, "dragging": 3, "grip": 1}
+SMOOTHING = (0.04, 0.11, 0.21, 0.28, 0.21, 0.11, 0.04)
+BLURS, GAP_BLUR = 16, 0.08  # Each note is counted so often, with its gaps and tempo a little changed.
 FROM_ALL_TEMPI, FROM_NOWHERE = 0.1, 0.3  # Counts that each place borrows.
 BY_TEMPO = ("space", "phrases", "swing", "landings", "lick")
 
@@ -51,13 +52,16 @@ def take_of(passage, notes):
 
 def places_table(solos):
     """Where in the beat each kind of onset falls, once the lag of the notes on the beat is taken off."""
-    counts = np.zeros((lateness.CONTEXTS, lateness.PLACES))
+    counts, rng = np.zeros((lateness.CONTEXTS, lateness.PLACES)), np.random.default_rng(0)
     for solo in solos:
         beats, written = np.array([note.beat for note in solo.notes]), np.array(solo.written)
         lag = np.median(np.r_[(beats - written)[written % 1 == 0], 0])
         places = np.rint((beats - lag) * lateness.PLACES).astype(int) % lateness.PLACES
-        np.add.at(counts, (lateness.contexts(beats, solo.tempo_bpm), places), 1)
-    counts = sum(weight * np.roll(counts, by, 1) for by, weight in enumerate(SMOOTHING, -2))
+        for _ in range(BLURS):
+            gaps = np.diff(beats) * rng.lognormal(0, GAP_BLUR, len(beats) - 1)
+            rows = lateness.contexts(gaps, solo.tempo_bpm * rng.lognormal(0, 2 * GAP_BLUR))
+            np.add.at(counts, (rows, places), 1 / BLURS)
+    counts = sum(weight * np.roll(counts, by, 1) for by, weight in enumerate(SMOOTHING, -3))
     by_tempo = counts.reshape(len(TEMPO_CLASSES_BPM) + 1, -1, lateness.PLACES)
     counts = (by_tempo + FROM_ALL_TEMPI * by_tempo.sum(axis=0) + FROM_NOWHERE).reshape(counts.shape)
     return np.rint(np.log(counts / counts.mean(axis=1, keepdims=True)) / lateness.PLACE_UNIT).astype(int).tolist()

@@ -1,7 +1,7 @@
 """What to say of the changes and the form."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from sideman.music.harmony.meaning import Meaning
@@ -17,6 +17,7 @@ from sideman.review.yardsticks import yardsticks
 
 MOST_PASSAGES, MOST_CLASHES = 3, 3
 PLAIN_SCORE = 4.0  # Beyond the limit.
+EXPLAINED_SHARE = 0.5
 INTERVALS = {1: "a semitone", 2: "a tone", 3: "a minor third"}
 LICK_NOTES, LICK_BARS = range(6, 17), 3
 GOOD_FIT = -2.1  # For each note: about that of the great players.
@@ -29,9 +30,10 @@ class HarmonyCheck:
         self.take, limits = take, yardsticks().limits
         self.other_key = other_key(take)
         sure = [] if self.other_key else [p for p in displaced_passages(take) if p.score > limits["wrong-notes"]]
-        lost = [] if self.other_key else [each for each in lost_stretches(take) if each.score > limits["lost-form"]]
-        self.lost = [each for each in lost if each.gain > sum(p.gain / 4 for p in sure if _overlap(p, each))]
-        sure = [passage for passage in sure if not any(_overlap(passage, each) for each in self.lost)]
+        self.lost = [] if self.other_key else self._sure_lost(())
+        sure = [passage for passage in sure if not any(_explains(take, each, passage) for each in self.lost)]
+        if any(_overlap(passage, each) for passage in sure for each in self.lost):
+            self.lost = self._sure_lost([bar for passage in sure for bar in range(passage.first, passage.end)])
         self.side_slips = [passage for passage in sure if is_side_slip(passage)]
         self.passages = [passage for passage in sure if not is_side_slip(passage)]
         stretches: list[LostStretch | DisplacedBars] = [*self.lost, *sure]
@@ -78,6 +80,11 @@ class HarmonyCheck:
             yield Remark(
                 "side-slip", Verdict.PRAISE, bars_out, text, practice, tuple(take.notes_in(slip.first, slip.end))
             )
+
+    def _sure_lost(self, passed_over: Sequence[int]) -> list[LostStretch]:
+        return [
+            lost for lost in lost_stretches(self.take, passed_over) if lost.score > yardsticks().limits["lost-form"]
+        ]
 
     def _good_lines(self) -> Iterator[tuple[float, range, int]]:
         """Phrases, or their ends, that step onto a guide tone as the chord changes, each with its worth."""
@@ -172,6 +179,14 @@ class HarmonyCheck:
 
 def _overlap(passage: DisplacedBars, lost: LostStretch) -> bool:
     return passage.first < lost.end and lost.first < passage.end
+
+
+def _explains(take: Take, lost: LostStretch, passage: DisplacedBars) -> bool:
+    """Whether being lost accounts for those bars about as well as being a semitone off does."""
+    if not _overlap(passage, lost):
+        return False
+    moved = take.fit_of(take.notes, [placed.moved(lost.ahead_bars) for placed in take.placed])
+    return bool((moved - take.fit)[take.notes_in(passage.first, passage.end)].sum() > EXPLAINED_SHARE * passage.gain)
 
 
 def _contrast(played: int, right: int, meaning: Meaning, horn: int, where: str) -> str:

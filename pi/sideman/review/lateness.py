@@ -14,8 +14,9 @@ PLACES, PLACE_UNIT = 48, 0.1  # In a beat; the unit of the table's logarithms.
 STEP_MS = 5
 LAGS_MS = np.arange(-200, 261, STEP_MS)
 STARTS_MS, DRIFTS_MS = np.arange(-90, 151, STEP_MS), np.arange(-140, 141, STEP_MS)
-USUAL_MS, USUAL_SPREAD_MS, UNUSUAL, DRIFT_SPREAD_MS = 15, 20, 0.01, 60
-TRUST = 0.5  # Notes err together, so each counts for less than a whole witness.
+USUAL_MS, USUAL_SPREAD_MS, UNUSUAL, DRIFT_SPREAD_MS = 15, 20, 0.003, 60
+TRUST = 0.7  # Notes err together, so each counts for less than a whole witness.
+WANDER_MS = 10  # Of one bar about the passage's lag.
 STRAY_BARS = 0.3  # The odds that a bar is played free of the beat.
 STEADY_SHARES = (0.0, 0.5)  # Of a passage, before a drift sets in.
 
@@ -32,9 +33,9 @@ class Drift(NamedTuple):
         return float(self.lags_ms[-1] - self.lags_ms[0])
 
 
-def contexts(beats: Floats, tempo_bpm: float) -> Ints:
+def contexts(gaps_beats: Floats, tempo_bpm: float) -> Ints:
     """For each onset, its row in the table: the tempo, and the gaps before and after it."""
-    gaps = np.searchsorted(GAP_LIMITS, np.diff(np.r_[-np.inf, beats, np.inf]))
+    gaps = np.searchsorted(GAP_LIMITS, np.r_[np.inf, gaps_beats, np.inf])
     rows: Ints = (tempo_class(tempo_bpm) * GAPS + gaps[:-1]) * GAPS + gaps[1:]
     return rows
 
@@ -43,11 +44,12 @@ def evidence_by_bar(beats: Floats, bars: Ints, beats_s: Floats) -> Floats:
     """For each bar, the logarithm of the chance of its onsets at each of LAGS_MS. `beats_s` is each bar's beat."""
     evidence = np.zeros((len(beats_s), len(LAGS_MS)))
     if len(beats):
-        rows = contexts(beats, 60 / float(np.median(beats_s[bars])))
+        rows = contexts(np.diff(beats), 60 / float(np.median(beats_s[bars])))
         places = np.rint((beats[:, None] - LAGS_MS / 1000 / beats_s[bars, None]) * PLACES).astype(int) % PLACES
         np.add.at(evidence, bars, np.array(yardsticks().places)[rows[:, None], places] * PLACE_UNIT * TRUST)
-    stray = np.logaddexp.reduce(evidence, axis=1, keepdims=True) + np.log(STRAY_BARS / len(LAGS_MS))
-    robust: Floats = np.logaddexp(evidence, stray)
+    wander = np.exp(-0.5 * ((LAGS_MS[:, None] - LAGS_MS) / WANDER_MS) ** 2)
+    chances = np.exp(evidence - evidence.max(axis=1, keepdims=True)) @ (wander / wander.sum(axis=0))
+    robust: Floats = np.log(chances + STRAY_BARS * chances.mean(axis=1, keepdims=True))
     return robust
 
 

@@ -1,6 +1,7 @@
 """Finds where a line fits the chords of other bars better than those that the band was playing."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,16 +29,16 @@ class LostStretch(NamedTuple):
     first: int
     end: int
     ahead_bars: int
-    gain: float  # The evidence for the other place.
 
 
-def lost_stretches(take: Take) -> list[LostStretch]:
-    """The likeliest stretches that do not overlap, the surest first, however weak."""
+def lost_stretches(take: Take, passed_over: Sequence[int] = ()) -> list[LostStretch]:
+    """The likeliest stretches that do not overlap, the surest first, however weak. Some bars may be left unheard."""
     bars = take.bars
     length = len(take.placed[bars[0]].form)
     if length < SHORTEST_FORM_BARS or len(bars) < SHORTEST_BARS:
         return []
     weights = np.sqrt(USUAL_NOTES / np.maximum(take.counts, USUAL_NOTES))
+    weights[list(passed_over)] = 0
     gains, own = {}, LINE_WEIGHT * take.fit + _role_weights(take, take.slots)
     for offset in OFFSETS:
         if -length < 2 * offset <= length:
@@ -56,9 +57,7 @@ def lost_stretches(take: Take) -> list[LostStretch]:
         aligned = (gain - every.mean(axis=0).sum()) / np.sqrt(every.var(axis=0).sum() + 1e-9)
         if on_one_scale(take) and aligned < ONE_SCALE_SIGMAS:
             break
-        found.append(
-            LostStretch(score - 2 * take.chances_taken, int(bars[first]), int(bars[end - 1]) + 1, offset, gain)
-        )
+        found.append(LostStretch(score - 2 * take.chances_taken, int(bars[first]), int(bars[end - 1]) + 1, offset))
         for each in gains.values():
             each[first:end] = -RETURN_COST
     return found
