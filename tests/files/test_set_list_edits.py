@@ -9,6 +9,7 @@ from sideman.errors import InputError
 from sideman.files.library import set_list_choice as choice
 from sideman.files.library import set_list_edits as edits
 from sideman.files.library.catalogue import catalogue
+from sideman.files.library.plain_lists import read_plain_list
 from sideman.files.library.set_lists import as_set_list, current_set_list_file, load_set_list
 from sideman.files.library.tune_import import import_charts
 from sideman.files.library.tunes import find_tune
@@ -229,3 +230,17 @@ def test_an_import_that_replaces_a_tune_says_so_and_can_be_undone(tmp_path, side
     sideman("tune", "import", moanin(tmp_path, "| C | F | G |"))
     assert "sideman undo" in sideman("tune", "import", moanin(tmp_path, "| C |")).output
     assert [len(find_tune("moanin").chart.bars) for _ in ("undo", "redo") if sideman(_).exit_code == 0] == [3, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "count"),
+    [
+        ("Porch\n1. blues\n2. bossa", "Porch", 2),
+        ("Porch\n\nblues\nbossa", "Porch", 2),
+        ("Porch Light\n\nblues\nbossa", "Tonight", 3),
+        ("Porch\n\nblues\n\nbossa", "Tonight", 3),
+    ],
+)
+def test_a_list_s_heading_is_not_taken_for_a_tune_that_has_the_word_in_its_title(text, title, count):
+    read, _ = read_plain_list(text, "list")
+    assert (read.title, len(read.numbers)) == (title, count)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from sideman.errors import InputError, choose
 from sideman.files.library.catalogue import Catalogue, catalogue
@@ -16,6 +17,7 @@ from sideman.files.library.set_list_text import (
     lasting_ids,
     number_text,
 )
+from sideman.files.library.titles import title_key
 from sideman.music.harmony.key_names import parse_key
 from sideman.requests.number import KINDS, SETTINGS, Number, typed_number
 
@@ -39,7 +41,8 @@ def read_plain_list(text: str, name: str) -> tuple[SetListText, float]:
         above += f"# {remark}\n" if remark else ""
         apart = not any(map(str.isalnum, "".join(lines[place : place + 1]))) or BULLET.match(lines[place])
         if typed and not numbers and title == UNTITLED and apart and not BULLET.match(lines[place - 1]):
-            title, typed = (title, typed) if _known(typed, tunes) else (lines[place - 1].strip(',;"\t'), {})
+            is_number = _whole_title(typed, tunes) if _has_a_body(lines[place:]) else _known(typed, tunes)
+            title, typed = (title, typed) if is_number else (lines[place - 1].strip(',;"\t'), {})
         if typed:
             try:
                 number = typed_number(typed)
@@ -116,6 +119,21 @@ def _with_details(typed: dict[str, str], details: list[str]) -> tuple[dict[str, 
 def _title(text: str, tunes: Catalogue) -> dict[str, str]:
     kind = next((kind for kind in ("jam", "ludwig") if text.casefold() in (kind, KINDS[kind].casefold())), "")
     return {"kind": kind} if kind and not ((tune := tunes.get(text)) and tune.title == text) else {"tune": text}
+
+
+def _has_a_body(lines: list[str]) -> bool:
+    """Whether these are bulleted or close together, so that a line set off above them looks like their heading."""
+    return any(BULLET.match(line) or (line and after) for line, after in pairwise([*lines, ""]))
+
+
+def _whole_title(typed: dict[str, str], tunes: Catalogue) -> bool:
+    """A list called "Friday" does not open with "Friday The 13th"."""
+    if "tune" not in typed:
+        return True
+    tune = tunes.get(typed["tune"])
+    return tune is not None and title_key(typed["tune"]) in map(
+        title_key, (tune.title, tune.path.stem, tunes.label(tune))
+    )
 
 
 def _known(typed: dict[str, str], tunes: Catalogue) -> bool:
