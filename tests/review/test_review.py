@@ -108,6 +108,15 @@ def test_a_beginner_on_one_scale_hears_of_chords_and_habits_and_is_not_called_lo
     assert "lost-form" not in said
 
 
+def test_a_line_that_fits_by_luck_is_not_praised(lessons):
+    lessons.chart.write_text("tempo: 120\n" + "| Cmaj7 | Am7 | Fmaj7 | Am7 " * 4 + "|")
+    rng = Random(2)
+    notes = [note for bar in range(32) for note in line(2 * bar, rng.sample((60, 64, 69, 72, 76, 67), 5))]
+    review = lessons.review(lessons.play(notes, "rest*2"))
+    assert int({habit["name"]: habit["yours"] for habit in review["habits"]}["landings"][:-1]) > 60
+    assert not [kind for kind in kinds(review["findings"]) if kind.startswith("good")]
+
+
 def test_an_overused_lick_is_named(lessons):
     notes = [note for bar in range(0, 32, 2) for note in line(2 * bar, (72, 74, 72, 69, 67))]
     findings = lessons.review(lessons.play(notes, "rest*2"))["findings"]

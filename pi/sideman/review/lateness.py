@@ -35,7 +35,7 @@ class Drift(NamedTuple):
 
 def contexts(gaps_beats: Floats, tempo_bpm: float) -> Ints:
     """For each onset, its row in the table: the tempo, and the gaps before and after it."""
-    gaps = np.searchsorted(GAP_LIMITS, np.r_[np.inf, gaps_beats, np.inf])
+    gaps = np.searchsorted(GAP_LIMITS, np.pad(gaps_beats, 1, constant_values=np.inf))
     rows: Ints = (tempo_class(tempo_bpm) * GAPS + gaps[:-1]) * GAPS + gaps[1:]
     return rows
 

@@ -21,6 +21,7 @@ FOLLOWING_CREDIT = 6.0
 LINE_WEIGHT = 0.8  # Of the model of lines, beside the follower's weights for a note's role in its chord.
 BOLD_CHANGES = 0.2  # Where every bar tells strongly one way or the other, chance adds up faster too.
 SCALE_NOTES, ONE_SCALE_SHARE, ONE_SCALE_SIGMAS = 7, 0.95, 3.5
+FOLLOWING_SIGMAS = 2.0
 MOST = 3
 
 
@@ -61,6 +62,13 @@ def lost_stretches(take: Take, passed_over: Sequence[int] = ()) -> list[LostStre
         for each in gains.values():
             each[first:end] = -RETURN_COST
     return found
+
+
+def follows_the_changes(take: Take) -> bool:
+    """Whether the line fits its own bars better than their neighbours by more than chance would."""
+    elsewhere = [take.fit_of(take.notes, [placed.moved(bars) for placed in take.placed]) for bars in (-1, 1, 2)]
+    leads = take.by_bar(take.fit - np.mean(elsewhere, axis=0))
+    return bool(leads.sum() > FOLLOWING_SIGMAS * np.sqrt((leads**2).sum()))
 
 
 def on_one_scale(take: Take) -> bool:

@@ -16,12 +16,13 @@ from sideman.review import progress
 from sideman.review.drill import drill_finding, keys_played
 from sideman.review.habit_advice import FEWEST_BARS, HabitFigure, habit_advice
 from sideman.review.harmony_advice import HarmonyCheck
-from sideman.review.lost_form import SHORTEST_BARS, SHORTEST_FORM_BARS, on_one_scale
+from sideman.review.lost_form import SHORTEST_BARS, SHORTEST_FORM_BARS, follows_the_changes, on_one_scale
 from sideman.review.practices import Practices, command_of, tune_of
 from sideman.review.remark import Remark, Verdict
 from sideman.review.take import Take, read_take
-from sideman.review.time_advice import time_findings, why_time_is_unjudged
+from sideman.review.time_advice import grip, time_findings, why_time_is_unjudged
 from sideman.review.wording import count
+from sideman.review.yardsticks import yardsticks
 
 MOST_ADVICE, MOST_HABITS, MOST_PRAISE = 5, 2, 2
 COLOURS, PRAISED, UNMARKED = ("#D7191C", "#1F5FE0", "#E07B00", "#A524C9"), "#0A9150", "#999999"
@@ -113,7 +114,10 @@ def _advise(review: Review, practices: Practices, up: int) -> None:
         )
         return
     harmony = HarmonyCheck(take)
-    found += [*harmony.faults(practices, up), *harmony.praise(practices, up)]
+    # On a tune that keeps to one key, many notes fit by luck.
+    earned = grip(take) >= yardsticks().limits["grip"] and follows_the_changes(take)
+    found += [*harmony.faults(practices, up), *(harmony.praise(practices, up) if earned else ())]
+    habits = [each for each in habits if earned or each.verdict != Verdict.PRAISE]
     review.missed_bars, review.judged = harmony.missed_bars(), ["wrong-notes"] * (not harmony.other_key)
     if len(take.bars) >= SHORTEST_BARS and len(take.placed[take.bars[0]].form) >= SHORTEST_FORM_BARS:
         if on_one_scale(take) and not harmony.lost:

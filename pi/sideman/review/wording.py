@@ -5,7 +5,7 @@ from itertools import groupby
 
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.meaning import Meaning
-from sideman.music.harmony.spelling import DEGREE_PLACES, letter, readable, symbol_parts
+from sideman.music.harmony.spelling import DEGREE_PLACES, engraved, letter, readable, symbol_parts
 from sideman.music.harmony.transpose import transpose_chord
 
 COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -40,7 +40,7 @@ def sentence(text: str) -> str:
 
 def chord_name(chord: Chord, horn: int) -> str:
     """`horn` is how many semitones above concert pitch the player reads."""
-    return transpose_chord(chord, horn).symbol
+    return "".join(engraved(transpose_chord(chord, horn).symbol))
 
 
 def note_name(pitch: int, meaning: Meaning, horn: int) -> str:

@@ -1,12 +1,17 @@
 """Sharp or flat: how a note is spelt over a chord. A spelling is a place on the line of fifths, with C at 0."""
 
+import re
+from functools import lru_cache
+
 from sideman.music.harmony.chord import Chord
-from sideman.music.harmony.chord_symbols import GLYPHS, SYMBOL
+from sideman.music.harmony.chord_symbols import GLYPHS, SYMBOL, WORD
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.meaning import Meaning
 
 FIFTHS = "FCGDAEB"
 FLATTEST, SHARPEST = -6, 10  # Gb and A#: nobody wants to read Fb or E#, unless the key signature has them.
+ACCIDENTALS = str.maketrans("b#", "♭♯")
+SIGNS = {"half": "ø", "dim": "°", "triangle": "Δ"}  # For the words of one letter.
 DEGREE_PLACES = (0, -5, 2, -3, 4, -1, 6, 1, -4, 3, -2, 5)  # From a chord's root, by semitones.
 
 
@@ -39,6 +44,29 @@ def symbol_parts(chord: Chord) -> tuple[int, str, int | None]:
     if not parts:
         return ((chord.root or 0) * 7 + 5) % 12 - 5, "", None
     return place_of(parts[1]), parts[2], place_of(parts[3]) if parts[3] else None
+
+
+def signed(quality: str, accidentals: dict[int, int] | None = None) -> str:
+    """What follows a symbol's root, with Δ, ø and ° for the letters that stand for them."""
+
+    def sign(word: re.Match[str]) -> str:
+        if word.lastgroup in ("degree", "add"):
+            return word[0].translate(accidentals or {})
+        return SIGNS.get(word.lastgroup or "", word[0]) if len(word[0]) == 1 else word[0]
+
+    return WORD.sub(sign, quality)
+
+
+@lru_cache(maxsize=4096)
+def engraved(symbol: str) -> tuple[str, str]:
+    """The root, and the rest, in the signs of a printed chart."""
+    if not (parts := SYMBOL.fullmatch(symbol)):
+        return symbol, ""
+
+    def note(name: str) -> str:
+        return name[0].upper() + name[1:].translate(ACCIDENTALS)
+
+    return note(parts[1]), signed(parts[2].translate(GLYPHS), ACCIDENTALS) + (f"/{note(parts[3])}" if parts[3] else "")
 
 
 def spell(pitch: int, meaning: Meaning, signature: Key, next_pitch: int | None = None) -> int:

@@ -1,7 +1,6 @@
 """Writes out what will be played for the page to lay out, in the horn's key."""
 
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -9,15 +8,13 @@ from msgspec import structs
 
 from sideman.music.choruses import DOUBLE, kind_of
 from sideman.music.form import Plan, Stretch, slots_in, stretches_of
-from sideman.music.harmony.chord_symbols import GLYPHS, SYMBOL, WORD
 from sideman.music.harmony.home_key import key_of
+from sideman.music.harmony.spelling import engraved
 from sideman.music.harmony.transpose import HORNS, transpose_chart, transpose_chord
 from sideman.music.meter import Meter
 from sideman.music.slot import TURN_NAMES, Slot, Turn
 from sideman.stage.road_map import RoadMap
 
-ACCIDENTALS = str.maketrans("b#", "♭♯")
-SIGNS = {"half": "ø", "dim": "°", "triangle": "Δ"}  # For the words of one letter.
 YOUR_HEAD = "Your head"
 
 
@@ -56,23 +53,6 @@ def sheet(road_map: RoadMap, horn: str) -> dict[str, Any]:
     choruses = [(name, len(list(same))) for name, same in groupby(kind_of(name) for name, _ in road_map.choruses)]
     about = {"endless": road_map.endless, "yourHead": road_map.your_head, "turns": turns}
     return {"runs": runs, "passages": passages, "choruses": [] if road_map.endless else choruses, **about}
-
-
-@lru_cache(maxsize=4096)
-def engraved(symbol: str) -> tuple[str, str]:
-    """The root, and the rest, in the signs of a printed chart."""
-    if not (parts := SYMBOL.fullmatch(symbol)):
-        return symbol, ""
-
-    def sign(word: Any) -> str:
-        if word.lastgroup in ("degree", "add"):
-            return str(word[0].translate(ACCIDENTALS))
-        return str(SIGNS.get(word.lastgroup, word[0]) if len(word[0]) == 1 else word[0])
-
-    def note(name: str) -> str:
-        return name[0].upper() + name[1:].translate(ACCIDENTALS)
-
-    return note(parts[1]), WORD.sub(sign, parts[2].translate(GLYPHS)) + (f"/{note(parts[3])}" if parts[3] else "")
 
 
 def _fifths(road_map: RoadMap, horn: str) -> int:

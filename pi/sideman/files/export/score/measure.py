@@ -10,7 +10,7 @@ from sideman.files.export.score.rhythm import TICKS, Written
 from sideman.music.chart import Bar
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.key import Key
-from sideman.music.harmony.spelling import letter, symbol_parts
+from sideman.music.harmony.spelling import letter, signed, symbol_parts
 
 DIVISIONS = 8 * TICKS  # To the quarter note: a tick is a whole number of them in every meter down to 3/32.
 TUPLETS = {
@@ -104,21 +104,21 @@ def _harmony(measure: Element, chord: Chord, offset: int) -> None:
     else:
         root, text, bass = symbol_parts(chord)
         kind, degrees = kind_and_degrees(chord)
-        # Plain alterations, as in 7b9, are left to the engraver. Any other symbol is shown as it was typed.
+        # Plain alterations, as in 7b9, are left to the engraver. Any other is shown whole.
         stem, *signs = re.split(r"\(?[b#♭♯]", text)
-        engraved = (
+        plain = (
             kind != "other"
             and "sus" not in text
             and len(signs) == len(degrees)
             and all(alter for _, alter, _ in degrees)
         )
         _name(harmony, "root", root)
-        add(harmony, "kind", kind, text=printable(stem if engraved else text))
+        add(harmony, "kind", kind, text=printable(signed(stem if plain else text)))
         if bass is not None:
             _name(harmony, "bass", bass)
         for degree in degrees:
             fields = dict(zip(("degree-value", "degree-alter", "degree-type"), degree, strict=True))
-            add(harmony, "degree", children=fields, print_object="yes" if engraved else "no")
+            add(harmony, "degree", children=fields, print_object="yes" if plain else "no")
     if offset:
         add(harmony, "offset", offset)
 
