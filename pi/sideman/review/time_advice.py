@@ -15,6 +15,7 @@ from sideman.review.yardsticks import yardsticks
 FEWEST_BARS, SHORT_BARS, SHORT_EXTRA_MS, CHANCE_MS = 12, 16, 25, 7
 AHEAD_MS, LAID_BACK_MS, BEHIND_MS = -30, 40, 80  # Nine great solos in ten lie between -10 and 45.
 STEADY_MS, SURE_MS = 20, 15
+FIRM_GRIP = 0.04  # Nine lines in ten of random onsets have less.
 WORST_BARS = 8
 FOLLOWED_CHANGE = 0.06  # Of the tempo.
 
@@ -82,7 +83,7 @@ def time_findings(take: Take, practices: Practices) -> Iterator[Remark]:
             f"{_place(drift.lags_ms[0])}, and by bar {last.index + 1} you were {_place(drift.lags_ms[-1])}. {cure}"
         )
         yield finding(kind, Verdict.FAULT, text, bars)
-    if slips or not sure:
+    if slips or not sure or grip(take) < FIRM_GRIP:
         return
     if lag_ms < AHEAD_MS:
         yield finding("rushing", Verdict.FAULT, f"You were about {_place(lag_ms)} throughout. Sit back on the bass.")
