@@ -48,3 +48,10 @@ fi
 # The umask is set last, as sudo has its own. Opening the pins fails in a folder that cannot be returned to.
 # shellcheck disable=SC2016
 "${as[@]}" env SIDEMAN_HOME="$data" sh -c 'umask 002; [ -x "$PWD" ] && [ -x . ] || cd /; exec "$@"' sh "$program" "$@"
+if [ "${1:-}" = backup ]; then
+  folder=${2:-.}
+  [ -d "$folder" ] || folder=$(dirname -- "$folder")
+  if [[ $(findmnt -no SOURCE --target "$folder") =~ ^(overlayroot|tmpfs)$ ]]; then
+    echo "That folder is only in memory, and is forgotten at the next boot. Fetch the backup now, or make one on a drive." >&2
+  fi
+fi

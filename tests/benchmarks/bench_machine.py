@@ -31,6 +31,7 @@ from tests.saves import at_home
 
 RISING_CHORD, BASS_PROGRAM = [67, 71, 74, 78], mido.Message("program_change", channel=2, program=32)
 AUDIBLE = 0.005
+SMALL_FONT = "/usr/share/sounds/sf2/TimGM6mb.sf2"  # The usual one takes minutes to unpack under emulation.
 PLUGS_A_SYSTEM = 10
 NETWORK_SERVICES = "NetworkManager wpa_supplicant ssh sideman-guests systemd-logind"  # They store nothing of ours.
 SAVE = """musician env SIDEMAN_HOME=/var/lib/sideman sh -c 'umask 002; cd /home/musician/sideman
@@ -85,7 +86,7 @@ def boot(machine):
 
 def midi(machine):
     machine.run("pull keyboard; pull synth; systemctl restart sideman; lead_pedal 0.1; sleep 5")
-    for what, away, pitch in [("plugged in", "", "3c"), ("pulled and replugged", "2", "3e"), ("wiggled", "0", "40")]:
+    for what, away, pitch in [("first plugged", "", "3c"), ("pulled and replugged", "2", "3e"), ("wiggled", "0", "40")]:
         pull = f"pull synth; pull keyboard; sleep {away};" if away else ""
         got = sent(machine, f"{pull} plug synth; plug keyboard; sleep 1; synth_is_sent 150; key {pitch}")
         yield shown(
@@ -102,24 +103,32 @@ def peak(data):
 
 
 def sound(machine):
-    def until_usb_sounds(name):
-        machine.ask("device_add", driver="usb-audio", id=name, audiodev=name)
-        machine.run("soon 'grep -s RUNNING /proc/asound/Audio/pcm0p/sub0/status'; sleep 2")
-        loudest = peak((machine.folder / f"{name}.wav").read_bytes()[44:])
-        machine.ask("device_del", id=name)
-        machine.run("soon [ ! -e /proc/asound/Audio ]; sleep 1")
-        return loudest > AUDIBLE, f"peak {loudest:.2f}"
+    def heard(listen):
+        """A second at a time, as the synth must first load its sounds."""
+        loudest = next((loudest for _ in range(10) if (loudest := peak(listen())) > AUDIBLE), 0)
+        return loudest, f"peak {loudest:.2f}"
 
-    machine.run("""pull synth; systemctl restart sideman; lead_pedal 0.1; sleep 4; modprobe snd-aloop
-        soon 'grep -s RUNNING /proc/asound/Loopback/pcm0p/sub0/status'; sleep 1
-        arecord -q -D plughw:Loopback,1 -f cd -t raw -d 1 /run/heard""")
-    loudest = peak(machine.fetch("cat /run/heard"))
+    def at_usb_card(name):
+        def listen():
+            machine.run("sleep 1")
+            return (machine.folder / f"{name}.wav").read_bytes()[44:]
+
+        machine.ask("device_add", driver="usb-audio", id=name, audiodev=name)
+        found = heard(listen)
+        machine.ask("device_del", id=name)
+        machine.run("soon [ ! -e /proc/asound/Audio ]")
+        return found
+
+    machine.run(f"""pull synth; systemctl set-environment SIDEMAN_SOUNDFONT={SMALL_FONT}; systemctl restart sideman
+        sleep 2; lead_pedal 0.1; sleep 4; modprobe snd-aloop
+        soon 'grep -s RUNNING /proc/asound/Loopback/pcm0p/sub0/status'""")
+    record = "arecord -q -D plughw:Loopback,1 -f cd -t raw -d 1"
     yield shown(
-        "With only a foot controller and keys, the band reaches an ALSA card", loudest > AUDIBLE, f"peak {loudest:.2f}"
+        "With only keys and a foot controller, the band reaches an ALSA card", *heard(lambda: machine.fetch(record))
     )
-    yield shown("A USB sound card that is plugged in late takes over", *until_usb_sounds("first"))
-    yield shown("It is pulled and replugged in mid-tune", *until_usb_sounds("second"))
-    machine.run("stop_tune; plug synth; modprobe -r snd-aloop")
+    yield shown("A USB sound card that is plugged in late takes over", *at_usb_card("first"))
+    yield shown("It is pulled and replugged in mid-tune", *at_usb_card("second"))
+    machine.run("systemctl stop sideman; plug synth; modprobe -r snd-aloop; systemctl start sideman; sleep 2")
 
 
 def watchdog(machine):
@@ -186,6 +195,8 @@ def read_only(machine):
     written = machine.run("""ready; start_tune; stop_tune
         touch /etc/forgotten /var/lib/sideman/kept; sync; awk '{print $7}' /sys/block/vda/stat""")
     yield shown("Read-only: it boots and plays with no write to the card", written == "0", f"{written} sectors")
+    said = machine.run("cd ~musician; musician sideman backup")
+    yield shown("A backup that would be forgotten says so", "only in memory" in said)
     machine.boot()
     found = machine.run("ready; ls /etc/forgotten /var/lib/sideman/kept 2>/dev/null || true")
     yield shown("The system forgets, and the data drive keeps", found == "/var/lib/sideman/kept")
