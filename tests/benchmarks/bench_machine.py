@@ -160,25 +160,27 @@ def hotspot(machine):
         yield shown(what, True)
 
 
-def plugs(machine, system="writable"):
-    """Each falls while a tune is being recorded and files are being saved. Then the service boots as ever."""
-    random, lost, played, rounds = Random(system), [], {}, 0
+def plugs(machine, system="writable", playing=True):
+    """Each falls during saves. If `playing`, a tune is being recorded too, and the stage starts after each."""
+    random, lost, rounds = Random(system), [], 0
     with data_of(machine):
-        secret = load_secret()
+        secret, played = load_secret(), takes()
     for plug in range(PLUGS_A_SYSTEM):
-        # The logs are synced each second.
-        script = f"lead_pedal 0.1; synth_is_sent 100; key {60 + plug:x}; sleep 2; ls /var/lib/sideman/recordings"
-        played[max(machine.run(script).splitlines())] = [60 + plug]
+        if playing:  # The logs are synced each second.
+            script = f"lead_pedal 0.1; synth_is_sent 100; key {60 + plug:x}; sleep 2; ls /var/lib/sideman/recordings"
+            played[max(machine.run(script).splitlines())] = [60 + plug]
         saves = machine.lines(SAVE)
         next(saves)
         began_s, rounds = time.monotonic(), int(next(saves))
         time.sleep(random.uniform(0, time.monotonic() - began_s))  # Anywhere in the next round.
-        machine.boot(without=NETWORK_SERVICES)
-        machine.run("ready; sleep 2")
+        whole = playing or plug == PLUGS_A_SYSTEM - 1
+        machine.boot(without=NETWORK_SERVICES + ("" if whole else " sideman desk"))
+        machine.run("ready; sleep 2" if whole else "soon mountpoint -q /var/lib/sideman")
         with data_of(machine) as home:
             try:
                 lost += [name for name, stored in rounds_stored().items() if stored < rounds]
-                lost += [name for name, notes in played.items() if takes().get(name) != notes]
+                found = takes()
+                lost += [name for name, notes in played.items() if found.get(name) != notes]
                 lost += [f"{name}'s MIDI" for name in played if not any(home.glob(f"*/{name}/{recording.MIDI}"))]
                 lost += ["the secret"] * (load_secret() != secret)
             except InputError as error:
@@ -205,7 +207,7 @@ def read_only(machine):
 def read_only_plugs(machine):
     if "overlayroot" not in machine.command_line:
         yield from read_only(machine)
-    yield from plugs(machine, "read-only")
+    yield from plugs(machine, "read-only", playing=False)
 
 
 PARTS = {
