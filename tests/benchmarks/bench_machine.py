@@ -33,7 +33,7 @@ RISING_CHORD, BASS_PROGRAM = [67, 71, 74, 78], mido.Message("program_change", ch
 AUDIBLE = 0.005
 SMALL_FONT = "/usr/share/sounds/sf2/TimGM6mb.sf2"  # The usual one takes minutes to unpack under emulation.
 PLUGS_A_SYSTEM = 10
-NETWORK_SERVICES = "NetworkManager wpa_supplicant ssh sideman-guests systemd-logind"  # They store nothing of ours.
+NETWORK_SERVICES = "NetworkManager wpa_supplicant ssh systemd-logind"  # They store nothing of ours.
 SAVE = """musician env SIDEMAN_HOME=/var/lib/sideman sh -c 'umask 002; cd /home/musician/sideman
     exec /usr/local/lib/sideman/.venv/bin/python tests/benchmarks/machine/saving.py'"""
 
