@@ -194,14 +194,15 @@ def read_only(machine):
     machine.run(f"{PI} --data /dev/vdb --read-only")
     machine.command_line = machine.run("cat /boot/firmware/cmdline.txt")  # As a Pi's firmware reads it.
     machine.boot()
-    written = machine.run("""ready; start_tune; stop_tune
-        touch /etc/forgotten /var/lib/sideman/kept; sync; awk '{print $7}' /sys/block/vda/stat""")
-    yield shown("Read-only: it boots and plays with no write to the card", written == "0", f"{written} sectors")
+    machine.run("ready; touch /etc/forgotten /var/lib/sideman/kept; sync")
     said = machine.run("cd ~musician; musician sideman backup")
     yield shown("A backup that would be forgotten says so", "only in memory" in said)
     machine.boot()
     found = machine.run("ready; ls /etc/forgotten /var/lib/sideman/kept 2>/dev/null || true")
-    yield shown("The system forgets, and the data drive keeps", found == "/var/lib/sideman/kept")
+    yield shown("Read-only: the system forgets, and the data drive keeps", found == "/var/lib/sideman/kept")
+    # Not at the first boot, which replays the journal of the writable system whose plug was pulled.
+    written = machine.run("sleep 2; start_tune; stop_tune; sync; awk '{print $7}' /sys/block/vda/stat")
+    yield shown("It boots and plays with no write to the card", written == "0", f"{written} sectors")
 
 
 def read_only_plugs(machine):
