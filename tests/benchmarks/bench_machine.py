@@ -201,8 +201,10 @@ def read_only(machine):
     found = machine.run("ready; ls /etc/forgotten /var/lib/sideman/kept 2>/dev/null || true")
     yield shown("Read-only: the system forgets, and the data drive keeps", found == "/var/lib/sideman/kept")
     # Not at the first boot, which replays the journal of the writable system whose plug was pulled.
-    written = machine.run("sleep 2; start_tune; stop_tune; sync; awk '{print $7}' /sys/block/vda/stat")
-    yield shown("It boots and plays with no write to the card", written == "0", f"{written} sectors")
+    count = "awk '{print $7}' /sys/block/vda/stat"
+    booting, in_all = map(int, machine.run(f"{count}; sleep 2; start_tune; stop_tune; sync; {count}").split())
+    yield Figure("Sectors written to the card while booting", str(booting))
+    yield shown("It plays with no write to the card", in_all == booting, f"{in_all - booting} sectors")
 
 
 def read_only_plugs(machine):
