@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from itertools import chain
 from random import Random
 
 import numpy as np
@@ -26,9 +25,6 @@ HISTOGRAMS = {
     "beats": ("Notes in a beat", 0.14),
     "phrases": ("Notes in a phrase", 0.14),
 }
-SEEDS = range(1)
-SLOWER = 8
-ALLOWED_MS = 60  # What the front line has for an answer.
 
 
 def run():
@@ -49,16 +45,13 @@ def run():
 def likeness(soloist, takes):
     players = {size: players_by_figure(transcriptions(), size) for size in (*FIGURE_SIZES, 16)}
     runs = players.pop(16)
-    performances = [played_by(soloist, takes, seed) for seed in SEEDS]
-    ours, theirs = ([take for take in side if take.held_out] for side in (chain(*performances), takes))
+    played = played_by(soloist, takes)
+    ours, theirs = ([take for take in side if take.held_out] for side in (played, takes))
     mine, human = histograms(ours), histograms(theirs)
     for key, (what, target) in HISTOGRAMS.items():
         distance = total_variation(mine[key], human[key])
         yield Figure(what, f"{distance:.3f}", "", str(target), distance <= target)
-    humans = windows(takes, players)
-    scores = [accuracies(windows(played, players), humans) for played in performances]
-    for name in scores[0]:
-        right = np.mean([score[name] for score in scores])
+    for name, right in accuracies(windows(played, players), windows(takes, players)).items():
         yield Figure(f"Told from a human by {name}", f"{right:.1%}", "", "65%", right <= 0.65)
     for what, measure, target, met in (
         ("Common figures of seven", lambda x: solo_lines.common_share(x, players[7]), "18%", lambda a, _: a >= 0.18),
@@ -71,7 +64,10 @@ def likeness(soloist, takes):
 
 
 def costs(soloist, takes):
-    """The least that thinking can take, which is one way of playing, for a soloist that has a critic."""
+    """The least that thinking can take, which is one way of playing, for a soloist that has a critic.
+
+    Whether any note is late is measured in `bench_performing`.
+    """
     began = time.process_time()
     line_model.cache_clear()
     GenJam(soloist, Random(0), "swing").solo(takes[0].slots[:4], 300)
@@ -83,7 +79,4 @@ def costs(soloist, takes):
         ("an answer", trading.answer_costs_ms(trained, fast)),
     ):
         usual, worst = np.percentile(spent_ms, (50, 99))
-        limit = ALLOWED_MS / SLOWER
-        yield Figure(
-            f"CPU for {what} at 300, p99", f"{worst:.1f} ms", f"median {usual:.1f}", f"{limit} ms", worst < limit
-        )
+        yield Figure(f"CPU for {what} at 300, p99", f"{worst:.1f} ms", f"median {usual:.1f} ms")

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from math import isnan, nan
 from random import Random
 from statistics import fmean, median
 
-from fitting.performing import human_takes, played_by
+from fitting.performing import MOST_BARS, human_takes, played_by
 from fitting.transcriptions import figures_in, transcriptions
 from sideman.files.library.soloists import load_soloist
 from sideman.music.feel import FEELS
@@ -13,6 +14,7 @@ from sideman.players.genjam.training.teaching import SoloPassage, teach
 from tests.benchmarks.figure import Figure
 
 SOLOS, TUNES = 4, 2
+SLOW_BPM = 110
 NAMED = "Charlie Parker"  # The model is fitted to him, so he is reported apart.
 
 
@@ -37,29 +39,36 @@ def measured(solos, chords):
         replace(take.opening(len(solo.bars)), tempo_bpm=solo.tempo_bpm)
         for solo in solos
         for take in Random(solo.title).sample(
-            [take for take in others if len(take.bars) >= min(len(solo.bars), 96)], TUNES
+            [take for take in others if len(take.bars) >= min(len(solo.bars), MOST_BARS)], TUNES
         )
     ]
     before, after = played_by(pupil, tunes[::TUNES]), played_by(teach(pupil, passages, Random(1)), tunes)
     shares = (
         fmean(figure in known for take in side for figure in figures_in(take.phrases())) for side in (before, after)
     )
-    ours, theirs = (
-        sum(len(t.notes) for t in side) / sum(len(t.bars) for t in side)
-        for side in (after, [solo.opening(96) for solo in solos])
-    )
-    return *shares, ours / theirs
+    theirs = [solo.opening(MOST_BARS) for solo in solos]
+    return *shares, *(density(after, slow) / density(theirs, slow) for slow in (False, True))
+
+
+def density(takes, slow):
+    """Notes in a bar, in the slow solos or in the others. NaN if there are none."""
+    takes = [take for take in takes if (take.tempo_bpm < SLOW_BPM) == slow]
+    return sum(len(take.notes) for take in takes) / (sum(len(take.bars) for take in takes) or nan)
 
 
 def run():
     for chords in (True, False):
         results = {performer: measured(solos, chords) for performer, solos in lessons().items()}
         for who, rows in ((NAMED, [results.pop(NAMED)]), (f"{len(results)} held-out players", results.values())):
-            before, after, density = zip(*rows, strict=True)
+            before, after, *densities = zip(*rows, strict=True)
             what = f"{who}, {'with' if chords else 'without'} chords"
             shown = f"{median(after):.1%} ({min(after):.1%} to {max(after):.1%})"
             yield Figure(
                 f"Teacher's figures, {what}", shown, f"untaught {median(before):.1%}", "10%", median(after) >= 0.1
             )
-            near = all(abs(ratio - 1) <= 0.15 for ratio in density)
-            yield Figure(f"Density, {what}", f"{min(density):.0%} to {max(density):.0%}", "", "within 15%", near)
+            for tempi, column in zip(("", f" below {SLOW_BPM}"), densities, strict=True):
+                if ratios := [ratio for ratio in column if not isnan(ratio)]:
+                    near = all(abs(ratio - 1) <= 0.15 for ratio in ratios)
+                    yield Figure(
+                        f"Density{tempi}, {what}", ", ".join(f"{r:.0%}" for r in ratios), "", "within 15%", near
+                    )

@@ -14,7 +14,7 @@ from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.critic.features import bar_features
 from sideman.players.genjam.critic.opinions import weighed, weights_of
-from sideman.players.genjam.critic.qualities import FEATURES
+from sideman.players.genjam.critic.qualities import FEATURES, ON_THE_CHORD
 from sideman.players.genjam.critic.steering import liking_of, register_of
 from sideman.players.genjam.genes.genome import MEASURE_BEATS, MeasureGenes, fitted, heights_of
 from sideman.players.genjam.ideas import invent
@@ -41,6 +41,8 @@ STYLE = ("busy bars", "sustained notes", "offbeats", "triplets", "sixteenths", "
 DENSITY, DENSITY_WEIGHT = FEATURES.index("busy bars"), 2.0  # It is the quality that is most plainly heard.
 CLEAR_TASTE = 0.3  # The share of the verdicts' variance that a plain taste explains. The rest is noise.
 JUDGED_SHARE = 0.5  # Of the strongest evidence for anything.
+# Sparse bars are purer ones, so a taste in harmony looks like a taste for few notes too.
+HARMONY, JUDGED_SHARE_BY_HARMONY = (*ON_THE_CHORD, "notes outside the scale"), 0.9
 JUDGED_STANDARD_ERRORS = 2.5
 
 
@@ -59,7 +61,10 @@ class Audition:
         self._firmness = firmness_of(replace(soloist, generation=1), tempo_bpm)
         self._trials: defaultdict[MeasureGenes, list[list[float]]] = defaultdict(list)
         evidence = dict(zip(FEATURES, map(abs, soloist.taste.get("evidence", [])), strict=False))
-        enough = max(JUDGED_SHARE * max(evidence.values(), default=0), JUDGED_STANDARD_ERRORS)
+        share = (
+            JUDGED_SHARE_BY_HARMONY if max(evidence, key=evidence.__getitem__, default="") in HARMONY else JUDGED_SHARE
+        )
+        enough = max(share * max(evidence.values(), default=0), JUDGED_STANDARD_ERRORS)
         self.unjudged = [name for name in STYLE if evidence.get(name, 0) < enough]
         strongest = max(evidence.values(), default=0) ** 2 / soloist.taste.get("sums", [1])[-1]
         self.unexplained = max(1 - strongest / CLEAR_TASTE, 0.2)  # How much of the presses is beyond the critic.
