@@ -8,8 +8,9 @@ from random import Random
 import numpy as np
 
 from fitting.performing import human_takes, played_by
+from fitting.transcriptions import notes_of
 from sideman.players.genjam.birth import new_soloist
-from sideman.players.genjam.interpret.cells import ONSETS, notes_of
+from sideman.players.genjam.interpret.cells import ONSETS
 from sideman.players.genjam.interpret.changes import COLOURS, FITS, KINDS, Changes
 from sideman.players.genjam.interpret.likelihood import inputs_of
 from sideman.players.genjam.interpret.model import line_model

@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from fitting import corrections
 from fitting.network import Examples, fitted, perplexity
-from fitting.transcriptions import FEWEST_PLAYERS, figures_in, is_common, players_by_figure, transcriptions
+from fitting.transcriptions import FEWEST_PLAYERS, figures_in, is_common, notes_of, players_by_figure, transcriptions
 from sideman.players.genjam.interpret import habits, pitch_inputs, rhythm_inputs
-from sideman.players.genjam.interpret.cells import ONSETS, notes_of
+from sideman.players.genjam.interpret.cells import ONSETS
 from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.likelihood import inputs_of
 from sideman.players.genjam.interpret.model import WEIGHTS, line_model

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import groupby, pairwise, takewhile
+from itertools import chain, groupby, pairwise, takewhile
 from operator import itemgetter
 from zlib import crc32
 
@@ -14,7 +14,7 @@ from sideman.music.chart import Bar, Change, Chart
 from sideman.music.form import Chorus, lay_out
 from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.notes import BeatNote
-from sideman.players.genjam.interpret.cells import cells_of
+from sideman.players.genjam.interpret.cells import cells_of, spans_of
 from sideman.players.genjam.interpret.vocabulary import FIGURE_NOTES
 
 FEWEST_BARS = 8
@@ -74,6 +74,11 @@ def transcriptions():
         if len(bars) >= FEWEST_BARS and any(row["chord"] != "NC" for bar in bars for row in bar):
             found.append(_transcription(solo, bars))
     return found
+
+
+def notes_of(cells, pitches):
+    """The written notes that cells stand for."""
+    return [BeatNote(*span, pitch) for span, pitch in zip(spans_of(cells), chain(*pitches), strict=True)]
 
 
 def figures_in(phrases, notes=FIGURE_NOTES):

@@ -4,9 +4,9 @@ from statistics import fmean
 
 import pytest
 
+from fitting.transcriptions import notes_of
 from sideman.music.notes import BeatNote
-from sideman.players.genjam.interpret.cells import cells_of, notes_of
-from sideman.players.genjam.interpret.habits import usual_habits
+from sideman.players.genjam.interpret.cells import cells_of
 from sideman.players.genjam.interpret.likelihood import habits_of, surprises
 from sideman.players.genjam.interpret.model import WEIGHTS
 from sideman.players.genjam.interpret.plain import PlainSoloist
@@ -39,10 +39,9 @@ def test_a_two_five_lick_is_likelier_than_its_notes_shuffled_or_a_semitone_out()
     assert right < 3.5 and right + 0.5 < min(wrong)
 
 
-def test_habits_are_counted_and_have_a_usual_range():
+def test_habits_are_counted():
     habits = habits_of(LICK, TWO_FIVE)
     assert (habits["notes"], habits["half steps"], habits["thirds"]) == pytest.approx((12 / 16, 2 / 11, 6 / 11))
-    assert usual_habits(70)["notes"][1] > 2 > usual_habits(240)["notes"][2] > 1 > usual_habits(240)["notes"][0]
 
 
 @pytest.mark.parametrize(("manner", "lowest", "highest"), [("bass", 28, 62), ("piano", 55, 96)])

@@ -64,11 +64,6 @@ def spans_of(cells: Sequence[int]) -> list[tuple[float, float]]:
     return spans if began is None else [*spans, (began, len(cells) - began)]
 
 
-def notes_of(cells: Sequence[int], pitches: Sequence[Sequence[int]]) -> list[BeatNote]:
-    flat = (pitch for beat in pitches for pitch in beat)
-    return [BeatNote(*span, pitch) for span, pitch in zip(spans_of(cells), flat, strict=True)]
-
-
 @cache
 def _nearest_pattern(places: tuple[float, ...]) -> int:
     if len(places) == 1:

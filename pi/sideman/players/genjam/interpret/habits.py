@@ -68,12 +68,6 @@ def leanings_of(shares: Mapping[str, float], tempo_bpm: float) -> Floats:
     return leanings
 
 
-def usual_habits(tempo_bpm: float) -> dict[str, tuple[float, ...]]:
-    """Each habit's (low, typical, high) share over 16 bars. Nine passages in ten lie between low and high."""
-    roots = _usual_roots(tempo_bpm)[:, None] + np.outer(line_model().habit_spreads, (-1.645, 0, 1.645))
-    return dict(zip(HABITS[:-1], map(tuple, (np.maximum(roots, 0) ** 2).tolist()), strict=False))
-
-
 def told(leanings: Floats, tempo_bpm: float) -> Floats:
     """The values that both networks are given, for each row of leanings."""
     tempo = np.broadcast_to([pace(tempo_bpm), pace(tempo_bpm) ** 2], (len(leanings), 2))

@@ -33,7 +33,7 @@ def surprises(notes: Sequence[BeatNote], slots: Sequence[Slot], tempo_bpm: float
 
 
 def habits_of(notes: Sequence[BeatNote], slots: Sequence[Slot]) -> dict[str, float]:
-    """The share of each habit in written notes over those bars, to set beside `habits.usual_habits`."""
+    """The share of each habit in written notes over those bars."""
     changes = Changes(slots)
     line = _from_zero(notes, changes)
     shares = [*habits.rhythm_shares(cells_of(line, changes.beats)[0]), *habits.pitch_shares(line, changes)]
