@@ -108,7 +108,7 @@ def kit(tmp_path_factory):
             "play",
             "blues",
             "--choruses",
-            "head,fours",
+            "fours,head",
             "--input",
             folder / "solo.mid",
             "--offline",
