@@ -5,7 +5,7 @@ HOTSPOT=/etc/NetworkManager/system-connections/sideman.nmconnection
 GUESTS_UNIT=/etc/systemd/system/sideman-guests.service
 GUESTS_SSH=/etc/ssh/sshd_config.d/sideman.conf
 
-random_letters() { python3 -c "import secrets; print(''.join(secrets.choice('abcdefghjkmnpqrstuvwxyz23456789') for _ in range($1)))"; }
+random_letters() { head -c 4096 /dev/urandom | LC_ALL=C tr -dc a-hjkmnp-z2-9 | cut -c "1-$1"; }
 
 # Raspberry Pi OS keeps the radio off until it knows whose rules apply.
 set_country() {
