@@ -9,9 +9,9 @@ import pytest
 
 import sideman
 from sideman import InputError, Key, Phrase, Population, Weights, compose, distances, evolve_answer, load_phrases
-from sideman.files.export.composition import write_piece
+from sideman.files.composition import write_piece
+from sideman.files.inspiration import read_inspiration
 from sideman.files.library.tunes import find_tune
-from sideman.files.sources.inspiration import read_inspiration
 from sideman.players.ludwig.heads.composer import compose_head
 from sideman.players.ludwig.playing import compose_from, crab_voice
 

@@ -12,8 +12,8 @@ from time import process_time
 from fitting.corpus import corpus_folder, solos
 from sideman import compose
 from sideman.files.charts.formats import open_book
+from sideman.files.inspiration import read_inspiration
 from sideman.files.midi import MidiTrack, TempoMark, write_midi
-from sideman.files.sources.inspiration import read_inspiration
 from sideman.music.harmony.analysis import HELD_BEATS, analyse, meaning_over
 from sideman.music.jfugue import beat_notes, parse_token, spell
 from sideman.players.ludwig.heads.composer import compose_head

@@ -3,9 +3,9 @@ import struct
 import mido
 import pytest
 
+from sideman.files.inspiration import read_inspiration
 from sideman.files.library.tunes import find_tune
 from sideman.files.midi import MidiTrack, read_midi, write_midi
-from sideman.files.sources.inspiration import read_inspiration
 from sideman.files.sources.solos import read_solo
 from sideman.music.notes import Note
 

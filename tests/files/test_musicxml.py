@@ -6,8 +6,8 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.charts.layout import bar_text
 from sideman.files.charts.musicxml import read_melody, read_musicxml
+from sideman.files.inspiration import read_inspiration
 from sideman.files.library.tunes import find_tune
-from sideman.files.sources.inspiration import read_inspiration
 from sideman.music.notes import BeatNote
 
 FORWARD = '<barline location="left"><repeat direction="forward"/></barline>'

@@ -14,9 +14,9 @@ import click
 from sideman.cli.performing import output_options, play_piece
 from sideman.errors import InputError
 from sideman.files.export import composition
+from sideman.files.inspiration import read_inspiration
 from sideman.files.library import phrase_sets
 from sideman.files.library.tunes import find_tune, locate
-from sideman.files.sources.inspiration import read_inspiration
 from sideman.files.storage import history
 from sideman.files.suffixes import PLOT_ENDINGS
 from sideman.music.jfugue import backwards

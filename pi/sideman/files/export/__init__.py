@@ -1,1 +1,1 @@
-"""What users take away: sound, pictures, scores and compositions."""
+"""What users take away: sound, pictures and scores."""

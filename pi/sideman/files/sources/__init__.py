@@ -1,1 +1,1 @@
-"""What users give Sideman to hear or learn from: sound, solos, feedback and inspirations."""
+"""What users give Sideman to hear or learn from: sound, solos and feedback."""
