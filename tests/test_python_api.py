@@ -1,5 +1,6 @@
 """Every argument of every public name, with the mistakes that a user would make."""
 
+import pkgutil
 from inspect import Parameter, signature
 from math import inf, nan
 from pathlib import Path
@@ -185,3 +186,16 @@ def test_numpy_values_do_as_well_as_pythons():
     answer = evolve_answer(CALL, POOL, np.int64(3), np.int64(1), likeness=np.float32(0.75), **options)
     assert answer == evolve_answer(CALL, POOL, 3, 1, key="G")
     assert compose(np.array(PIECE), length=np.int64(8), seed=1).piece == compose(PIECE, length=8, seed=1).piece
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "files.inspiration.read_inspiration",
+        "files.composition.write_piece",
+        "players.ludwig.playing.compose_from",
+        "players.ludwig.playing.crab_voice",
+    ],
+)
+def test_functions_stay_where_the_first_release_s_manual_has_them(name):
+    assert callable(pkgutil.resolve_name(f"sideman.{name}"))

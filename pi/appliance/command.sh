@@ -40,6 +40,14 @@ if [ "${1:-}" = stage ] && [ -f "${2:-}" ]; then
   install -m 644 -- "$2" "$lent"
   set -- stage "$lent/$(basename -- "$2")" "${@:3}"
 fi
+if [ "${1:-}" = backup ] && [[ ${2:-} != -* ]]; then
+  folder=${2:-.}
+  [ -d "$folder" ] || folder=$(dirname -- "$folder")
+  if [ "$(findmnt -no SOURCE --target "$folder")" = overlayroot ]; then
+    echo "The system is read-only, so a backup in $folder would be gone at the next boot. Name a folder on a drive." >&2
+    exit 2
+  fi
+fi
 if [ -n "$pause" ] && [ -d /run/systemd/system ] && [[ $(systemctl is-active sideman) == activ* ]]; then
   echo "The stage pauses until this command ends." >&2
   paused=yes
@@ -48,10 +56,3 @@ fi
 # The umask is set last, as sudo has its own. Opening the pins fails in a folder that cannot be returned to.
 # shellcheck disable=SC2016
 "${as[@]}" env SIDEMAN_HOME="$data" sh -c 'umask 002; [ -x "$PWD" ] && [ -x . ] || cd /; exec "$@"' sh "$program" "$@"
-if [ "${1:-}" = backup ]; then
-  folder=${2:-.}
-  [ -d "$folder" ] || folder=$(dirname -- "$folder")
-  if [[ $(findmnt -no SOURCE --target "$folder") =~ ^(overlayroot|tmpfs)$ ]]; then
-    echo "That folder is only in memory, and is forgotten at the next boot. Fetch the backup now, or make one on a drive." >&2
-  fi
-fi

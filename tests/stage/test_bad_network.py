@@ -52,6 +52,7 @@ def test_start_with_no_connection_is_never_carried_out_and_the_chart_stays(brows
     network.flow()
     expect(page.locator("#lost")).to_be_hidden()
     assert operator.scene()["night"]["doing"] == "waiting"
+    page.wait_for_timeout(600)  # Any sooner, it is taken for the second half of a double tap.
     page.click("#start")
     expect(page.locator("#whose")).to_have_text("Head")
     assert not page.faults

@@ -13,7 +13,7 @@ import click
 
 from sideman.cli.performing import output_options, play_piece
 from sideman.errors import InputError
-from sideman.files.export import composition
+from sideman.files import composition
 from sideman.files.inspiration import read_inspiration
 from sideman.files.library import phrase_sets
 from sideman.files.library.tunes import find_tune, locate
