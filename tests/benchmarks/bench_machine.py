@@ -195,8 +195,8 @@ def read_only(machine):
     machine.command_line = machine.run("cat /boot/firmware/cmdline.txt")  # As a Pi's firmware reads it.
     machine.boot()
     machine.run("ready; touch /etc/forgotten /var/lib/sideman/kept; sync")
-    said = machine.run("cd ~musician; musician sideman backup")
-    yield shown("A backup that would be forgotten says so", "only in memory" in said)
+    said = machine.run("cd ~musician; musician sideman backup 2>&1 || true")
+    yield shown("A backup that would be forgotten is refused", "would be gone" in said)
     machine.boot()
     found = machine.run("ready; ls /etc/forgotten /var/lib/sideman/kept 2>/dev/null || true")
     yield shown("Read-only: the system forgets, and the data drive keeps", found == "/var/lib/sideman/kept")
