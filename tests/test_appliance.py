@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sideman.perform.sender.process import PRIORITY
+from sideman.perform.programme.wiring import SENDER_PRIORITY
 from tests.programs import program
 
 APPLIANCE = Path(__file__).parents[1] / "pi/appliance"
@@ -18,7 +18,7 @@ def test_the_service_file_verifies_and_grants_the_senders_priority(tmp_path):
     verify = [program("systemd-analyze"), "verify", "--recursive-errors=no", tmp_path / "sideman.service"]
     result = subprocess.run(verify, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
-    assert int(unit.partition("LimitRTPRIO=")[2].split()[0]) >= PRIORITY
+    assert int(unit.partition("LimitRTPRIO=")[2].split()[0]) >= SENDER_PRIORITY
 
 
 @pytest.mark.parametrize("before", [STOCK, f"overlayroot=tmpfs {STOCK}"])

@@ -59,6 +59,7 @@ def _row(style: str) -> tuple[Feel, int]:
     return next(((feel, bpm) for words, feel, bpm in STYLES if re.search(words, plain)), (FEELS["swing"], USUAL_BPM))
 
 
+@lru_cache(maxsize=256)
 def names_style(words: str) -> bool:
     """Whether a direction over the first bar says how the tune goes."""
     return any(re.search(row[0], words.lower()) for rows in (STYLES, PACES) for row in rows)

@@ -11,6 +11,7 @@ from sideman.files.suffixes import MIDI_ENDINGS, SOUND_ENDINGS
 from sideman.robot.rig import Rig
 
 BUILT_IN, VIRTUAL = "built-in", "virtual"
+SENDER_PRIORITY = 60  # Real-time, for the process that holds the devices.
 
 
 class Wiring(Struct, frozen=True):

@@ -19,12 +19,11 @@ from sideman.devices.serial_port import find_boards, open_board
 from sideman.devices.sound_cards import sound_cards
 from sideman.music.midi_bytes import TICK
 from sideman.perform.messages import ArmsAt, Device, Health, InputLost, RobotState
-from sideman.perform.programme.wiring import VIRTUAL, Wiring
+from sideman.perform.programme.wiring import SENDER_PRIORITY, VIRTUAL, Wiring
 from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.patch_bay import PatchBay
 from sideman.perform.sender.sender import Sender
 
-PRIORITY = 60
 SCAN_ROOM_S = 0.012  # Scans wait for a gap between notes.
 PICTURE_EVERY_S = 0.05
 RETRY_WRITE_S = 0.005
@@ -141,7 +140,7 @@ def main() -> None:
     pipe = Connection(int(sys.argv[1]))
     loop = SenderLoop(pipe, pipe.recv())
     with suppress(PermissionError, AttributeError):  # Granted on a Pi by `setup.sh pi`.
-        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(PRIORITY))
+        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(SENDER_PRIORITY))
     gc.freeze()
     try:
         with suppress(EOFError, ConnectionError):

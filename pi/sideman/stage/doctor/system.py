@@ -11,6 +11,7 @@ from pathlib import Path
 from sideman.errors import InputError
 from sideman.files.sound_font import sound_font
 from sideman.files.storage import store
+from sideman.perform.programme.wiring import SENDER_PRIORITY
 from sideman.stage.doctor.finding import Finding
 
 UNIT = Path("/etc/systemd/system/sideman.service")
@@ -77,11 +78,9 @@ def _font() -> Finding:
 
 
 def _priority() -> Finding:
-    from sideman.perform.sender.process import PRIORITY
-
     allowed = resource.getrlimit(resource.RLIMIT_RTPRIO)[0] if hasattr(resource, "RLIMIT_RTPRIO") else 0
-    if allowed >= PRIORITY or allowed == resource.RLIM_INFINITY or os.geteuid() == 0:
-        return Finding("real-time priority", "ok", f"The sender may run at {PRIORITY}.")
+    if allowed >= SENDER_PRIORITY or allowed == resource.RLIM_INFINITY or os.geteuid() == 0:
+        return Finding("real-time priority", "ok", f"The sender may run at {SENDER_PRIORITY}.")
     if UNIT.exists() and "LimitRTPRIO" in UNIT.read_text(encoding="utf-8"):
         return Finding("real-time priority", "ok", "The service has it.")
     mend = f'{SET_UP}. Elsewhere, add "YOUR_USER - rtprio 70" to /etc/security/limits.conf and log in again.'
