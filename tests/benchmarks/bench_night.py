@@ -20,6 +20,7 @@ from sideman.perform.messages import Command
 from sideman.perform.offline import perform_offline
 from sideman.perform.performer.playback import Playback
 from sideman.perform.performer.recorder import new_folder
+from sideman.perform.performer.tune.time_keeper import RITARD_BARS
 from sideman.perform.programme.wiring import Wiring
 from sideman.requests.number import Number
 from sideman.stage import numbers
@@ -50,8 +51,8 @@ def perform(number, solo, scratch, rng, melody):
 
 
 def drift_s(performer):
-    """How far the last bar line is from where the tempo puts it."""
-    bars, chart = events(performer.recorder.folder, "bar"), performer.programme.tune.chart
+    """How far the last bar line before any ritard is from where the tempo puts it."""
+    bars, chart = events(performer.recorder.folder, "bar")[:-RITARD_BARS], performer.programme.tune.chart
     return abs(bars[-1]["t"] - (len(bars) - 1) * chart.bars[0].meter.beats * 60 / chart.tempo_bpm)
 
 
@@ -73,7 +74,13 @@ def run():
     )
     yield Figure(f"{night_s / 3600:.1f} hours in simulated time", ours)
     ours = f"{1000 * max(drifts_s):.3f} ms at worst"
-    yield Figure("A tune's last bar line, from where its tempo puts it", ours, "", "no drift", max(drifts_s) < 0.001)
+    yield Figure(
+        "The bar line two before a tune's last, from where its tempo puts it",
+        ours,
+        "",
+        "no drift",
+        max(drifts_s) < 0.001,
+    )
     hours = [np.median(hour) for hour in np.array_split(memory, HOURS)]
     ours = ", ".join(f"{mb:.0f}" for mb in hours) + " MB"
     yield Figure("Resident memory in each hour, the corpus included", ours, "", "flat", hours[-1] < 1.05 * hours[1])

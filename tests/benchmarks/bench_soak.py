@@ -105,9 +105,9 @@ def play_on(operator, scene, devices):
         while scene["night"]["doing"] != "waiting":
             time.sleep(1)
             if scene["night"]["doing"] == "playing" and number.get("kind") == "train":
-                operator.command("good")
+                operator.ask("/api/command", {"name": "good"})
             if time.monotonic() > began_s + JAM_S and number.get("kind") == "jam":
-                operator.command("out")
+                operator.ask("/api/command", {"name": "out"})  # Refused once the number is over.
             if time.monotonic() > end_s:
                 operator.command("stop")
                 return backs_s
