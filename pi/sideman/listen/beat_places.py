@@ -55,4 +55,5 @@ class BeatPlaces:
         for weights, biases in self._layers[:-1]:
             values = np.maximum(weights @ values + biases, 0)
         weights, biases = self._layers[-1]
-        return np.maximum(1 + self._waves @ (weights @ values + biases), 0)
+        chances: NDArray[np.float32] = np.maximum(1 + self._waves @ (weights @ values + biases), 0)
+        return chances

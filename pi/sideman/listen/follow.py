@@ -36,7 +36,7 @@ ACCENT, VELOCITY_WEIGHT = 1.5, 0.05  # A stroke counts by its velocity against t
 PLACES = np.arange(32) / 32
 LOG_RATIOS = np.linspace(-1, 1, 61) * np.log(WIDEST_TEMPO_RATIO)
 WAVES = np.arange(len(PLACES) // 2 + 1)
-SMEAR = sum(np.roll(np.eye(len(PLACES)), step, 0) for step in (-1, 0, 0, 1)) * len(PLACES) / 4
+SMEAR = np.sum([np.roll(np.eye(len(PLACES)), step, 0) for step in (-1, 0, 0, 1)], axis=0) * len(PLACES) / 4
 AROUND = np.exp(1j * tau * PLACES)
 
 

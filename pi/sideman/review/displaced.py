@@ -50,7 +50,7 @@ def displaced_passages(take: Take) -> list[DisplacedBars]:
     for _, first, off in sorted(windows, reverse=True)[:count]:
         notes = len(take.notes_in(first, first + BARS))
         inside = (both[first : first + BARS].sum() - both.sum()) / max(len(take.notes) - notes, 2 * FEWEST_NOTES)
-        score = exact(first, first + BARS, off) / sqrt(notes + 4) + INSIDE_WEIGHT * min(inside, MOST_INSIDE)
+        score = exact(first, first + BARS, off) / sqrt(notes + 4) + INSIDE_WEIGHT * min(float(inside), MOST_INSIDE)
         scored.append((float(score) - take.chances_taken / 2, first, off))
     found: list[DisplacedBars] = []
     for score, first, off in sorted(scored, reverse=True):

@@ -72,7 +72,7 @@ def _tally(genes: MeasureGenes) -> list[int]:
     pairs = list(pairwise(min((abs(move) + 1) // 2, 3) * (1 if move > 0 else -1) for move in moves))
     return [
         *(row.count(cell) for cell in range(len(cells.ONSETS))),
-        *[side[cell] for cell in row for side in (cells.ON_THE_BEAT, cells.OFF_THE_BEAT)] * PLACE_WEIGHT,
+        *[int(side[cell]) for cell in row for side in (cells.ON_THE_BEAT, cells.OFF_THE_BEAT)] * PLACE_WEIGHT,
         *(moves.count(move) for move in range(-8, 9)),
         *(pairs.count(pair) for pair in product(MOVE_KINDS, MOVE_KINDS)),
         *(len(heights), len(heights) ** 2, not heights, sum(heights) - 16 * len(heights)),

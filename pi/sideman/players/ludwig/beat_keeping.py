@@ -66,7 +66,7 @@ def rhythm_of(spellings: Sequence[str], inspirations: Sequence[Pieces]) -> Symbo
     on_the_beat = long_notes = 0
     for piece in inspirations:
         phases = (np.cumsum(lengths[piece], dtype=np.int64) - lengths[piece])[lengths[piece] >= QUARTER] % QUARTER
-        on_the_beat, long_notes = on_the_beat + np.bincount(phases, minlength=1).max(), long_notes + len(phases)
+        on_the_beat, long_notes = on_the_beat + int(np.bincount(phases, minlength=1).max()), long_notes + len(phases)
     longest = max(len(list(run)) for piece in inspirations for _, run in groupby(sounds[piece].tolist()))
     unit = QUARTER if on_the_beat >= ON_THE_BEAT * long_notes > 0 else QUARTER // 2
     return SymbolRhythm(lengths, sounds, unit, max(longest, SHORTEST_RUN_LIMIT))

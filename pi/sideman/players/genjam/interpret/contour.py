@@ -28,8 +28,8 @@ def echo_scores(recent: Ints, ago: Ints, goes_on: Ints, root_move: Ints) -> Floa
     step = (model - recent[rows, -back - 1])[:, None]
     shift = INTERVALS - (model - recent[:, -1])[:, None]
     with_root = ((shift - root_move[:, None]) % 12 == 0) & (np.abs(shift) <= 7)
-    placing = np.where(with_root, WITH_THE_ROOT, SHIFTED[np.minimum(np.abs(shift), len(SHIFTED) - 1)])
-    moving = SAME_INTERVAL[np.minimum(np.abs(INTERVALS - step), len(SAME_INTERVAL) - 1)]
+    placing = np.where(with_root, WITH_THE_ROOT, SHIFTED.take(np.abs(shift), mode="clip"))
+    moving = SAME_INTERVAL.take(np.abs(INTERVALS - step), mode="clip")
     moving += SAME_WAY * (np.sign(INTERVALS) == np.sign(step))
     scores: Floats = np.where(goes_on[:, None], moving + placing / 4, placing) * (ago > 0)[:, None]
     return scores

@@ -41,7 +41,7 @@ class Network:
         """A row of outputs for each row of moving codes."""
         first = _rounded(np.maximum(self.moving[codes.T].sum(axis=0) + setting, 0))
         second = _rounded(np.maximum(first @ self.hidden + self.hidden_bias, 0))
-        return (second @ self.out + self.out_bias).astype(np.float64)
+        return np.asarray(second @ self.out + self.out_bias, np.float64)
 
 
 @dataclass(frozen=True, slots=True)

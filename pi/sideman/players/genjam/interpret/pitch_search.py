@@ -58,8 +58,9 @@ class PitchSearch:
         padded = np.array([_padded(row, notes + 2, changes.beats + 1) for row in wishes])
         before = np.array([-2 * LONG_AGO_BEATS, -LONG_AGO_BEATS, *(note.beat for note in past[-2:])][-2:])
         self._onsets = onsets = np.hstack([np.tile(before, (rows, 1)), padded[..., 0]])
-        _, lengths, heights, *whole = np.moveaxis(padded[:, :-2], -1, 0)
-        moves, firmness, set_pitches, self._echoes = np.array(whole, np.intp)
+        columns: list[Floats] = list(np.moveaxis(padded[:, :-2], -1, 0))
+        _, lengths, heights, *whole = columns
+        moves, firmness, set_pitches, self._echoes = (column.astype(np.intp) for column in whole)
         spans = changes.span[changes.ticks(onsets[:, 2:-2])]
         self._roots = changes.roots[spans]
         self._past = recent_pitches([compass.nearest(note.pitch) for note in past], compass.nearest(manner.centre))

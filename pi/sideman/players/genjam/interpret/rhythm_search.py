@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sideman.players.genjam.interpret import rhythm_inputs
 from sideman.players.genjam.interpret.cells import (
@@ -78,8 +79,8 @@ def _following() -> Floats:
     Each cell's likeness is divided by its likeness to the average cue, so that rare cells stay as common as they are.
     """
 
-    def apart(quality: Ints) -> Floats:
-        distances: Floats = np.abs(quality[:, None] - quality.astype(float))
+    def apart(quality: NDArray[np.intp | np.bool]) -> NDArray[np.float64]:
+        distances: NDArray[np.float64] = np.abs(quality[:, None] - quality.astype(float))
         return distances
 
     eighths = apart(ON_THE_BEAT) + apart(OFF_THE_BEAT)

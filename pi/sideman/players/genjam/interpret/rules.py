@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sideman.players.genjam.interpret.cells import TINY_BEATS
 from sideman.players.genjam.interpret.changes import COLOURS, FITS, SCALE, SEVENTH, THIRD, Changes
@@ -46,7 +47,7 @@ class Rules(NamedTuple):
     leaving: Ints  # The row of LEAVING that scores the interval to this note, by the note before's pitch class.
 
 
-def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: Ints, beat_s: float) -> Rules:
+def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: NDArray[np.bool], beat_s: float) -> Rules:
     """`onsets` also has the note before and the note after. An offbeat that is held over a change anticipates it."""
     beats, lasts = onsets[:, 1:-1], np.diff(onsets)[:, 1:]
     long = lasts > 1 - TINY_BEATS

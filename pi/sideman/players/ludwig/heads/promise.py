@@ -49,7 +49,7 @@ class Promise:
         """For each note (rows) and pitch, what it would share with the inspiration at the note's own length."""
         by_pitch = self._weighed(rhythm)[1] @ (self._pitches[:, None] == pitches)
         gains: Counts = by_pitch[[placed.pitch != REST for placed in rhythm]]
-        return gains / max(gains.max(axis=1).mean(), 1)
+        return gains / max(float(gains.max(axis=1).mean()), 1)
 
     def _weighed(self, rhythm: Sequence[Placed]) -> tuple[Scores, Scores]:
         """The agreements at each shift, and each symbol's worth at each place."""
