@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,7 +53,7 @@ def command(source: str | None, as_json: bool, seconds: float) -> None:
       sideman listen mic
       sideman listen take.wav --json
     """
-    told = _until(seconds, _open(source))
+    told = takewhile(lambda each: each[0] <= seconds, _open(source))
     (_print_json if as_json else _show)(told)
 
 
@@ -67,15 +68,6 @@ def _open(source: str | None) -> Told:
     if source and (path.suffix.lower() in SOUND_ENDINGS or path.is_file()):
         return _sound_file(path)
     return _midi_port(source)
-
-
-def _until(end_s: float, told: Told) -> Told:
-    """What is told until then, or until Ctrl-C."""
-    with suppress(KeyboardInterrupt):
-        for at_s, event in told:
-            if at_s > end_s:
-                return
-            yield at_s, event
 
 
 def _midi_port(name: str | None) -> Told:
@@ -150,34 +142,38 @@ def _sound(ears: Ears, ear: "AudioEar", blocks: Iterable[tuple[float, "Floats"]]
 
 def _print_json(told: Told) -> None:
     notes, phrase_ends, known_s = [], [], 0.0
-    for at_s, event in told:
-        match event:
-            case NoteStart():
-                known_s = at_s
-            case NoteEnd(note=note):
-                times = {"onset": round(note.onset_s, 4), "duration": round(note.duration_s, 4)}
-                notes.append(times | {"pitch": note.pitch, "velocity": note.velocity, "known_at": round(known_s, 4)})
-            case PhraseEnd():
-                phrase_ends.append(round(at_s, 4))
+    with suppress(KeyboardInterrupt):
+        for at_s, event in told:
+            match event:
+                case NoteStart():
+                    known_s = at_s
+                case NoteEnd(note=note):
+                    times = {"onset": round(note.onset_s, 4), "duration": round(note.duration_s, 4)}
+                    notes.append(
+                        times | {"pitch": note.pitch, "velocity": note.velocity, "known_at": round(known_s, 4)}
+                    )
+                case PhraseEnd():
+                    phrase_ends.append(round(at_s, 4))
     click.echo(json.dumps({"notes": notes, "phrase_ends": phrase_ends}))
 
 
 def _show(told: Told) -> None:
     wipe, meter_db, loudest_db, notes, phrases = WIPE_LINE * sys.stdout.isatty(), METER_FLOOR_DB, -inf, 0, 0
-    for at_s, event in told:
-        match event:
-            case Level(peak_db) if peak_db > -inf:
-                meter_db, loudest_db = max(peak_db, meter_db - METER_FALL_DB), max(peak_db, loudest_db)
-                if wipe:
-                    click.echo(wipe + _meter(meter_db), nl=False)
-            case NoteStart(_, onset_s, pitch, velocity):
-                notes += 1
-                click.echo(f"{wipe}{onset_s:8.2f} s  {pitch_name(pitch):4} {velocity:3} {'#' * (velocity // 8)}")
-            case ChordStruck(_, onset_s, pitches):
-                click.echo(f"{wipe}{onset_s:8.2f} s  chord {' '.join(map(pitch_name, pitches))}")
-            case PhraseEnd(notes=phrase):
-                phrases += 1
-                click.echo(f"{wipe}{at_s:8.2f} s  end of a phrase of {_count(len(phrase), 'note')}")
+    with suppress(KeyboardInterrupt):
+        for at_s, event in told:
+            match event:
+                case Level(peak_db) if peak_db > -inf:
+                    meter_db, loudest_db = max(peak_db, meter_db - METER_FALL_DB), max(peak_db, loudest_db)
+                    if wipe:
+                        click.echo(wipe + _meter(meter_db), nl=False)
+                case NoteStart(_, onset_s, pitch, velocity):
+                    notes += 1
+                    click.echo(f"{wipe}{onset_s:8.2f} s  {pitch_name(pitch):4} {velocity:3} {'#' * (velocity // 8)}")
+                case ChordStruck(_, onset_s, pitches):
+                    click.echo(f"{wipe}{onset_s:8.2f} s  chord {' '.join(map(pitch_name, pitches))}")
+                case PhraseEnd(notes=phrase):
+                    phrases += 1
+                    click.echo(f"{wipe}{at_s:8.2f} s  end of a phrase of {_count(len(phrase), 'note')}")
     level = f" The peak was {loudest_db:.0f} dB." if loudest_db > -inf else ""
     click.echo(f"{wipe}Heard {_count(notes, 'note')} and {_count(phrases, 'phrase')}.{level}")
 
