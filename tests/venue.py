@@ -58,6 +58,8 @@ class Phone:
 
     def command(self, name, value=""):
         self.get("command", {"name": name, "value": str(value)})
+        if name == "stop":  # The number takes a tenth of a second to close, and until then Start is refused.
+            until(lambda: self.scene()["night"]["doing"] != "playing", 30)
 
     def edit(self, do, its_id="", **details):
         return self.get("edit", {"do": do, "id": its_id, **details})

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from itertools import takewhile
 from math import inf
 from pathlib import Path
 
 import click
 
+from sideman.cli.signals import stop_signals
 from sideman.errors import InputError
 from sideman.files.library import phrase_sets
 from sideman.files.storage.store import slug
@@ -134,24 +135,24 @@ def _record(
     name: str, source: str, messages: Iterable[tuple[float, bytes | None]], count: float, seconds: float
 ) -> None:
     saved = 0
-    for event in _hear(source, messages, seconds):
-        if isinstance(event, PhraseEnd) and (phrases := _cut(event.notes, source, "Recorded")):
-            phrase_sets.add_phrases(name, phrases)
-            saved += len(phrases)
-            click.echo(f"{saved:>4}  {' '.join(pitch_name(note.pitch) for note in event.notes)}")
-            if saved >= count:
-                break
+    with stop_signals() as signalled:  # Ctrl-C must not break into a save.
+        for event in _hear(source, takewhile(lambda _: not signalled(), messages), seconds):
+            if isinstance(event, PhraseEnd) and (phrases := _cut(event.notes, source, "Recorded")):
+                phrase_sets.add_phrases(name, phrases)
+                saved += len(phrases)
+                click.echo(f"{saved:>4}  {' '.join(pitch_name(note.pitch) for note in event.notes)}")
+                if saved >= count:
+                    break
     click.echo(f'Added {_phrases(saved)} to "{slug(name)}".')
 
 
 def _hear(source: str, messages: Iterable[tuple[float, bytes | None]], seconds: float) -> Iterator[Heard]:
-    """Up to the time limit or Ctrl-C, and then the phrase that was under way."""
+    """Up to the time limit or the last message, and then the phrase that was under way."""
     ears, now_s = Ears(), 0.0
-    with suppress(KeyboardInterrupt):
-        for now_s, data in messages:
-            if now_s > seconds:
-                break
-            yield from ears.tick(now_s) if data is None else ears.midi(source, data, now_s)
+    for now_s, data in messages:
+        if now_s > seconds:
+            break
+        yield from ears.tick(now_s) if data is None else ears.midi(source, data, now_s)
     yield from ears.lost(source, min(now_s, seconds))
     yield from (event for _, event in ears.until(inf))
 
