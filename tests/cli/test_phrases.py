@@ -1,7 +1,9 @@
 import json
 import shutil
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 
 import pytest
@@ -52,7 +54,8 @@ def test_import_takes_the_human_out_of_a_recording_and_the_robot_can_use_it(side
 def test_record_keeps_the_phrase_that_ctrl_c_cut_short(sideman, monkeypatch):
     def played():
         yield from as_messages(PLAYING)[:-1]
-        raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
+        yield from repeat((as_messages(PLAYING)[-1][0], None))
 
     monkeypatch.setattr("sideman.devices.midi_ports.listen_to", contextmanager(lambda _: (yield "Piano", played())))
     assert sideman("phrases", "record", "mine").exit_code == 0

@@ -95,7 +95,9 @@ class _Stream:
         self._blocks += 1
         if self._blocks > 1 and abs(start_s - self._next_s) < CLOCK_JUMP_S:
             start_s = self._next_s + max(CLOCK_PULL, 1 / self._blocks) * (start_s - self._next_s)
-        self._next_s, self._heard_s = start_s + len(samples) / self.rate_hz, time.monotonic()
+        block_s, self._heard_s = len(samples) / self.rate_hz, time.monotonic()
+        start_s = min(start_s, self._heard_s - block_s)  # After a late callback the count may run ahead.
+        self._next_s = start_s + block_s
         for microphone in self.microphones:
             microphone.blocks.append((start_s, samples[:, microphone.channel - 1].copy()))
 
