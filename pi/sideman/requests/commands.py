@@ -74,10 +74,6 @@ def _volume(text: str) -> tuple[str, int]:
     return _part(part), round(number_within(volume, 0, 127, "a volume"))
 
 
-def _robot_setting(text: str) -> tuple[str, str]:
-    return controls.checked(*text.partition("=")[::2])
-
-
 def _knob(text: str) -> tuple[str, float | None]:
     """A robot's setting, and a position from 0 to 1 or, for "next", None."""
     name, _, position = text.partition("=")
@@ -108,14 +104,14 @@ class Verb(StrEnum):
     TEMPO = "tempo", "Tempo", When.TUNE | When.BETWEEN, Via.PHONE, "", _tempo
     NUDGE = "nudge", "Tempo", When.TUNE | When.BETWEEN, Via.PHONE, "", _tempo_step
     KEY = "key", "Key", When.TUNE | When.BETWEEN, Via.PHONE, "", _key
-    SOLOIST = "soloist", "Soloist", When.BETWEEN, Via.PHONE  # Given a number's id, it starts no other.
+    SOLOIST = "soloist", "Soloist", When.BETWEEN, Via.PHONE
     GOOD = "good", "Good", When.TUNE | When.BETWEEN, Via.PHONE, "g"
     BAD = "bad", "Bad", When.TUNE | When.BETWEEN, Via.PHONE, "b"
     MIX = "mix", "Mix", When.ALWAYS, Via.PHONE, "", _volume
     MUTE = "mute", "Mute", When.ALWAYS, Via.PHONE, "", _part
     UNMUTE = "unmute", "Unmute", When.ALWAYS, Via.PHONE, "", _part
     USUAL = "usual", "Back to the usual volume", When.ALWAYS, Via.PHONE, "", _part
-    SET = "set", "The robot's setting", When.ALWAYS, Via.PHONE, "", _robot_setting
+    SET = "set", "The robot's setting", When.ALWAYS, Via.PHONE, "", controls.read_setting
     TURN = "turn", "The robot's knob", When.ALWAYS, Via.NOBODY, "", _knob
     NEXT = "next", "Next number", When.ALWAYS, Via.BUTTON | Via.PHONE
     PREVIOUS = "previous", "Previous number", When.ALWAYS, Via.BUTTON | Via.PHONE

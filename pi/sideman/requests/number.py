@@ -67,10 +67,6 @@ class Setting:
         return value
 
 
-def _robot_setting(text: str) -> object:
-    return controls.checked(*text.partition("=")[::2])
-
-
 # fmt: off
 class Number(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """What is left out is as the tune has it."""
@@ -105,8 +101,8 @@ class Number(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     preset: Annotated[str, Setting("Robot's preset", "From close to far.", JAM, PRESETS)] = ""
     phrases: Annotated[str, Setting("Robot's phrases", "The base population.", JAM, stored="phrases")] = ""
     set: Annotated[tuple[str, ...], Setting(
-        "Robot's settings", f"Each as NAME=VALUE, of: {', '.join(controls.CONTROLS)}.", JAM, check=_robot_setting,
-        split=r"[,;\s]+(?=[\w-]+\s*=)")] = ()
+        "Robot's settings", f"Each as NAME=VALUE, of: {', '.join(controls.CONTROLS)}.", JAM,
+        check=controls.read_setting, split=r"[,;\s]+(?=[\w-]+\s*=)")] = ()
     crab: Annotated[bool, Setting("Crab canon", "Against itself, backwards.", ("ludwig",), switch=True)] = False
     xylophone: Annotated[bool | None, Setting(
         "On the xylophone", "The robot plays the improviser's part. By default it does in a jam, and not in a tune.",

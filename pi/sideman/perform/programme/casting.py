@@ -70,7 +70,7 @@ def any_seed() -> int:
 
 def _jam(number: Number, wiring: Wiring) -> Jam:
     chosen = {"mode": number.mode or controls.AUTO, "preset": number.preset or controls.AUTO}
-    chosen |= dict(controls.checked(*setting.partition("=")[::2]) for setting in number.set)
+    chosen |= dict(map(controls.read_setting, number.set))
     phrases = load_phrases(number.phrases or None)
     return Jam(phrases, chosen.pop("mode"), chosen.pop("preset"), chosen, tuple(wiring.sources))
 

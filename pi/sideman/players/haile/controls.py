@@ -98,6 +98,12 @@ def checked(name: str, value: str) -> tuple[str, str]:
     return name, choose(value, control.choices, f"a choice for {name}")
 
 
+def read_setting(text: str) -> tuple[str, str]:
+    """As `checked`, from NAME=VALUE."""
+    name, _, value = text.partition("=")
+    return checked(name, value)
+
+
 def value_at(name: str, position: float) -> str:
     """The value that a knob or fader gives a setting, at a position from 0 to 1."""
     name, position = choose(name, CONTROLS, "a setting"), min(max(position, 0.0), 1.0)
