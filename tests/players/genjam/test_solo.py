@@ -1,7 +1,7 @@
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
-from statistics import fmean
+from statistics import fmean, median
 
 import pytest
 from hypothesis import given
@@ -291,3 +291,15 @@ def test_with_a_body_it_plays_what_the_arms_can_reach(tempo_bpm):
         last[body.arms[bar]] = (note, bar)
     assert missed <= len(notes) // 100
     assert len({note.pitch for note in notes}) >= 9
+
+
+def test_a_ballad_s_double_time_stops_for_breath():
+    lines = solos(slots_of(RHYTHM_CHANGES, "solo", "solo"), 66, count=10)
+    breaths = [[b.beat for a, b in pairwise(notes) if b.beat - a.end_beat >= 0.5] for notes in lines]
+    assert median(max(b - a for a, b in pairwise(beats)) for beats in breaths) <= 20
+
+
+def test_a_major_third_on_a_minor_chord_only_passes():
+    lines = solos(slots_of("|".join(["Dm6"] * 32)), 180, count=20)
+    left_by = [abs(b.pitch - a.pitch) for notes in lines for a, b in pairwise(notes) if a.pitch % 12 == 6]
+    assert len(left_by) > 10 and left_by.count(1) >= 0.9 * len(left_by) and 0 not in left_by

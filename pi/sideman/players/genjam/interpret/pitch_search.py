@@ -27,7 +27,7 @@ from sideman.players.genjam.interpret.pitch_inputs import (
     moving_inputs,
     recent_pitches,
 )
-from sideman.players.genjam.interpret.rules import LEAVING, rules_for, rut_scores
+from sideman.players.genjam.interpret.rules import LEAVING, STRAY_NOTES, rules_for, rut_scores, stray_scores
 from sideman.players.genjam.interpret.sketch import FIRM
 from sideman.players.genjam.interpret.vocabulary import common_endings
 from sideman.players.genjam.interpret.wishes import NO_PITCH, NoteWish
@@ -69,7 +69,8 @@ class PitchSearch:
         self._settings = line_model().pitch.setting(codes, values)
 
         restated = (firmness == FIRM) & (set_pitches == NO_PITCH)
-        by_class, self._leaving = rules_for(changes, onsets[:, 1:-1], lengths, restated, 60 / manner.tempo_bpm)
+        beat_s = 60 / manner.tempo_bpm
+        by_class, self._leaving, self._outside = rules_for(changes, onsets[:, 1:-1], lengths, restated, beat_s)
         blue = np.maximum(manner.leanings[..., HABITS.index("blue notes")] - 1, 0)
         by_class += BLUE_PULL * np.multiply.outer(blue, blue_notes(changes)).reshape(-1, 1, 12)
         if liking:
@@ -116,6 +117,11 @@ class PitchSearch:
         scores = log_chances(scores)
         scores += self._by_pitch[row[:, None], note, reached]
         scores += self._by_move[row, note] + LEAVING[self._leaving[row, note, last % 12]] + rut_scores(recent)
+        if note:
+            lately = np.arange(max(note - STRAY_NOTES, 0), note)
+            played = recent[:, -len(lately) :, None] % 12 == np.arange(12)
+            strays = stray_scores((played * self._outside[row[:, None], lately]).sum(axis=1), self._outside[row, note])
+            scores += np.take_along_axis(strays, (last[:, None] + INTERVALS) % 12, axis=1)
         if self._echoes[:, note].any():
             ago = self._echoes[row, note]
             goes_on = (ago == self._echoes[row, note - 1]) * (note > 0)

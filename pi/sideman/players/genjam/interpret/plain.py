@@ -18,7 +18,7 @@ from sideman.players.genjam.ranges import range_of
 MANNERS = {
     "horn": CHARACTERS["default"],
     "piano": Character(
-        "a right hand that runs through arpeggios", 58, 89, lay_back=0.4, legato=0.88,
+        "a right hand that runs through arpeggios", 62, 89, lay_back=0.4, legato=0.88,
         leanings={"notes": 0.3, "long notes": -1.2, "triplets": 0.6, "thirds": 0.8, "repeated notes": -0.6},
     ),
     "bass": Character(

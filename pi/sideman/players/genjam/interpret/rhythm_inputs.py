@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sideman.players.genjam.interpret.cells import COUNTS, ONSETS, SILENT
 from sideman.players.genjam.interpret.changes import FAR_TICKS, FUNCTIONS, Changes
@@ -18,6 +19,12 @@ FIXED_OFFSETS, MOVING_OFFSETS = offsets(*FIXED_SIZES), offsets(*MOVING_SIZES)
 def recent_cells(cells: Sequence[int]) -> list[int]:
     """The last REMEMBERED. A solo follows a short breath after somebody's line."""
     return [*[7] * REMEMBERED, SILENT, SILENT, *cells][-REMEMBERED:]
+
+
+def running(holds: NDArray[np.bool]) -> Ints:
+    """For how many of the last beats in a row something has held."""
+    beats: Ints = np.logical_and.accumulate(holds[..., ::-1], axis=-1).sum(axis=-1)
+    return beats
 
 
 def fixed_inputs(changes: Changes, even: bool) -> Ints:
@@ -37,7 +44,7 @@ def moving_inputs(recent: Ints) -> Ints:
     counts = COUNTS[recent]
     codes = np.empty((len(recent), len(MOVING_SIZES)), np.intp)
     codes[:, :LAST_CELLS] = recent[:, -LAST_CELLS:]
-    codes[:, -3] = np.logical_and.accumulate(recent[:, ::-1] != SILENT, axis=1).sum(axis=1)
-    codes[:, -2] = np.logical_and.accumulate(counts[:, ::-1] == 0, axis=1).sum(axis=1)
+    codes[:, -3] = running(recent != SILENT)
+    codes[:, -2] = running(counts == 0)
     codes[:, -1] = np.minimum(counts.sum(axis=1) // 6, 11)
     return codes + MOVING_OFFSETS

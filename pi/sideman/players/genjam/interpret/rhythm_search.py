@@ -29,6 +29,11 @@ EIGHTH_COST, NOTE_COST, RING_COST = 3.0, 0.6, 0.7
 STRICTNESS = np.array([1.0, 1.0, 4.0, 7.0, 20.0])  # A factor on those, for each firmness.
 ARRIVAL = 0.25  # For a note on the beat on which the chord changes.
 LONGEST_WAIT_S, TOO_LONG_A_WAIT = 2.8, -4.5  # A bar's rest is a breath in a fast tune, and a hole in a ballad.
+LONGEST_WAIT_SHARE = 1 / 3  # Of a turn: two empty bars out of four are no answer.
+BREATH_S, OUT_OF_BREATH = 5.0, 0.7  # A rest gains this much with each second for which a line has outlasted a breath.
+# For the cells with at least so many notes: how many of them may come running, and what each one more costs.
+RUN_NOTES, RUN_BEATS, RUN_COSTS = np.array([[4], [6]]), np.array([4, 2]), np.array([0.5, 0.8])
+IN_RUN = COUNTS >= RUN_NOTES
 NEVER = -60.0
 
 
@@ -58,7 +63,8 @@ def rhythms(
     rules += model.by_place[changes.places % 4] + manner.sustain * RINGS
     if promised is not None:
         rules[0, promised] -= NEVER / 2
-    longest_wait = min(max(round(LONGEST_WAIT_S * manner.tempo_bpm / 60), 2), remembered)
+    beat_s, turn_beats = 60 / manner.tempo_bpm, changes.slots[0].turn_bars * changes.slots[0].bar.meter.beats
+    longest_wait = min(max(round(min(LONGEST_WAIT_S / beat_s, LONGEST_WAIT_SHARE * turn_beats)), 2), remembered)
     cells = np.empty((len(rows), remembered + beats), np.intp)
     cells[:, :remembered] = rhythm_inputs.recent_cells(past)
     for beat, draws in enumerate(rng.random((beats, len(rows)))):
@@ -66,6 +72,8 @@ def rhythms(
         cue = np.where(ago[beat], recent[rows, -ago[beat]], wanted[beat])
         scores = network.scores(settings[beat], rhythm_inputs.moving_inputs(recent))
         scores[:, SILENT] += TOO_LONG_A_WAIT * (recent[:, -longest_wait:] == SILENT).all(axis=1)
+        scores[:, SILENT] += OUT_OF_BREATH * np.maximum(rhythm_inputs.running(recent != SILENT) * beat_s - BREATH_S, 0)
+        scores -= (RUN_COSTS * np.maximum(rhythm_inputs.running(IN_RUN[:, recent]).T - RUN_BEATS, 0)) @ IN_RUN
         scores += rules[beat] + model.by_last_cell[recent[:, -1]] + _following()[firmness[beat], cue]
         scores[:, HELD] += NEVER * ~RINGS[recent[:, -1]]
         cells[:, beat + remembered] = drawn(np.exp(scores).cumsum(axis=1), draws)

@@ -18,14 +18,21 @@ HELD_BEATS, HELD_S = 1.0, 0.55  # A note that sounds for longer than either is h
 CLASHES_LATER = -2.5  # For one that is held on into a chord that it does not fit.
 GUIDE_TONE = 0.6  # As the first note on a chord.
 WRONG_ARRIVAL, WRONG_DOWNBEAT = -0.2, -0.7  # The second is added if it comes with the chord.
-LEFT_BY_SKIP, LEFT_BY_TONE = -1.6, -0.6  # For a note outside the scale. One that is only avoided has half.
+# For a note outside the scale. One that is only avoided has half.
+LEFT_BY_SKIP, LEFT_BY_TONE, STRUCK_AGAIN = -1.6, -0.6, -2.5
+WRONG_THIRD_LEFT = -5.0  # For a major third on a minor chord, unless it goes on by a semitone.
+STRAY_NOTES, STRAYS_AGAIN, SAME_STRAY = 7, -0.3, -0.8  # For an outside note, with each among the last so many.
 WRONG_RESTATED = -1.0  # An idea that is moved bends to the scale.
 SEVENTH_PREPARES, SEVENTH_FALLS = 0.5, 1.3  # Before a change down a fifth, and for going on to its third.
-ANYHOW, AVOIDED, OUTSIDE, FALLS_SEMITONE, FALLS_TONE = range(5)
+ANYHOW, AVOIDED, OUTSIDE, WRONG_THIRD, FALLS_SEMITONE, FALLS_TONE = range(6)
+MAJOR_THIRD = 4
 SIZES = np.abs(INTERVALS)
-UNRESOLVED = LEFT_BY_SKIP * (SIZES > 2) + LEFT_BY_TONE * (SIZES == 2)
+UNRESOLVED = LEFT_BY_SKIP * (SIZES > 2) + LEFT_BY_TONE * (SIZES == 2) + STRUCK_AGAIN * (SIZES == 0)
 LEAVING = np.array(
-    [0 * SIZES, UNRESOLVED / 2, UNRESOLVED, SEVENTH_FALLS * (INTERVALS == -1), SEVENTH_FALLS * (INTERVALS == -2)]
+    [
+        *(0 * SIZES, UNRESOLVED / 2, UNRESOLVED, WRONG_THIRD_LEFT * (SIZES != 1)),
+        *(SEVENTH_FALLS * (INTERVALS == -1), SEVENTH_FALLS * (INTERVALS == -2)),
+    ]
 )
 # A line that has stayed within so many semitones for so many notes is marked down for staying on.
 RUT_SEMITONES, RUT_NOTES, RUT_SCORES = np.array([[2], [5], [9]]), np.array([6, 12, 24]), np.array([-2.0, -1.5, -1.0])
@@ -40,11 +47,21 @@ def rut_scores(recent: Ints) -> Floats:
     return scores
 
 
+def stray_scores(strays: Floats, outside: Floats) -> Floats:
+    """One note outside is a colour, but several close together, or the same one again, are another key.
+
+    `strays` counts each pitch class among a line's last notes that were outside. The scores are by pitch class too.
+    """
+    scores: Floats = outside * (STRAYS_AGAIN * strays.sum(axis=1, keepdims=True) + SAME_STRAY * strays)
+    return scores
+
+
 class Rules(NamedTuple):
-    """Both are indexed by row, note and pitch class."""
+    """All are indexed by row, note and pitch class."""
 
     scores: Floats
     leaving: Ints  # The row of LEAVING that scores the interval to this note, by the note before's pitch class.
+    outside: Floats  # 1 for a note that is neither in the scale nor a colour.
 
 
 def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: NDArray[np.bool], beat_s: float) -> Rules:
@@ -71,10 +88,11 @@ def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: NDArr
         + arrives[..., None] * (aims + WRONG_ARRIVAL * wrong)
         + WRONG_DOWNBEAT * ((changes.since[changes.ticks(beats)] == 0) & (beats % 0.5 == 0))[..., None] * wrong
     )
-    was = changes.notes[before]
+    was, was_degrees = changes.notes[before], (np.arange(12) - changes.roots[before, None]) % 12
     leaving = ((1 - was[..., FITS, :]) * (2 - np.maximum(was[..., SCALE, :], was[..., COLOURS, :]))).astype(np.intp)
+    leaving += (leaving == OUTSIDE) & (np.roll(was[..., THIRD, :], 1, axis=-1) > 0) & (was_degrees == MAJOR_THIRD)
     down_a_fifth = (arrives & ((changes.roots[before] - changes.roots[span]) % 12 == 7))[..., None]
     scores[:, :-1] += SEVENTH_PREPARES * (down_a_fifth[:, 1:] & (lasts[:, :-1, None] <= 1)) * notes[:, :-1, SEVENTH]
     for fall, way in ((1, FALLS_SEMITONE), (2, FALLS_TONE)):
         leaving[down_a_fifth & (was[..., SEVENTH, :] * np.roll(notes[..., THIRD, :], fall, axis=-1) > 0)] = way
-    return Rules(scores, leaving)
+    return Rules(scores, leaving, 1 - notes[..., [FITS, SCALE, COLOURS], :].max(axis=-2))
