@@ -142,3 +142,9 @@ def test_every_mode_repeats_with_its_seed_and_comes_to_an_end(mode):
     one, other = (jam(mode).play(piano=call).end() for _ in range(2))
     assert one.notes == other.notes
     assert max((note.end_s for note in one.notes), default=0) <= one.haile.busy_until_s < 40
+
+
+def test_a_free_answer_ends_in_the_key_of_its_call():
+    call = line([67, 69, 72, 69, 67, 65, 62, 65])
+    endings = [jam("answer", seed).play(piano=call).end().notes[-1].pitch % 12 for seed in range(40)]
+    assert set(endings) <= {5, 7, 9, 0, 2}

@@ -14,6 +14,7 @@ from sideman.players.haile.evolution import evolve_answer
 from sideman.players.haile.placing import NotePlacer
 from sideman.players.haile.population import Population
 from sideman.players.haile.reach import repeat_penalty
+from sideman.players.haile.wrong_notes import wrong_note_penalty
 from sideman.players.thinking import Think
 
 KEPT_PHRASES = 64
@@ -34,6 +35,7 @@ class Improviser:
         share_s = (deadline_s - now_s) / len(call.segments())
         deadlines_s = count(now_s + share_s, share_s)
         reach, groove = self._placer.reach, self._placer.groove
+        awkward, wrong = reach.penalty if reach else repeat_penalty, wrong_note_penalty(call)
         answer = evolve_answer(
             call,
             self.pool,
@@ -48,7 +50,7 @@ class Improviser:
             likeness=float(settings["likeness"]),
             key=groove.key if groove else None,
             pool_size=min(len(self.pool), LARGEST_POOL),
-            penalty=reach.penalty if reach else repeat_penalty,
+            penalty=awkward if groove else lambda genes: awkward(genes) + wrong(genes),
             steps=lambda generations: self._think(next(deadlines_s), generations),
         )
         self.kept.extend(answer.segments())
