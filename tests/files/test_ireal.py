@@ -141,3 +141,9 @@ def test_the_groove_chosen_in_the_app_is_played_imported_and_printed(sideman, tm
     sideman("tune", "import", song)
     for tune in map(find_tune, (song, "Mine", str(tmp_path / "printed.txt"))):
         assert (tune.feel, tune.chart.tempo_bpm) == (feel, tempo) and tune.chart.style in style
+
+
+@pytest.mark.parametrize(("title", "bridge"), [("A Night In Tunisia", "swing"), ("Night Bus", "")])
+def test_a_latin_standard_that_always_swings_its_bridge_does_so(title, bridge):
+    (chart,) = read_charts(f"irealbook://{title}=Doe Jo=Latin=C=n=[*AT44C7  ][*BF7  |G7  ][*AC7  Z")
+    assert [bar.feel for bar in chart.bars] == ["", bridge, bridge, ""]

@@ -9,6 +9,7 @@ from sideman.music.chart import Bar, Change, Chart
 from sideman.music.choruses import CHORUSES, DOUBLE, LONGEST_TRADE_BARS, ChorusKind, kind_of
 from sideman.music.harmony.analysis import analyse_chart, last_meaning
 from sideman.music.harmony.chord import Chord
+from sideman.music.harmony.meaning import Meaning
 from sideman.music.intros_and_endings import VAMP_BARS, tagged
 from sideman.music.slot import Slot, Turn
 
@@ -131,15 +132,24 @@ def slots_in(plan: Plan, stretch: Stretch) -> Iterator[Slot]:
     starts = [0, *accumulate(bar.meter.beats for bar in bars)]
     labelled = sum(bool(bar.section) for bar in bars) > 1
     for place, index in enumerate(stretch.played, 1):
-        bar = bars[index]
-        if (bar.kicks or bar.silent) and turn != Turn.HEAD and stretch.form == "bars":  # Stop-time is the head's.
-            bar = replace(bar, kicks=(), silent=False)
+        bar, meant = bars[index], meanings[index]
+        if (bar.kicks or bar.silent) and turn != Turn.HEAD and stretch.form == "bars":
+            bar, meant = _in_time(bar, meant, bool(bars[index - 1].kicks or bars[(index + 1) % len(bars)].kicks))
         ends = bool(bars[(index + 1) % len(bars)].section) if labelled else _even_end(index, len(bars))
         yield Slot(
             0, 0, bar, plan.final_chord, turn, 0, 0, stretch.chorus, index, starts[index], chorus.semitones,
             ends_section=ends or place == len(stretch.played), feel=feel or bar.feel,
-            double_time=bar.double_time or DOUBLE in ways, meanings=meanings[index],
+            double_time=bar.double_time or DOUBLE in ways, meanings=meant,
         )  # fmt: skip
+
+
+def _in_time(bar: Bar, meanings: tuple[Meaning, ...], recurs: bool) -> tuple[Bar, tuple[Meaning, ...]]:
+    """The head's stop-time under a solo. A figure that `recurs` has its chord in its opening rest. A break stays."""
+    is_break = meanings[-1].chord.root is None
+    if recurs and meanings[0].chord.root is None and not is_break:
+        meanings = meanings[-1], *meanings[1:]
+        bar = replace(bar, changes=(Change(0, meanings[0].chord), *bar.changes[1:]))
+    return replace(bar, kicks=bar.kicks if is_break else (), silent=False), meanings
 
 
 def _trading(reply: Turn, trade: int, first: str) -> Turn:

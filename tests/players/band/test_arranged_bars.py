@@ -4,6 +4,7 @@ from statistics import mean
 
 import pytest
 
+from sideman.files.charts.typed import read_typed
 from sideman.files.recording import read_recording
 from sideman.music.feel import FEELS
 from sideman.music.harmony.transpose import transpose_chart
@@ -147,3 +148,11 @@ def test_bass_and_piano_take_a_chorus_in_their_own_range_over_a_quieter_band(tmp
     assert mean(n.velocity for n in during["drums"]) < mean(n.velocity for n in before["drums"])
     assert "soloist" not in tracks
     assert any(48 <= note.onset_s < 48.03 and note.pitch % 12 == 5 for note in tracks["bass"])
+
+
+def test_under_a_solo_the_band_keeps_time_through_the_head_s_figure_but_still_takes_its_break():
+    chart = read_typed("| N.C. D7 Eb7 / | N.C. D7 Eb7 / | Eb7 N.C. / / | N.C. |", "Test")
+    head, solo = (played(chart, kinds=[kind]) for kind in ("head", "rest"))
+    assert beats(head["bass"], 0, 16) == [1, 2, 5, 6, 8]
+    assert {*range(9)} <= {*beats(solo["bass"], 0, 16)} and not beats(solo["bass"], 8.1, 16)
+    assert {note.pitch % 12 for note in solo["bass"] if note.beat == 0} == {3}

@@ -167,7 +167,7 @@ def test_each_player_has_a_place_and_a_spread_and_does_not_drift():
 def test_the_pianist_lays_out_for_stretches_but_not_at_the_start():
     silent = []
     for seed in range(6):
-        heard = {note.beat // 4 for note in played("swing", kinds=["rest"] * 4, seed=seed)["piano"]}
+        heard = {(note.beat + 0.5) // 4 for note in played("swing", kinds=["rest"] * 4, seed=seed)["piano"]}
         assert len(heard & set(range(8))) >= 7
         silent.append(sum(not heard & {bar, bar + 1, bar + 2} for bar in range(62)))
     assert 2 < mean(silent) < 16
@@ -191,3 +191,8 @@ def test_the_bassist_solos_in_the_feel_of_the_chorus(sideman, tmp_path):
         sideman("play", "blues", *words)
         places = [note.onset_s * 2 % 1 for note in read_recording(tmp_path / feel).tracks["bass"]]
         assert median(place for place in places if 0.4 < place < 0.8) == pytest.approx(offbeat, abs=0.06)
+
+
+def test_a_tumbao_that_is_held_into_a_section_is_not_struck_again():
+    bass = played("mambo", chart_of("Cm7 | F7", tempo_bpm=180), ["rest"] * 8)["bass"]
+    assert {note.beat % 0.5 for note in bass} == {0}

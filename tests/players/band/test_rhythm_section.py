@@ -172,3 +172,12 @@ def test_count_in(meter, tempo_bpm, beats):
 def test_a_walk_never_arrives_on_a_flat_thirteenth():
     bass = play(chart_of("Am7b5 | D7b13 | Gm6 | Gm6"), choruses=60)["bass"]
     assert {note.pitch % 12 for note in bass if note.beat % 16 == 4} == {2, 6}
+
+
+@pytest.mark.parametrize(
+    ("bars", "tempo_bpm"), [("Dm Ebm | Em Fm | F#m Fm | Em Ebm", 120), ("Bmaj7 D7 | Gmaj7 Bb7 | Ebmaj7 F#7", 260)]
+)
+def test_a_walk_has_every_root_where_the_chords_slide_or_fly_by(bars, tempo_bpm):
+    chart = chart_of(bars, tempo_bpm=tempo_bpm)
+    roots = [change.chord.root for bar in chart.bars for change in bar.changes] * 12
+    assert [note.pitch % 12 for note in play(chart, choruses=12)["bass"] if note.beat % 2 == 0][:-1] == roots

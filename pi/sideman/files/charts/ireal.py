@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from sideman.errors import InputError
 from sideman.files.charts.ireal_bars import read_bars
-from sideman.files.charts.ireal_habits import coda_as_interlude
+from sideman.files.charts.ireal_habits import bridge_in_swing, coda_as_interlude
 from sideman.files.charts.song import Song
 from sideman.files.charts.unroll import unroll
 from sideman.files.charts.written import one_line
@@ -120,7 +120,7 @@ def _chart(fields: list[str]) -> Chart:
     tempo_bpm = float(tempo) if stored and SLOWEST_BPM <= int(tempo) <= FASTEST_BPM else None
     title, style, composer, groove = map(one_line, (title, style, composer, groove))
     chart = unroll(read_bars(music), title or "Untitled", style, tempo_bpm, _key(key), composer, groove=groove)
-    chart = coda_as_interlude(chart)
+    chart = bridge_in_swing(coda_as_interlude(chart))
     if not re.fullmatch(r"[0-9]{1,2}", moved_to):
         return chart
     # The number is not an interval: it is the key that the player chose, as the pitch class of its relative major.

@@ -1,12 +1,14 @@
-"""Finds the heads and interludes that iReal Pro charts mark as an intro or a coda."""
+"""Finds what iReal Pro charts leave unsaid: heads and interludes marked as an intro or a coda, and swung bridges."""
 
 import re
 from dataclasses import replace
+from itertools import accumulate
 
 from sideman.music.chart import Chart
 
 SHORTEST_INTERLUDE = 6
 SHORTEST_HEAD_AS_INTRO = 24
+SWUNG_BRIDGES = re.compile(r"tunisia|^caravan|nica.s dream|thousand eyes|tin tin deo", re.IGNORECASE)
 
 
 def is_ireal_spelling(chords: str) -> bool:
@@ -24,6 +26,18 @@ def coda_as_interlude(chart: Chart) -> Chart:
         return chart
     interlude = (replace(bar, section="" if index else "Interlude") for index, bar in enumerate(coda))
     return replace(chart, coda=(), interlude=tuple(interlude))
+
+
+def bridge_in_swing(chart: Chart) -> Chart:
+    """Some standards that charts call only "Latin" always go into swing for their B section."""
+    if chart.style != "Latin" or chart.groove or not SWUNG_BRIDGES.search(chart.title):
+        return chart
+    labels = [bar.section for bar in chart.bars]
+    sections: list[str] = list(accumulate(labels, lambda before, label: label or before))
+    if "B" not in sections or any(bar.feel for bar in chart.bars):
+        return chart
+    bars = zip(chart.bars, sections, strict=True)
+    return replace(chart, bars=tuple(replace(bar, feel="swing") if label == "B" else bar for bar, label in bars))
 
 
 def intro_as_head(chart: Chart) -> Chart:

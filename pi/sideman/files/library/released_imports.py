@@ -6,11 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sideman.errors import InputError
-from sideman.files.charts.ireal_habits import (
-    coda_as_interlude,
-    intro_as_head,
-    is_ireal_spelling,
-)
+from sideman.files.charts.ireal_habits import bridge_in_swing, coda_as_interlude, intro_as_head, is_ireal_spelling
 from sideman.files.charts.typed import read_typed
 from sideman.files.charts.typed_chords import ZERO
 from sideman.files.charts.typed_sections import SECTION
@@ -34,8 +30,8 @@ def read_as_first_version(chords: str, title: str, given: Mapping[str, str]) -> 
 
 
 def with_arrangement(chart: Chart, chords: str) -> Chart:
-    """The chart with the head, solos and interlude that its stored `chords` are enough to tell."""
-    arranged = coda_as_interlude(intro_as_head(chart))
+    """The chart with the head, solos, interlude and bridge that its stored `chords` are enough to tell."""
+    arranged = bridge_in_swing(coda_as_interlude(intro_as_head(chart)))
     return arranged if arranged is not chart and not chart.melody and is_ireal_spelling(chords) else chart
 
 

@@ -25,6 +25,7 @@ DRAFTS = 3
 STALE, REMEMBERED_LINES = 0.8, 24  # The cost of a line for each time that it was lately played.
 ROOTLESS = 4.0  # The cost of a line that never touches the root of a new chord.
 OFF_ROOT = 0.68 * (1 - FITTED["root"])  # A play-along misses the root less than a record does, and never twice running.
+QUICK_CHORD_S = 0.6
 HIGHEST_ROOT = 40  # Of a figure, which needs the octave above it.
 
 
@@ -103,7 +104,7 @@ class Bassist:
             return frozenset([root])
         if following == chord:
             return classes(chord, 0, third(chord), fifth(chord)) if cue.slot.index % 2 == 0 else frozenset([root])
-        if self._rng.random() >= OFF_ROOT:
+        if _needs_root(cue, span) or self._rng.random() >= OFF_ROOT:
             return frozenset([root])
         others = [third(following) or 0, 0 if fifth(following) == 8 else fifth(following)]  # A flat 13 is no footing.
         return classes(following, *self._rng.choices(others, [FITTED["third"], FITTED["fifth"]]))
@@ -112,9 +113,9 @@ class Bassist:
         chord = span.chord
         root = self._root(chord, self._goal, HIGHEST_ROOT)
         self._goal = self._root(span.next_chord, root, HIGHEST_ROOT)
-        steps = [step for step in figure if span.start - 1e-6 <= step.beat < span.end - 1e-6]
-        held = cue.slot.start_beat + span.start / cue.rate < self._held_beat
-        if not held and (chord != self._chord or (cue.top and span.start == 0)):
+        free_beat = max((self._held_beat - cue.slot.start_beat) * cue.rate, span.start)
+        steps = [step for step in figure if free_beat - 1e-6 <= step.beat < span.end - 1e-6]
+        if free_beat == span.start and (chord != self._chord or (cue.top and span.start == 0)):
             steps = _opened(steps, span)
         self._chord = chord
         degrees = _degrees(span, root, self._goal, _is_pedal(cue, span))
@@ -148,6 +149,14 @@ def _within(cue: BarCue, start: int, end: int) -> list[ChordSpan]:
         for s in cue.spans
         if s.start < end and s.end > start
     ]
+
+
+def _needs_root(cue: BarCue, span: ChordSpan) -> bool:
+    """Whether the next chord cannot be guessed, goes by too quickly, or is the one that the tune lands on."""
+    slides = ((bass_class(span.next_chord) or 0) - (bass_class(span.chord) or 0)) % 12 in (1, 11)
+    quick = (span.end - span.start) * 60 / cue.tempo_bpm <= QUICK_CHORD_S
+    lands = cue.following is not None and bool(cue.following.ending) and span.end == cue.beats
+    return slides or quick or lands or span.next_meaning.key != span.meaning.key
 
 
 def _is_pedal(cue: BarCue, span: ChordSpan) -> bool:

@@ -59,7 +59,8 @@ class Pianist:
         return notes
 
     def strike(self, cue: BarCue, hit: Hit, velocity: float, lift: int = 0) -> list[BeatNote]:
-        voicing = _part_of(self.voices.voice(cue, hit.meaning, hit.beat, hit.end, lift), hit.letter)
+        letter = "x" if cue.slot.turn == Turn.PIANO else hit.letter  # The left hand alone plays no montuno.
+        voicing = _part_of(self.voices.voice(cue, hit.meaning, hit.beat, hit.end, lift), letter)
         length = max(hit.end - hit.beat - RELEASE_BEATS, (hit.end - hit.beat) / 2)
         notes = [cue.note(hit.beat, length, pitch, velocity + TOP_VOICE * (pitch == voicing[-1])) for pitch in voicing]
         if notes and cue.groove.piano.pedal and hit.end - hit.beat >= PEDALLED_BEATS and cue.slot.turn != Turn.PIANO:

@@ -22,7 +22,7 @@ LONG_BEATS = 1.0  # A melody note of this length must not be rubbed against at a
 DWELL_BEATS = 0.7  # ...and a shorter one only matters if it sounds with the chord for this long.
 PATIENCE = (1, 4)  # How many times a voicing is repeated before the pianist wants another.
 STALE, REMEMBERED_VOICINGS = 3.0, 5  # What a restless pianist holds against each recent use of a voicing.
-MOTION, DRIFT, SIZE, CROWDING, IN_REGISTER, RUBBING, DOUBLING = 0.5, 0.9, 1.6, 0.8, 1.5, 20.0, 1.5
+MOTION, DRIFT, SIZE, CROWDING, IN_REGISTER, RUBBING, DOUBLING = 0.5, 0.9, 1.6, 0.8, 3.0, 20.0, 1.5
 
 
 class VoiceLeader:
