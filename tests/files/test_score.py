@@ -1,4 +1,5 @@
 import subprocess
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 from shutil import which
@@ -114,3 +115,26 @@ def test_every_bar_adds_up_and_every_tie_and_triplet_closes(tmp_path_factory, li
     for tag in ("tie", "tuplet"):
         ends = [mark.get("type") for mark in tree.iter(tag)]
         assert ends == ["start", "stop"] * (len(ends) // 2)
+
+
+def test_solo_changes_keep_the_key_signature_and_a_key_step_moves_it(sideman, tmp_path):
+    (chart := tmp_path / "tune.txt").write_text("key: F\n[Head]\n| Gm7 | C7 | F6 |\n[Solos]\n| F7 | Bb7 | F7 | C7 |")
+
+    def signatures(*options):
+        sideman("play", chart, "--offline", "--choruses", "head,solo,solo", "--out", tmp_path / "take", *options)
+        return [int(each.text) for each in ElementTree.parse(render_score(tmp_path / "take")).iter("fifths")]
+
+    assert (signatures(), signatures("--key-step", 5)) == ([-1], [-2, -3])
+
+
+def test_a_horn_s_chords_are_spelt_as_its_key_is(tmp_path):
+    slots = slots_of(chart_of("E7 | F#m7 | B7 | C#m7"))
+    take = record(tmp_path, slots, {"soloist": [BeatNote(0, 16, 64)]}, key=Key(4))
+    chords = read(render_score(take, horn="Bb")).flatten().getElementsByClass("ChordSymbol")
+    assert [chord.root().name for chord in chords] in (["F#", "G#", "C#", "D#"], ["G-", "A-", "D-", "E-"])
+
+
+def test_a_pickup_inside_the_count_in_is_written(tmp_path):
+    slots = [replace(slot, start_beat=slot.start_beat + 4) for slot in slots_of(chart_of("F7 | Bb7"))]
+    take = record(tmp_path, slots, {"head": [BeatNote(3, 1, 60), BeatNote(4, 4, 65)]}, key=Key(5))
+    assert [(note.offset, note.pitch.midi) for note in notes_of(read(render_score(take)))] == [(3, 60), (4, 65)]

@@ -36,6 +36,7 @@ class RecordedBar:
     chorus: int
     turn: str  # A value of Turn.
     offbeat: float = 0.5  # Where the swing put the second eighth.
+    semitones: int | None = None  # From the tune's first key.
 
 
 @dataclass(frozen=True, slots=True)

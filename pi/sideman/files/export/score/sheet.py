@@ -16,11 +16,13 @@ from sideman.files.recording import RecordedBar, Recording, read_recording
 from sideman.files.storage import store
 from sideman.music.chart import Bar, Change
 from sideman.music.harmony.analysis import analyse
+from sideman.music.harmony.chord import NO_CHORD
 from sideman.music.harmony.home_key import estimate_key
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.meaning import Meaning, meaning_in
 from sideman.music.harmony.spelling import spell
 from sideman.music.harmony.transpose import HORNS, transpose_chord
+from sideman.music.notes import Note
 
 SCORE = "performance.musicxml"
 LINES = ("soloist", "xylophone", "human", "head", "bass")  # The first that played is written, unless one is asked for.
@@ -32,7 +34,8 @@ CLEFS = ((62, "G", 2, 0), (52, "G", 2, -1), (45, "F", 4, 0), (0, "F", 4, -1))  #
 HORN_MIDDLE = 72  # A horn's part is put in the octave that brings it nearest to the middle of the treble staff.
 LETTERS_UP = {0: 0, 2: 1, 3: 2, 5: 3, 7: 4, 9: 5}  # By a horn's semitones.
 BARS_IN_A_SYSTEM = 4
-ASIDES = ("intro", "interlude", "coda", "final")
+EARLY_BEATS = 0.25  # A note that is no further ahead of the first bar is on its downbeat.
+ASIDES = ("count-in", "intro", "interlude", "coda", "final")
 TURN_WORDS = {"call": "Human", "answer": "Sideman", "solo": "Sideman", "rest": "Human", "final": "Last chord"}
 
 
@@ -45,8 +48,20 @@ def render_score(folder: Path, part: str | None = None, horn: str = "C") -> Path
         others = f" Choose with --part from: {', '.join(lines)}." if lines else ""
         raise InputError(f"{folder}: there is no {part or 'melodic'} part in this recording.{others}")
     part = part or lines[0]
+    recording = _with_count_in(recording, recording.tracks[part])
     write_sheet(folder / SCORE, recording, part, transcribe(recording.tracks[part], Beats(recording.bars)), horn)
     return folder / SCORE
+
+
+def _with_count_in(recording: Recording, line: list[Note]) -> Recording:
+    """With its last bar too, if a pickup was played in it."""
+    first = recording.bars[0]
+    start_s, early_s = first.start_s - first.duration_s, EARLY_BEATS * first.duration_s / first.bar.meter.beats
+    if not any(start_s <= note.onset_s < first.start_s - early_s for note in line):
+        return recording
+    silent = Bar((Change(0, NO_CHORD),), first.bar.meter)
+    count_in = replace(first, start_s=start_s, bar=silent, number=-1, turn="count-in")
+    return replace(recording, bars=[count_in, *recording.bars])
 
 
 def write_sheet(path: Path, recording: Recording, part: str, line: Transcription, horn: str = "C") -> None:
@@ -65,8 +80,8 @@ class _Sheet:
         self._up = semitones and semitones + 12 * min(max(round((HORN_MIDDLE - middle - semitones) / 12), -1), 1)
         self._clef = next(clef for lowest, *clef in CLEFS if middle + self._up >= lowest or self._up)
         self._line = Transcription([replace(note, pitch=note.pitch + self._up) for note in heard.notes], heard.grids)
-        self._written = [self._transposed(bar.bar) for bar in recording.bars]
-        self._meanings: dict[int, tuple[Meaning, ...]] = {}  # By bar.
+        self._written: dict[int, Bar] = {}  # By bar.
+        self._meanings: dict[int, tuple[Meaning, ...]] = {}
 
     def text(self) -> Iterator[str]:
         """A bar at a time, so that a long night is never one tree in memory."""
@@ -83,8 +98,9 @@ class _Sheet:
         yield from map(_text, self._measures())
         yield "</part>\n</score-partwise>\n"
 
-    def _transposed(self, bar: Bar) -> Bar:
-        return Bar(tuple(Change(each.beat, transpose_chord(each.chord, self._up)) for each in bar.changes), bar.meter)
+    def _transposed(self, bar: Bar, key: Key) -> Bar:
+        fifths = key.fifths - Key((key.tonic - self._up) % 12, key.minor).fifths
+        return Bar(tuple(Change(c.beat, transpose_chord(c.chord, self._up, fifths)) for c in bar.changes), bar.meter)
 
     def _choruses(self) -> list[tuple[list[int], Key]]:
         """The bars and written key of each chorus, from the first in which the part plays to the last."""
@@ -92,12 +108,8 @@ class _Sheet:
         runs = [list(run) for _, run in groupby(range(len(bars)), lambda i: (bars[i].chorus, bars[i].turn in ASIDES))]
         form = next((run for run in runs if bars[run[0]].turn not in ASIDES), runs[0])
         home = self._recording.key or estimate_key([bars[i].bar for i in form])
-        choruses, moved = [], 0
-        for run in runs:
-            roots = [bars[first].bar.changes[0].chord.root for first in (form[0], run[0])]
-            if bars[run[0]].turn not in ASIDES and roots[0] is not None and roots[1] is not None:
-                moved = roots[1] - roots[0]
-            choruses.append((run, Key((home.tonic + moved + self._up) % 12, home.minor)))
+        keys = (Key((home.tonic + _moved(bars[form[0]], bars[run[0]]) + self._up) % 12, home.minor) for run in runs)
+        choruses = zip(runs, keys, strict=True)
         notes = self._line.notes
         first, last = (notes[0].start / TICKS, notes[-1].end / TICKS) if notes else (0, starts[-1])
         return [(run, key) for run, key in choruses if starts[run[-1] + 1] > first and starts[run[0]] < last]
@@ -109,6 +121,7 @@ class _Sheet:
         top, notes = choruses[0][0], self._line.notes
         only_a_pickup = bool(notes) and len(choruses) > 1 and notes[0].start >= self._beats.starts[top[-1]] * TICKS
         for run, key in choruses:
+            self._written |= {i: self._transposed(self._recording.bars[i].bar, key) for i in run}
             self._meanings |= zip(run, analyse([self._written[i] for i in run], key), strict=True)
             for place, i in enumerate(run):
                 if only_a_pickup and i < top[-1]:
@@ -160,6 +173,14 @@ class _Sheet:
             meaning = meaning_in(self._written[home], self._meanings[home], beat)
             names[notes[i]] = spell(notes[i].pitch, meaning, key, notes[i + 1].pitch if i + 1 < len(notes) else None)
         music(measure, bar, bar_values([notes[i] for i in inside], first, bar.meter, self._line.grids), names, key)
+
+
+def _moved(top: RecordedBar, bar: RecordedBar) -> int:
+    """Semitones from one chorus's key to another's. Version 1 did not say, but its choruses all began alike."""
+    if top.semitones is not None and bar.semitones is not None:
+        return bar.semitones - top.semitones
+    old, new = top.bar.changes[0].chord.root, bar.bar.changes[0].chord.root
+    return 0 if old is None or new is None or bar.turn in ASIDES else new - old
 
 
 def _tempo_mark(measure: Element, bar: RecordedBar, tempo_bpm: float) -> None:

@@ -153,4 +153,5 @@ class Bandstand:
     def _record(self, slot: Slot) -> None:
         start_s = self.seconds_at(slot.start_beat)
         place = {"number": slot.number, "chorus": slot.chorus, "turn": slot.turn, "offbeat": self.offbeat}
-        self._recorder.event(start_s, "bar", **place, duration_s=self.seconds_at(slot.end_beat) - start_s, bar=slot.bar)
+        duration_s = self.seconds_at(slot.end_beat) - start_s
+        self._recorder.event(start_s, "bar", **place, duration_s=duration_s, bar=slot.bar, semitones=slot.semitones)
