@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from contextlib import closing
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -71,6 +72,19 @@ def test_channels_share_a_card_and_a_card_that_is_plugged_in_later_is_found():
         with closing(Microphone("mic:spare")) as spare:
             assert spare.rate_hz == 48000
         assert {"horn", "system", "spare"} <= set(list_microphones())
+
+
+@pytest.mark.usefixtures("_horn")
+def test_a_jack_client_that_leaves_is_unplugged_and_is_heard_again_when_it_is_back():
+    def hears(microphone):
+        return any(samples.any() for _, samples in microphone.read())
+
+    for _ in range(2):
+        with metronome("clip"):
+            wait_for("clip")
+            until(partial(hears, microphone := Microphone("mic:clip")))
+        with closing(microphone):
+            until(lambda: not microphone.alive)
 
 
 @pytest.mark.usefixtures("_horn")

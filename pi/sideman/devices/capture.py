@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from threading import Event
@@ -91,12 +91,28 @@ def _serve(pipe: Connection) -> None:
         rate_hz, round(BLOCK_S * rate_hz), index, channels, "float32", latency=BUFFER_S, callback=take
     )
     stream.start()
+    card, gone = sounddevice.query_devices(index), Event()
+    on_jack = sounddevice.query_hostapis(card["hostapi"])["name"].startswith("JACK")
     pipe.send(True)
-    while not pipe.poll():
-        arrived.wait(DEAD_AFTER_S)
-        arrived.clear()
-        while blocks:
-            pipe.send(blocks.popleft())
+    with _jack_watch(card["name"], gone) if on_jack else nullcontext():
+        while not pipe.poll() and not gone.is_set():
+            arrived.wait(DEAD_AFTER_S)
+            arrived.clear()
+            while blocks:
+                pipe.send(blocks.popleft())
+
+
+def _jack_watch(name: str, gone: Event) -> Any:
+    """Sets `gone` when that client leaves. A stream from it would go on, with zeros, even after it came back."""
+    import jack
+
+    def notice(its_name: str, came: bool) -> None:
+        if its_name == name and not came:
+            gone.set()
+
+    client = jack.Client("Sideman's watch", no_start_server=True)
+    client.set_client_registration_callback(notice)
+    return client
 
 
 if __name__ == "__main__":

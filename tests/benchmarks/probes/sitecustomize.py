@@ -31,19 +31,6 @@ def time_the_sender():
     atexit.register(lambda: Path(os.environ["SIDEMAN_HOME"], "sent").write_bytes(times))
 
 
-def unplug_as_alsa_does():
-    """When its source has gone JACK gives zeros, where a USB card's stream stops."""
-    from sideman.devices.microphone import _Stream
-
-    take = _Stream._take
-
-    def until_silent(stream, samples, *others):
-        if samples.any():
-            take(stream, samples, *others)
-
-    _Stream._take = until_silent
-
-
 def slow_down(*_):
     """From now on the process sleeps seven times as long as it works."""
     worked_s = time.process_time()
@@ -61,5 +48,3 @@ def slow_down(*_):
 signal.signal(signal.SIGUSR1, slow_down)
 if "sideman.perform.sender.process" in sys.orig_argv:
     time_the_sender()
-elif "stage" in sys.orig_argv:
-    unplug_as_alsa_does()
