@@ -21,7 +21,9 @@ from sideman.perform.programme.programme import Programme
 from sideman.stage import boot
 from sideman.stage.doctor.stored import check_stored
 from sideman.stage.secret import stage_secret
+from tests.jack import until
 from tests.saves import add_lick, choose_synth, files, import_sheet, new_bird
+from tests.venue import venue
 
 SET_LIST = """version = 2
 [[number]]
@@ -180,3 +182,14 @@ def test_a_training_with_no_presses_breeds_nothing(home, sideman):
     before = soloists.load_soloist("bird")
     assert "stays as it was" in play(sideman, home, "train", "bird", "blues")[1]
     assert soloists.load_soloist("bird") == before and lessons.unsaved_lessons() == []
+
+
+def test_after_a_pulled_plug_the_number_that_was_cut_off_is_ready_and_after_a_clean_end_the_first(home):
+    with venue() as stage:
+        stage.operator.command("select", 2)
+        stage.operator.command("start")
+        until(lambda: any(path.stat().st_size for path in home.glob("recordings/*/events.jsonl")))
+        stage.process.kill()
+    for place in (2, 0):
+        with venue() as stage:
+            assert stage.operator.wait_until("waiting")["night"]["place"] == place

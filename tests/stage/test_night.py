@@ -272,3 +272,17 @@ def test_a_signal_is_never_played_by_the_arms(night, monkeypatch, armed):
     monkeypatch.setattr(night.live, "robot", RobotState(ready=armed, real=True))
     night.signal(readiness.PAIRING)
     assert (night.live.performer.programme.title, night.live.performer.programme.xylophone) == ("Signal", False)
+
+
+@pytest.mark.parametrize(
+    ("lines", "asked", "played"),
+    [
+        ("", (), "head solo fours head"),
+        ('imported = "a-b-c"\nchoruses = ["solo", "fours", "solo"]', (), "head solo fours head"),
+        ('choruses = ["solo", "fours", "solo"]', (), "solo fours solo"),
+        ("", ("rest", "solo"), "rest solo"),
+    ],
+)
+def test_a_chart_with_no_melody_leaves_its_heads_to_the_musician_unless_told_otherwise(tmp_path, lines, asked, played):
+    (path := tmp_path / "tune.toml").write_text(f'{lines}\nchords = "| C7 | F7 |"')
+    assert numbers.cast(Number(tune=str(path), choruses=asked), WIRING, print).tune.choruses == tuple(played.split())

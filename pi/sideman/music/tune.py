@@ -75,11 +75,14 @@ def with_levels(name: str, part: Part, feel: str = "swing") -> Part:
     return replace(part, controllers=levels | part.controllers)
 
 
+USUAL_CHORUSES = ("head", "solo", "fours", "head")
+
+
 @dataclass(frozen=True, slots=True)
 class Tune:
     chart: Chart
     feel: str = "swing"
-    choruses: tuple[str, ...] = ("head", "solo", "fours", "head")
+    choruses: tuple[str, ...] = USUAL_CHORUSES
     head: str = "melody"
     first: str = "human"  # Who starts a trade.
     soloist: str | None = None
@@ -90,6 +93,7 @@ class Tune:
     # Sequences count beats from the chorus's first.
     rhythm: dict[str, tuple[BeatNote, ...]] = field(default_factory=dict)  # By part, played as they are.
     harmony: tuple[BeatNote, ...] = ()  # A written part under the melody, unswung.
+    own_choruses: bool = False  # Somebody chose them.
     own_instruments: tuple[str, ...] = ()  # The parts whose instrument the tune names, even if it is the usual one.
 
     def part(self, name: str, feel: str = "") -> Part:

@@ -169,6 +169,7 @@ def arranged(tune: Tune, number: Number) -> Tune:
     if drilled and not (number.loop or tune.settings.get("loop")):
         raise InputError("choruses: a lick needs the bars that it goes over. Add a loop, such as 9-10.")
     own |= {"choruses": choruses, "lowest": lowest, "highest": highest}
+    own["own_choruses"] = tune.own_choruses or bool(number.choruses)
     return replace(tune, **own, settings=tune.settings | others)
 
 

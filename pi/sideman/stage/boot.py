@@ -15,6 +15,7 @@ from sideman.files.library.rigs import SHIPPED, current_rig_path, load_rig
 from sideman.files.library.set_lists import SetList, current_set_list_file, load_set_list, starter_set_list
 from sideman.files.library.settings import Settings, read_settings, settings_file
 from sideman.files.storage import store
+from sideman.perform.programme.programme import load_programme
 from sideman.perform.programme.wiring import Wiring
 from sideman.stage import numbers
 from sideman.stage.secret import secret_file, stage_secret
@@ -55,6 +56,14 @@ def check(set_list: SetList, wiring: Wiring) -> list[str]:
         except InputError as error:
             troubles.append(f"{numbers.title_of(number)} is set aside. {error}")
     return troubles
+
+
+def cut_off_number() -> str:
+    """The id of the set list's number that was playing when the plug was pulled. Ask before recordings are finished."""
+    for take in recording.unfinished_takes()[-1:]:
+        with suppress(InputError), any_fault(take):
+            return load_programme(take).set_list_id
+    return ""
 
 
 def finish_recordings() -> list[str]:

@@ -255,7 +255,7 @@ class Night:
             folder = new_folder(programme.title)
             if number.kind in numbers.LEARNING:
                 lessons.expect_lesson(folder)
-            self.live.begin(programme, folder, playback)
+            self.live.begin(replace(programme, set_list_id=self.order.place_id), folder, playback)
             self.mixer.begin(programme.parts)
             if programme.jam:
                 self.robot.begin_jam()

@@ -29,7 +29,11 @@ class RunningOrder:
 
     @property
     def upcoming_id(self) -> str:
-        return f"call {self._calls}" if self.called else self.set_list.ids[self.place] if self.set_list.ids else ""
+        return f"call {self._calls}" if self.called else self.place_id
+
+    @property
+    def place_id(self) -> str:
+        return self.set_list.ids[self.place] if self.set_list.ids else ""
 
     def select(self, place: int) -> None:
         self.place, self.called, self._changes = place % max(len(self.set_list.number), 1), None, {}

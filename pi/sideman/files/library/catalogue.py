@@ -158,9 +158,10 @@ def find_entry(name: str) -> Path:
 
 
 def nearest(title: str, titles: Sequence[str], where: str, keys: Sequence[str] = ()) -> int:
-    """The place of the title that is meant: the same but for case and punctuation, or the only one with its words."""
+    """The place of the title that is meant: the same but for case, spaces and signs, or the only one with its words."""
     wanted, keys = title_key(title), keys or [title_key(each) for each in titles]
-    for same, among in ((title, titles), (title.casefold(), [each.casefold() for each in titles]), (wanted, keys)):
+    folded, joined = [each.casefold() for each in titles], [key.replace(" ", "") for key in keys]
+    for same, among in ((title, titles), (title.casefold(), folded), (wanted, keys), (wanted.replace(" ", ""), joined)):
         if same in among:
             return among.index(same)
     near = {key: place for place, key in reversed([*enumerate(keys)]) if f" {wanted} " in f" {key} "}

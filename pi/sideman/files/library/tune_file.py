@@ -102,6 +102,8 @@ def read_tune(path: Path, sequences: bool = True) -> Tune:
     with _at(path):
         parts = settle_parts(fields.parts, programs)
         tune = replace(plain_tune(replace(chart, **melodies)), harmony=harmony, rhythm=rhythm, parts=parts)
+        if fields.imported and tuple(number.choruses) == tune.choruses:  # The importer spelt out the default.
+            number = msgspec.structs.replace(number, choruses=())
         chosen = (name for name, part in fields.parts.items() if (part.instrument, part.program) != (None, None))
         return arranged(replace(tune, own_instruments=(*programs, *chosen)), number)
 
