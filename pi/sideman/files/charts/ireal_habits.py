@@ -33,7 +33,7 @@ def bridge_in_swing(chart: Chart) -> Chart:
     if chart.style != "Latin" or chart.groove or not SWUNG_BRIDGES.search(chart.title):
         return chart
     labels = [bar.section for bar in chart.bars]
-    sections: list[str] = list(accumulate(labels, lambda before, label: label or before))
+    sections = [*accumulate(labels, lambda before, label: label or before, initial="")][1:]
     if "B" not in sections or any(bar.feel for bar in chart.bars):
         return chart
     bars = zip(chart.bars, sections, strict=True)
