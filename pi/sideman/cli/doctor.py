@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import click
 import msgspec
@@ -50,10 +51,11 @@ def _findings(board: str) -> Iterator[Finding]:
     from sideman.stage.doctor.devices import check_devices
     from sideman.stage.doctor.stored import check_stored
 
-    yield from check_devices(
-        wiring := msgspec.structs.replace(stored_wiring([], set_aside=False), board=board), service == "active"
-    )
-    yield from check_stored(wiring)
+    wiring = msgspec.structs.replace(stored_wiring([], set_aside=False), board=board)
+    with ThreadPoolExecutor(1) as apart:  # Checking devices is mostly waiting for them.
+        stored = apart.submit(lambda: list(check_stored(wiring)))
+        yield from check_devices(wiring, service == "active")
+        yield from stored.result()
 
 
 def _printable(text: str) -> str:

@@ -3,7 +3,9 @@
 import io
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -43,11 +45,14 @@ class AudioFile:
     def blocks(self, block_s: float = 0.02) -> Iterator[tuple[float, NDArray[np.float32]]]:
         """Each block's start in seconds, and its samples."""
         size, done = max(round(block_s * self.rate_hz), 1), 0
-        with self._open() as sound:
+        with self._open() as sound, ThreadPoolExecutor(1) as decoder:
             mix = np.full(sound.channels, 1 / sound.channels, np.float32)
+            # Decoding costs mostly by the call, so about a second is read at once, while the one before is heard.
+            decode = partial(sound.read, size * max(self.rate_hz // size, 1), "float32", always_2d=True)
             try:
-                # Decoding costs mostly by the call, so read about a second at once.
-                while len(read := sound.read(size * max(self.rate_hz // size, 1), "float32", always_2d=True)):
+                coming = decoder.submit(decode)
+                while len(read := coming.result()):
+                    coming = decoder.submit(decode)
                     samples = read[:, 0] if sound.channels == 1 else read @ mix
                     for first in range(0, len(samples), size):
                         yield (done + first) / self.rate_hz, samples[first : first + size]
