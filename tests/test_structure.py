@@ -3,9 +3,11 @@
 import ast
 from collections import defaultdict
 from graphlib import TopologicalSorter
+from importlib import import_module
 from pathlib import Path
 
 import grimp
+import pytest
 
 ROOT = Path(__file__).parent.parent
 
@@ -23,3 +25,11 @@ def test_no_two_public_classes_share_a_name():
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 homes[node.name].append(str(path.relative_to(ROOT)))
     assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/benchmarks").glob("bench_*.py")), ids=lambda path: path.stem)
+def test_a_benchmark_finds_what_it_takes_from_the_project(path):
+    try:
+        assert callable(import_module(f"tests.benchmarks.{path.stem}").run)
+    except ModuleNotFoundError as error:  # Its rivals come with the benchmark extra.
+        assert not error.name.startswith(("sideman", "tests", "fitting"))

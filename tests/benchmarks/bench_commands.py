@@ -110,9 +110,13 @@ def make_inputs(folder, tenths):
     phrases = [Phrase.from_played(notes) for solo in solos() for notes in solo.phrases if 3 < len(notes) <= 30]
     os.environ["SIDEMAN_HOME"] = str(folder / "home")
     add_phrases("many", islice(cycle(phrases), 1000 * tenths))
-    with soundfile.SoundFile(folder / "horn.flac", "w", 44_100, 1) as sound:
+    write_horn(folder / "horn.flac", 360 * tenths)
+
+
+def write_horn(flac, seconds):
+    with soundfile.SoundFile(flac, "w", 44_100, 1) as sound:
         for path in cycle(sorted((corpus_folder() / "audio/phrases").glob("*.flac"))):
-            if sound.frames >= 360 * tenths * 44_100:
+            if sound.frames >= seconds * 44_100:
                 break
             sound.write(soundfile.read(path)[0])
 

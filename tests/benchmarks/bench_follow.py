@@ -11,12 +11,12 @@ import numpy as np
 
 from fitting.bar_finder import LineOnChanges, lines
 from fitting.beat_takes import kits, solo_lines, trios
+from fitting.performing import human_takes
 from sideman.listen.bar_finder import BarFinder
 from sideman.listen.follow import Follower
 from sideman.music.notes import Note
 from tests.benchmarks.bandstand import LEAD_IN_S, band_and_solo
 from tests.benchmarks.figure import Figure
-from tests.benchmarks.solo_lines import human_takes
 from tests.listening import followed
 
 BEATS, BEND_BEATS, COUNTED_BEATS = 96 * 4, 32 * 4, 8

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from tests.benchmarks.bench_fresh_system import CHECKOUT, copy_checkout
+from tests.benchmarks.debian_root import CHECKOUT, copy_checkout
 from tests.benchmarks.figure import Figure
 
 PYTHONS = "python3.11 python3.12 python3.13"

@@ -15,11 +15,11 @@ from click.testing import CliRunner
 
 from fitting.corpus import corpus_folder, table
 from fitting.marking import f_measure, matches
+from fitting.performing import human_takes
 from sideman.cli import main
 from sideman.music.notes import Note
 from tests.benchmarks.bandstand import band_and_solo, sound_of
 from tests.benchmarks.figure import Figure
-from tests.benchmarks.solo_lines import human_takes
 from tests.listening import RATE_HZ, in_a_room, mixed, notes_in, real_xylophone, recordings
 
 HELD_OUT = ("bach10-07", "bach10-09")

@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 from msgspec.structs import replace as changed
 
+from fitting.performing import human_takes
 from sideman.files.midi import MidiTrack, write_midi
 from sideman.files.recording import read_recording
 from sideman.music.chart import Chart
@@ -17,7 +18,6 @@ from sideman.music.tune import Tune
 from sideman.perform.offline import perform_offline
 from sideman.perform.performer.playback import Playback
 from tests.benchmarks.figure import Figure
-from tests.benchmarks.solo_lines import human_takes
 from tests.takes import programme
 
 SOLOS, BARS = 24, 32

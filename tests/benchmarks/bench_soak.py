@@ -16,6 +16,7 @@ import psutil
 
 from sideman.files.library.rigs import load_rig
 from sideman.files.recording import recordings_folder
+from sideman.files.storage.store import home
 from tests.benchmarks.figure import Figure
 from tests.jack import Keyboard, jack_server, running, until
 from tests.mcu import micropython
@@ -139,6 +140,9 @@ def _figures(memory, backs_s, troubles):
     struck = sum(strike["real"] for take in takes for strike in events(take, "strike"))
     played = f"{len(takes)} numbers, {len(late_ms):,} notes on the synth, {struck:,} strikes; troubles: {troubles}"
     yield Figure(f"{MINUTES:g} minutes live", played, met=not troubles)
+    left, longest_s = map(float, (home() / "held").read_text().split())
+    ours, none_hung = f"{left:.0f}; {longest_s:.1f} s", not left and longest_s < 8
+    yield Figure("Keys and pedals left down; the longest that any was", ours, "", "none hung", none_hung)
     yield Figure("Summed PSS at its peak", f"{max(memory):.0f} MB", "", "450 MB", max(memory) < 450)
     quarters = [np.median(quarter) for quarter in np.array_split(memory, 4)]
     ours = ", ".join(f"{mb:.0f}" for mb in quarters) + " MB"

@@ -6,9 +6,23 @@ import signal
 import sys
 import time
 from array import array
+from functools import partial
 from pathlib import Path
 
 SLOWDOWN = 8
+DOWN_S, LONGEST_S = {}, [0.0]
+
+
+def _sent_and_watched(send, data):
+    """Keeps from the wire how long each key and sustain pedal was down."""
+    send(data)
+    kind, key = data[0] & 0xF0, (data[0] & 0x0F, data[1])
+    if kind == 0xB0 and data[1] == 64:
+        kind, key = 0x90 if data[2] >= 64 else 0x80, (key[0], "pedal")
+    if kind == 0x90:
+        DOWN_S.setdefault(key, time.monotonic())
+    elif kind == 0x80 and key in DOWN_S:
+        LONGEST_S[0] = max(LONGEST_S[0], time.monotonic() - DOWN_S.pop(key))
 
 
 def time_the_sender():
@@ -23,12 +37,13 @@ def time_the_sender():
                 times.extend((sound.note.onset_s, time.monotonic()))
             super().__setitem__(key, sound)
 
-    def timed(queue, *arguments):
-        init(queue, *arguments)
+    def timed(queue, send, *arguments):
+        init(queue, partial(_sent_and_watched, send), *arguments)
         queue._held = Held()
 
     SynthQueue.__init__ = timed
     atexit.register(lambda: Path(os.environ["SIDEMAN_HOME"], "sent").write_bytes(times))
+    atexit.register(lambda: Path(os.environ["SIDEMAN_HOME"], "held").write_text(f"{len(DOWN_S)} {LONGEST_S[0]}"))
 
 
 def slow_down(*_):
