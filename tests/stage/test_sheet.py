@@ -82,3 +82,17 @@ def test_a_jam_shows_no_ending_until_it_is_taken_out(laid):
 )
 def test_chords_are_printed_with_a_charts_signs(symbol, printed):
     assert "".join(engraved(symbol)) == printed
+
+
+def test_a_horn_reads_the_same_tag_as_the_band_plays(laid):
+    page = laid(SONG, "Bb", choruses="head", ending="tag")
+    assert chords(page["bars"][4:]) == " | ".join(["F♯m7 B7 | Em7 A7"] * 3 + ["D6", "D6"])
+
+
+@pytest.mark.parametrize(
+    ("closing", "last_time"),
+    [("C6 F7 Em7b5 A7", "C6"), ("C6 | Em7 A7", "C6 | C6"), ("C6 | Dm7 G7", "C6 | Dm7 G7"), ("C6 | Bb7", "C6 | Bb7")],
+)
+def test_the_last_head_stays_home_if_its_turnaround_leads_elsewhere(laid, closing, last_time):
+    page = laid(f"key: C\n| Dm7 | G7 | {closing} |", choruses="head head")
+    assert chords(page["bars"]).replace("♭", "b") == f"Dm7 | G7 | {closing} | Dm7 | G7 | {last_time} | C6"

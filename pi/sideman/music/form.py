@@ -10,7 +10,7 @@ from sideman.music.choruses import CHORUSES, DOUBLE, LONGEST_TRADE_BARS, ChorusK
 from sideman.music.harmony.analysis import analyse_chart, last_meaning
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.meaning import Meaning
-from sideman.music.intros_and_endings import VAMP_BARS, tagged
+from sideman.music.intros_and_endings import VAMP_BARS, tagged, turnaround_from
 from sideman.music.slot import Slot, Turn
 
 BUILDING = (Turn.SOLO, Turn.REST, Turn.BASS, Turn.PIANO, Turn.DRUMS)
@@ -43,6 +43,7 @@ class Stretch(NamedTuple):
     chorus: int
     form: str  # The chart's field that holds its bars.
     played: Sequence[int]
+    home_from: int | None = None  # The chord that begins this place among `played` lasts to the end.
 
 
 def form_of(chart: Chart, turn: Turn) -> str:
@@ -95,7 +96,9 @@ def stretches_of(plan: Plan) -> list[Stretch]:
     played = [*last.played, *[*last.played[-VAMP_BARS:]] * plan.vamps]
     if plan.ending == "tag":
         played = tagged(getattr(closing, last.form), played, plan.final_chord)
-    return [*stretches[:-1], last._replace(played=played)]
+    song_ends = last.kind.turn == Turn.HEAD and not plan.loop
+    home_from = turnaround_from(closing.bars, played, plan.final_chord) if song_ends else None
+    return [*stretches[:-1], last._replace(played=played, home_from=home_from)]
 
 
 def _unnumbered(plan: Plan, from_chorus: int) -> Iterator[Slot]:
@@ -135,6 +138,9 @@ def slots_in(plan: Plan, stretch: Stretch) -> Iterator[Slot]:
         bar, meant = bars[index], meanings[index]
         if (bar.kicks or bar.silent) and turn != Turn.HEAD and stretch.form == "bars":
             bar, meant = _in_time(bar, meant, bool(bars[index - 1].kicks or bars[(index + 1) % len(bars)].kicks))
+        if stretch.home_from is not None and place > stretch.home_from:
+            meant = meanings[stretch.played[stretch.home_from]][:1]
+            bar = replace(bar, changes=(Change(0, meant[0].chord),))
         ends = bool(bars[(index + 1) % len(bars)].section) if labelled else _even_end(index, len(bars))
         yield Slot(
             0, 0, bar, plan.final_chord, turn, 0, 0, stretch.chorus, index, starts[index], chorus.semitones,

@@ -8,6 +8,7 @@ from sideman.music.feel import FEELS
 from sideman.music.harmony.chord import Chord
 from sideman.music.harmony.chord_symbols import parse_chord
 from sideman.music.harmony.key import Key
+from sideman.music.harmony.quality import Quality, quality_of
 from sideman.music.harmony.transpose import transpose_chord
 from sideman.music.tune import Tune
 
@@ -15,6 +16,7 @@ INTRO_BARS = 4
 VAMP_BARS = 2
 TAG_BARS, TAG_TIMES = 2, 3
 SHORTEST_TAGGED_BARS = 16  # A blues ends on its own turnaround.
+LEADING_HOME = (0, 1, 5, 7, 10)  # Roots from which a seventh chord may go to the tonic.
 # In C, a bar each, for a major home, a minor one and a blues's seventh.
 VAMPS = {"major": ("Cmaj7 Am7", "Dm7 G7"), "minor": ("Cm7", "Dm7b5 G7b9"), "blues": ("C7 A7", "Dm7 G7")}
 PEDALS = {
@@ -58,6 +60,15 @@ def tagged(bars: Sequence[Bar], played: Sequence[int], home: Chord) -> list[int]
     landing = _landing(bars, played, home) or len(played)
     cadence = [*played[max(landing - TAG_BARS, 0) : landing]]
     return [*played[:landing], *cadence * (TAG_TIMES - 1), *played[landing : landing + 1]]
+
+
+def turnaround_from(bars: Sequence[Bar], played: Sequence[int], home: Chord) -> int | None:
+    """The place among the last two bars at which a song is home, if what follows would lead it somewhere else."""
+    last = bars[played[-1]].changes[-1].chord
+    if last.root is None or home.root is None or quality_of(last) not in (Quality.DOMINANT, Quality.DIMINISHED):
+        return None
+    homes = (place for place in range(len(played))[-2:] if bars[played[place]].changes[0].chord.root == home.root)
+    return None if (last.root - home.root) % 12 in LEADING_HOME else max(homes, default=None)
 
 
 def _landing(bars: Sequence[Bar], played: Sequence[int], home: Chord) -> int | None:

@@ -6,13 +6,14 @@ from sideman.errors import InputError
 from sideman.music.jfugue import parse_token, spell
 from sideman.music.notes import BeatNote
 from sideman.music.slot import Slot
+from sideman.music.typed_piece import line_tokens
 
 MOST_NOTES = 200
 
 
 def parse_lick(text: str) -> list[BeatNote]:
     """Its beats are quarter notes. Of a chord, the top note is kept."""
-    tokens = text.replace(",", " ").replace("|", " ").split()
+    tokens = line_tokens(text)
     if len(tokens) > MOST_NOTES:
         raise InputError(f"a lick may have {MOST_NOTES} notes and rests at most.")
     notes: list[BeatNote] = []

@@ -55,7 +55,7 @@ def symbols(text: str) -> list[str]:
 
 def read_jfugue(text: str) -> TypedPiece:
     """Each voice's notes, without the title, remarks, bar lines, drums and instructions."""
-    lines = [(number, tokens) for number, line in enumerate(text.split("\n"), 1) if (tokens := _tokens(line))]
+    lines = [(number, tokens) for number, line in enumerate(text.split("\n"), 1) if (tokens := line_tokens(line))]
     voices: dict[str, list[str]] = defaultdict(list)
     voice, fifths, tempo_bpm = "0", 0, 0
     for number, tokens in _below_title(lines):
@@ -78,7 +78,7 @@ def mostly_notes(tokens: list[str]) -> bool:
     return 2 * sum(bool(SURELY_A_NOTE.match(token)) for token in tokens) > len(tokens)
 
 
-def _tokens(line: str) -> list[str]:
+def line_tokens(line: str) -> list[str]:
     line = ADRIFT.sub(r"\1#", line)
     # Notes after a # in mid-line are no remark: they stay, and the # is refused.
     kept = REMARK.sub(

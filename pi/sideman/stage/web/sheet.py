@@ -23,16 +23,16 @@ def sheet(road_map: RoadMap, horn: str) -> dict[str, Any]:
     charts = {semitones: transpose_chart(chart, HORNS[horn]) for semitones, chart in road_map.charts.items()}
     keys = {each: (str(key_of(road_map.charts[each])), str(key_of(chart))) for each, chart in charts.items()}
     # A band that goes round until it is taken out has another chorus where the plan has its ending.
-    plan = structs.replace(
-        road_map, charts=charts, choruses=road_map.choruses + road_map.choruses[-1:] * road_map.endless
-    ).plan
+    played = road_map.choruses + road_map.choruses[-1:] * road_map.endless
+    final = transpose_chord(road_map.final_chord, HORNS[horn], _fifths(road_map, horn))
+    plan = structs.replace(road_map, charts=charts, choruses=played, final_chord=final).plan
     turns = TURN_NAMES | ({Turn.HEAD: YOUR_HEAD} if road_map.your_head else {})
     passages: list[list[dict[str, Any]]] = []
     places: dict[object, int] = {}
     runs, first = [], 0
     for stretch in stretches_of(plan):
         chorus = plan.choruses[stretch.chorus]
-        alike = chorus.name, chorus.semitones, stretch.form, tuple(stretch.played)
+        alike = chorus.name, chorus.semitones, stretch.form, tuple(stretch.played), stretch.home_from
         if alike not in places:
             if (bars := _passage(plan, stretch)) not in passages:
                 passages.append(bars)
@@ -46,7 +46,6 @@ def sheet(road_map: RoadMap, horn: str) -> dict[str, Any]:
             runs.pop()
             break
     else:
-        final = transpose_chord(plan.final_chord, HORNS[horn], _fifths(road_map, horn))
         passages.append([{"labels": [], "chords": [(*engraved(final.symbol), 1)], "starts_line": True}])
         name = {"cut": "Last chord, short", "ritard": "Slow to the last chord"}.get(plan.ending, turns[Turn.FINAL])
         runs.append({"name": name, "first": first, "passage": len(passages) - 1, "key": runs[-1]["key"]})
