@@ -17,7 +17,8 @@ from sideman.files import recording
 from sideman.files.library import phrase_sets, soloists
 from sideman.files.library.catalogue import catalogue
 from sideman.files.library.rigs import load_rig, save_rig
-from sideman.files.library.set_lists import SetList, load_set_list, save_set_list
+from sideman.files.library.set_list_choice import make_tonights
+from sideman.files.library.set_lists import SetList, as_text, load_set_list
 from sideman.files.library.settings import Settings, change_settings, load_settings
 from sideman.files.library.tune_import import import_charts
 from sideman.files.library.tunes import find_tune
@@ -132,7 +133,7 @@ def choose_synth(name):
 
 
 def plan(title):
-    return lambda: save_set_list(SetList(number=(Number(tune=title),)))
+    return lambda: make_tonights(as_text(SetList(number=(Number(tune=title),))))
 
 
 def take():

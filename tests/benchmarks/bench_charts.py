@@ -20,7 +20,7 @@ from sideman.errors import InputError
 from sideman.files.charts.formats import open_book
 from sideman.files.charts.ireal import MUSIC_FIELD, SCRAMBLED, _unscramble
 from sideman.files.charts.song import Refusal
-from sideman.files.library.tunes import find_tune, read_charts
+from sideman.files.library.tunes import each_chart, find_tune
 from sideman.music.chart import Chart
 from sideman.music.harmony import chord_symbols
 from sideman.music.harmony.home_key import estimate_key
@@ -57,7 +57,7 @@ def _share(what, good, total, target=None):
 
 def _opens(path):
     try:
-        return bool(read_charts(path))
+        return bool([*each_chart(path)])
     except InputError:
         return False
 
@@ -165,7 +165,7 @@ def _speed(playlist, sheets):
     ours_s = _cpu_s(lambda: find_tune(str(playlist), "stella by starlight"))
     yield _race("One song out of 1,460", ours_s, "pyRealParser", _cpu_s(theirs, 2), 2)
     warnings.simplefilter("ignore")
-    ours_s = _cpu_s(lambda: [read_charts(sheet) for sheet in sheets]) / len(sheets)
+    ours_s = _cpu_s(lambda: [each_chart(sheet) for sheet in sheets]) / len(sheets)
     other_s = _cpu_s(lambda: [converter.parse(sheet, forceSource=True, storePickle=False) for sheet in sheets], 2)
     yield _race("Reading a MusicXML sheet", ours_s, "music21", other_s / len(sheets), 10)
 
@@ -192,7 +192,7 @@ def _growth(playlist, scratch):
             f"`sideman chart` on {what}", ours, f"import numpy {numpy_s * 1e3:.0f} ms", "3x", ours_s <= 3 * numpy_s
         )
     yield _linear(
-        "Reading 100 and 1,000 bars", *(_cpu_s(lambda n=n: read_charts(scratch / f"{n}.txt")) for n in (100, 1000))
+        "Reading 100 and 1,000 bars", *(_cpu_s(lambda n=n: each_chart(scratch / f"{n}.txt")) for n in (100, 1000))
     )
     songs = playlist.read_text().removeprefix("irealb://").split("===")[:-1]
     commands = {"Importing": ("tune", "import", scratch / "all.txt"), "Listing": ("tune", "list")}

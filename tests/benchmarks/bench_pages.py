@@ -9,7 +9,8 @@ import psutil
 
 from fitting.corpus import corpus_folder
 from sideman.files.library.catalogue import catalogue
-from sideman.files.library.set_lists import SetList, save_set_list
+from sideman.files.library.set_list_choice import make_tonights
+from sideman.files.library.set_lists import SetList, as_text
 from sideman.files.library.tune_import import import_charts
 from sideman.requests.number import Number
 from tests.benchmarks.figure import Figure
@@ -89,7 +90,9 @@ def time_starts(stage, page, synth):
 
 
 def run():
-    save_set_list(SetList(number=tuple(Number(tune=name) for name in Random(1).sample(jazz_library(), NUMBERS))))
+    make_tonights(
+        as_text(SetList(number=tuple(Number(tune=name) for name in Random(1).sample(jazz_library(), NUMBERS))))
+    )
     with jack_server(512), Synth() as synth, chromium() as browser, probed_venue() as stage:
         page = open_stage(browser, stage, 375, 667)
         for what, times_ms in time_actions(page).items():

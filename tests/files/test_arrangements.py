@@ -10,7 +10,7 @@ from sideman.files.charts.typed import read_typed
 from sideman.files.library.released_imports import gains_from_import
 from sideman.files.library.seals import sealed
 from sideman.files.library.tune_file import read_tune, tune_text
-from sideman.files.library.tunes import find_tune, read_charts
+from sideman.files.library.tunes import each_chart, find_tune
 from sideman.music.harmony.transpose import transpose_chart
 from sideman.music.notes import BeatNote
 from tests.files.test_ireal import link, record
@@ -104,7 +104,7 @@ def test_an_ireal_remark_about_solos_is_followed(music, expected):
 
 
 def test_every_remark_about_solos_in_the_jazz_charts_is_followed(corpus):
-    charts = {chart.title: chart for chart in read_charts(corpus / "charts/ireal/jazz1460.txt")}
+    charts = {chart.title: chart for chart in each_chart(corpus / "charts/ireal/jazz1460.txt")}
     lengths = {"Moanin'": (32, 32), "Isotope": (24, 12), "Red Clay": (8, 8), "Bouncin' With Bud": (40, 32)}
     lengths |= {"Dance Of The Infidels": (28, 12), "West Coast Blues": (24, 12), "S.O.S.": (40, 32)}
     assert {title: (len(charts[title].bars), len(charts[title].solo_bars)) for title in lengths} == lengths

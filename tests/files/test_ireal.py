@@ -7,9 +7,13 @@ import pytest
 from sideman.errors import InputError
 from sideman.files.charts.layout import bar_text
 from sideman.files.charts.song import Refusal
-from sideman.files.library.tunes import find_tune, read_charts
+from sideman.files.library.tunes import each_chart, find_tune
 from sideman.music.feel import FEELS
 from sideman.music.harmony.chord_symbols import pitch_class
+
+
+def read_charts(source):
+    return list(each_chart(source))
 
 
 def scramble(music):

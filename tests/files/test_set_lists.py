@@ -5,8 +5,8 @@ from urllib.parse import quote
 import pytest
 
 from sideman.errors import InputError
-from sideman.files.library.set_list_choice import read_given_list
-from sideman.files.library.set_lists import as_set_list, load_set_list, save_set_list
+from sideman.files.library.set_list_choice import make_tonights, read_given_list
+from sideman.files.library.set_lists import as_set_list, as_text, load_set_list
 from sideman.files.library.settings import load_settings
 from sideman.files.library.tunes import find_tune
 from sideman.requests.number import Number
@@ -27,7 +27,7 @@ def test_the_version_1_set_list_opens_and_saves_alike():
     set_list = load_set_list(SAMPLES / "set-list-1.toml")
     assert [number.kind for number in set_list.number] == ["tune", "jam", "audience", "tune", "ludwig"]
     assert set_list.number[0] == Number("tune", "blues", "bebop", ("head", "solo", "fours", "head"), 168, "Bb")
-    save_set_list(set_list)
+    make_tonights(as_text(set_list))
     assert load_set_list() == set_list
 
 

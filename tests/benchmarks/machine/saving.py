@@ -5,7 +5,8 @@ from itertools import count
 from random import Random
 
 from sideman.files.library import phrase_sets, soloists
-from sideman.files.library.set_lists import SetList, load_set_list, save_set_list
+from sideman.files.library.set_list_choice import make_tonights
+from sideman.files.library.set_lists import SetList, as_text, load_set_list
 from sideman.files.library.settings import Settings, change_settings, load_settings
 from sideman.music.phrase import Phrase
 from sideman.players.genjam.birth import new_soloist
@@ -26,7 +27,7 @@ def save(number):
     soloists.update(soloists.load_soloist("bird"), lambda soloist: replace(soloist, generation=number))
     known = len(phrase_sets.load_phrases("mine")) if "mine" in phrase_sets.set_names() else 0
     phrase_sets.add_phrases("mine", [Phrase.from_notes([60, 64], [0.2, 0.2 + n / 1000]) for n in range(known, number)])
-    save_set_list(SetList(number=(Number(tune="blues", tempo=200 + number / 100),)))
+    make_tonights(as_text(SetList(number=(Number(tune="blues", tempo=200 + number / 100),))))
     change_settings(lambda _: Settings(input_delay_ms=number / 100))
 
 

@@ -14,7 +14,6 @@ from sideman.files.library.catalogue import STARTER_TUNES, Catalogue, catalogue,
 from sideman.files.library.plain_lists import read_plain_list
 from sideman.files.library.set_list_text import UNTITLED, SetListText, lasting_ids, number_text, read_set_list_text
 from sideman.files.storage import history, store
-from sideman.files.storage.steps import Step
 from sideman.requests.number import Number
 
 
@@ -61,22 +60,14 @@ def load_text(path: Path | None = None, name: str = "") -> SetListText:
         return plain
 
 
-def as_text(set_list: SetList, old: SetListText | None = None) -> SetListText:
-    """In the old text, where its numbers keep their comments."""
-    before = {each.id: each for each in old.numbers} if old else {}
-    numbers = (number_text(its, n, before.get(its)) for its, n in zip(set_list.ids, set_list.number, strict=True))
-    return replace(old or SetListText(), title=set_list.title, numbers=tuple(numbers))
+def as_text(set_list: SetList) -> SetListText:
+    numbers = (number_text(its, number) for its, number in zip(set_list.ids, set_list.number, strict=True))
+    return SetListText(title=set_list.title, numbers=tuple(numbers))
 
 
 def starter_set_list() -> SetList:
     paths = sorted(STARTER_TUNES.glob("*.toml"), key=lambda path: (path.stem != "blues", path.stem))
     return SetList(number=(*(Number(tune=_starter_name(path)) for path in paths), Number("jam"), Number("ludwig")))
-
-
-def save_set_list(set_list: SetList, what: str = "Edited the set list") -> Step | None:
-    """As a change to tonight's."""
-    with store.locked(path := current_set_list_file()):
-        return history.change(what, {path: as_text(set_list, load_text()).written()}, minor=True)
 
 
 def keep_tunes(before: Catalogue, after: Catalogue) -> None:

@@ -34,13 +34,8 @@ def find_tune(name_or_path: str, song: str | None = None, sequences: bool = True
     return plain_tune(book.read(book.songs[0]))
 
 
-def read_charts(path: str | Path) -> list[Chart | Refusal]:
-    """Every chart of a file or link. A playlist's bad song is a `Refusal`; a lone one raises."""
-    return list(each_chart(path))
-
-
 def each_chart(path: str | Path, name: str | None = None) -> Iterable[Chart | Refusal]:
-    """As `read_charts`, holding one chart at a time. Messages call the file `name`."""
+    """Of a file or link, one at a time. A playlist's bad song is a `Refusal`. Messages call the file `name`."""
     if _is_tune_file(path):
         return [find_tune(str(path), sequences=False).chart]
     book = open_book(path, name)

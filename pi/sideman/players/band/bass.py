@@ -152,11 +152,11 @@ def _within(cue: BarCue, start: int, end: int) -> list[ChordSpan]:
 
 
 def _needs_root(cue: BarCue, span: ChordSpan) -> bool:
-    """Whether the next chord cannot be guessed, goes by too quickly, or is the one that the tune lands on."""
+    """Whether the next chord is a semitone away, goes by too quickly, or is the one that the tune lands on."""
     slides = ((bass_class(span.next_chord) or 0) - (bass_class(span.chord) or 0)) % 12 in (1, 11)
     quick = (span.end - span.start) * 60 / cue.tempo_bpm <= QUICK_CHORD_S
     lands = cue.following is not None and bool(cue.following.ending) and span.end == cue.beats
-    return slides or quick or lands or span.next_meaning.key != span.meaning.key
+    return slides or quick or lands
 
 
 def _is_pedal(cue: BarCue, span: ChordSpan) -> bool:
