@@ -72,12 +72,18 @@ def rhythms(
         cue = np.where(ago[beat], recent[rows, -ago[beat]], wanted[beat])
         scores = network.scores(settings[beat], rhythm_inputs.moving_inputs(recent))
         scores[:, SILENT] += TOO_LONG_A_WAIT * (recent[:, -longest_wait:] == SILENT).all(axis=1)
-        scores[:, SILENT] += OUT_OF_BREATH * np.maximum(rhythm_inputs.running(recent != SILENT) * beat_s - BREATH_S, 0)
-        scores -= (RUN_COSTS * np.maximum(rhythm_inputs.running(IN_RUN[:, recent]).T - RUN_BEATS, 0)) @ IN_RUN
+        scores += _tiredness(recent, beat_s)
         scores += rules[beat] + model.by_last_cell[recent[:, -1]] + _following()[firmness[beat], cue]
         scores[:, HELD] += NEVER * ~RINGS[recent[:, -1]]
         cells[:, beat + remembered] = drawn(np.exp(scores).cumsum(axis=1), draws)
     return cells[:, remembered:]
+
+
+def _tiredness(recent: Ints, beat_s: float) -> Floats:
+    """For each row of recent cells, scores that favour a rest after a long line, and slower notes after a long run."""
+    scores: Floats = -(RUN_COSTS * np.maximum(rhythm_inputs.running(IN_RUN[:, recent]).T - RUN_BEATS, 0)) @ IN_RUN
+    scores[:, SILENT] += OUT_OF_BREATH * np.maximum(rhythm_inputs.running(recent != SILENT) * beat_s - BREATH_S, 0)
+    return scores
 
 
 @cache

@@ -34,6 +34,7 @@ TAUGHT_FITNESS = 1  # As if the mentor had pressed "good" once.
 MOST_BARS = 2048  # That are studied at once.
 DOUBLE_TIME_BELOW_BPM, DOUBLE_TIME_GAP_BEATS = 100, 0.3  # The usual time from note to note.
 SURE_NOTES = 100  # From so many, habits are taken half way.
+PLAYED_SHARE = 0.93  # Of the notes in its bars, since a solo also takes breaths of its own.
 NEEDS_CHORDS = ("outside notes", "blue notes")
 
 
@@ -131,9 +132,9 @@ def _ideas(study: _Studied, soloist: Soloist) -> list[list[MeasureGenes]]:
 
 
 def _fair_order(ideas: Sequence[list[MeasureGenes]], rng: Random) -> list[list[MeasureGenes]]:
-    """Shuffled so that the first few, however many, have as many notes in a bar as the whole."""
+    """Shuffled so that the first few, however many, are played with as many notes in a bar as the whole has."""
     counts = [[len(heights_of(genes)) for genes in idea] for idea in ideas]
-    usual = fmean([count for row in counts for count in row] or [0])
+    usual = fmean([count for row in counts for count in row] or [0]) / PLAYED_SHARE
     left, order, excess = rng.sample(range(len(ideas)), len(ideas)), list[int](), 0.0
     while left and len(order) < MEASURES:
         order.append(min(left[:4], key=lambda index: abs(excess + sum(counts[index]) - usual * len(counts[index]))))
