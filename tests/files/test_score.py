@@ -138,3 +138,11 @@ def test_a_pickup_inside_the_count_in_is_written(tmp_path):
     slots = [replace(slot, start_beat=slot.start_beat + 4) for slot in slots_of(chart_of("F7 | Bb7"))]
     take = record(tmp_path, slots, {"head": [BeatNote(3, 1, 60), BeatNote(4, 4, 65)]}, key=Key(5))
     assert [(note.offset, note.pitch.midi) for note in notes_of(read(render_score(take)))] == [(3, 60), (4, 65)]
+
+
+def test_a_change_of_feel_is_marked(sideman, tmp_path):
+    (chart := tmp_path / "tune.txt").write_text("style: Bossa\n[A]\n| C6 | G7 |\n[B] swing\n| F7 | G7 |\n[A]")
+    sideman("play", chart, "--offline", "--seed", 1, "--choruses", "solo", "--out", tmp_path / "take")
+    bars = ElementTree.parse(render_score(tmp_path / "take")).iter("measure")
+    marks = [(bar.get("number"), words.text) for bar in bars for words in bar.iter("words")]
+    assert marks == [("1", "Sideman"), ("3", "Swing"), ("5", "Straight")]

@@ -196,3 +196,9 @@ def test_the_bassist_solos_in_the_feel_of_the_chorus(sideman, tmp_path):
 def test_a_tumbao_that_is_held_into_a_section_is_not_struck_again():
     bass = played("mambo", chart_of("Cm7 | F7", tempo_bpm=180), ["rest"] * 8)["bass"]
     assert {note.beat % 0.5 for note in bass} == {0}
+
+
+def test_the_pianist_does_not_lay_out_of_a_ballad_in_double_time():
+    for seed in range(6):
+        piano = played("ballad", chart_of(tempo_bpm=66), ["rest:double"] * 4, seed=seed)["piano"]
+        assert max(b.beat - a.beat for a, b in pairwise(piano)) < 8

@@ -66,8 +66,11 @@ def test_an_answer_follows_the_calls_dynamics_and_touch():
     notes = answer(player_of(), swelling)
     assert fmean(note.velocity for note in notes[:6]) == pytest.approx(47, abs=9)
     assert fmean(note.velocity for note in notes[-6:]) == pytest.approx(92, abs=10)
-    clipped = answer(player_of(), [replace(note, length_beats=0.15) for note in CALL])
-    assert median(n.length_beats for n in clipped) < 0.7 * median(n.length_beats for n in notes)
+    clipped, smooth = (
+        median(note.length_beats for seed in range(8) for note in answer(player_of(seed=seed), call))
+        for call in ([replace(note, length_beats=0.15) for note in CALL], swelling)
+    )
+    assert clipped < 0.7 * smooth
 
 
 @pytest.mark.parametrize("classic", [False, True])
@@ -108,7 +111,7 @@ def test_the_critic_chooses_among_answers_when_there_is_time():
     soloist = replace(new_soloist("test", Random(1)), taste={"weights": weights})
 
     def rises(**options):
-        answers = [answer(GenJam(soloist, Random(seed), "swing"), CALL, **options) for seed in range(20)]
+        answers = [answer(GenJam(soloist, Random(seed), "swing"), CALL, **options) for seed in range(60)]
         return fmean(b.pitch > a.pitch for notes in answers for a, b in pairwise(notes))
 
     assert rises() > rises(think=lambda deadline_s, steps: range(1)) + 0.02

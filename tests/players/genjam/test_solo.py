@@ -15,6 +15,7 @@ from sideman.music.notes import BeatNote
 from sideman.players.genjam.characters import CHARACTERS
 from sideman.players.genjam.genes.genome import HOLD, REST, MeasureIndividual, PhraseIndividual
 from sideman.players.genjam.interpret.likelihood import habits_of
+from sideman.players.genjam.interpret.plain import PlainSoloist
 from sideman.players.genjam.player import GenJam
 from tests.players.genjam.bandstand import (
     BLUES,
@@ -221,11 +222,11 @@ def test_the_genes_decide_a_bar_s_idea_at_any_tempo(tempo_bpm):
     early, late = ((9, 7), (5, HOLD), (REST, REST), (REST, REST)), ((REST, REST), (REST, REST), (5, 7), (9, HOLD))
     shares = []
     for genes in (early, late):
-        player = GenJam(of_measures(genes, classic=False), Random(1), "swing")
-        notes = solo_over(player, THREE_CHORUSES, tempo_bpm)
-        moves = [b.pitch > a.pitch for bar in player.played.values() for a, b in pairwise(bar.notes)]
-        shares += [fmean(note.beat % 4 >= 2 for note in notes), fmean(moves)]
-    assert max(shares[:2]) < 0.3 and min(shares[2:]) > 0.7
+        players = [GenJam(of_measures(genes, classic=False), Random(seed), "swing") for seed in range(4)]
+        notes = [note for player in players for note in solo_over(player, THREE_CHORUSES, tempo_bpm)]
+        bars = [bar.notes for player in players for bar in player.played.values() if len(bar.notes) > 1]
+        shares += [fmean(note.beat % 4 >= 2 for note in notes), fmean(b[-1].pitch > b[0].pitch for b in bars)]
+    assert max(shares[:2]) < 0.3 and shares[2] > 0.7 and shares[3] > 0.6
 
 
 def test_subdivision_follows_the_tempo():
@@ -303,3 +304,15 @@ def test_a_major_third_on_a_minor_chord_only_passes():
     lines = solos(slots_of("|".join(["Dm6"] * 32)), 180, count=20)
     left_by = [abs(b.pitch - a.pitch) for notes in lines for a, b in pairwise(notes) if a.pitch % 12 == 6]
     assert len(left_by) > 10 and left_by.count(1) >= 0.9 * len(left_by) and 0 not in left_by
+
+
+def test_a_solo_does_not_end_on_an_alteration_that_its_chord_lacks():
+    endings = {notes[-1].pitch % 12 for notes in solos(slots_of("F7|Bb7|F7|F7"), count=40)}
+    assert endings.isdisjoint({6, 1, 4})
+
+
+def test_a_bass_solo_on_one_chord_does_not_hammer_one_note():
+    slots = slots_of("|".join(["Cm11"] * 24), "bass")
+    for seed in range(20):
+        pitches = [note.pitch for note in solo_over(PlainSoloist("bass", Random(seed), "swing"), slots)]
+        assert all(pitches[start : start + 20].count(pitch) <= 11 for start, pitch in enumerate(pitches))

@@ -87,7 +87,8 @@ class Pianist:
         if slot.turn not in (Turn.SOLO, Turn.REST) or cue.stopped or cue.last:
             self._resting_bars, self._may_rest = 0, slot.number >= RESTING_BARS[-1]
         elif cue.top:
-            rests = self._may_rest and cue.energy < HOTTEST_REST and self._rng.random() < cue.groove.piano.lays_out
+            calm = cue.energy < HOTTEST_REST and cue.rate == 1  # In double time, eight bars would be half a minute.
+            rests = self._may_rest and calm and self._rng.random() < cue.groove.piano.lays_out
             self._resting_bars, self._may_rest = self._rng.choice(RESTING_BARS) * rests, not rests
         self.resting = self._resting_bars > 0
         return self.resting

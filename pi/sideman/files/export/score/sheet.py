@@ -139,6 +139,8 @@ class _Sheet:
                 tempo_bpm = 60 * bar.bar.meter.beats / bar.duration_s
                 if not before or (place == 0 and bar.turn != "final" and abs(tempo_bpm - marked_bpm) > 2):
                     _tempo_mark(measure, bar, marked_bpm := tempo_bpm)
+                if _swings(bar) != (before is not None and _swings(before)) and bar.turn != "final":
+                    direction(measure, "words", "Swing" if _swings(bar) else "Straight")
                 if self._recording.tracks and (not before or before.turn != bar.turn):
                     direction(measure, "words", printable(TURN_WORDS.get(bar.turn, bar.turn.capitalize())), "below")
                 self._fill(measure, i, key)
@@ -183,10 +185,12 @@ def _moved(top: RecordedBar, bar: RecordedBar) -> int:
     return 0 if old is None or new is None or bar.turn in ASIDES else new - old
 
 
+def _swings(bar: RecordedBar) -> bool:
+    return bar.offbeat > 0.5 and not bar.bar.meter.compound
+
+
 def _tempo_mark(measure: Element, bar: RecordedBar, tempo_bpm: float) -> None:
     meter = bar.bar.meter
-    if bar.offbeat > 0.5 and not meter.compound:
-        direction(measure, "words", "Swing")
     mark = direction(measure, "metronome")
     add(mark, "beat-unit", {4: "quarter", 8: "eighth"}.get(max(meter.unit // (1 + meter.compound), 4), "16th"))
     if meter.compound:

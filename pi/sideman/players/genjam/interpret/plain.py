@@ -25,7 +25,7 @@ MANNERS = {
         "short, plain phrases that keep the chords clear", 36, 62, lay_back=0.0, legato=0.95,
         leanings={
             "notes": -0.7, "rests": -0.7, "long notes": -0.5, "syncopation": 0.5, "triplets": -0.5, "sixteenths": -2.5,
-            "repeated notes": 0.6, "fourths": 0.8, "outside notes": -1.5, "riffs": 0.5,
+            "fourths": 0.8, "outside notes": -1.5, "riffs": 0.3,
         },
     ),
 }  # fmt: skip

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from sideman.players.genjam.interpret.cells import TINY_BEATS
 from sideman.players.genjam.interpret.changes import COLOURS, FITS, SCALE, SEVENTH, THIRD, Changes
 from sideman.players.genjam.interpret.model import Floats, Ints, line_model
-from sideman.players.genjam.interpret.pitch_inputs import INTERVALS
+from sideman.players.genjam.interpret.pitch_inputs import INTERVALS, WIDEST
 
 # Scores are natural logarithms of factors on a note's chance.
 WRONG_HELD = -9.0
 WRONG_LAST = -6.0  # For a short one before a rest, unless it is a colour.
 WRONG_QUARTER = -0.7  # The same for one that lasts a beat and moves on.
 HELD_BEATS, HELD_S = 1.0, 0.55  # A note that sounds for longer than either is held.
+LAST_WORD_BEATS = 7  # One that so long a silence follows stays in the ear as if it were.
 CLASHES_LATER = -2.5  # For one that is held on into a chord that it does not fit.
 GUIDE_TONE = 0.6  # As the first note on a chord.
 WRONG_ARRIVAL, WRONG_DOWNBEAT = -0.2, -0.7  # The second is added if it comes with the chord.
@@ -36,6 +37,8 @@ LEAVING = np.array(
 )
 # A line that has stayed within so many semitones for so many notes is marked down for staying on.
 RUT_SEMITONES, RUT_NOTES, RUT_SCORES = np.array([[2], [5], [9]]), np.array([6, 12, 24]), np.array([-2.0, -1.5, -1.0])
+HAMMERED_NOTES, HAMMERED_TIMES, HAMMERED = 20, 6, -0.8  # So is a pitch, for each time more than that among those.
+SLIDE_STEPS, SLIDES_ON = 7, -2.0  # And so is a chromatic scale, beyond a fifth.
 
 
 def rut_scores(recent: Ints) -> Floats:
@@ -44,6 +47,11 @@ def rut_scores(recent: Ints) -> Floats:
     highest = np.maximum.accumulate(latest, axis=1)[:, RUT_NOTES, None]
     lowest = np.minimum.accumulate(latest, axis=1)[:, RUT_NOTES, None]
     scores: Floats = RUT_SCORES @ (np.maximum(highest, INTERVALS) - np.minimum(lowest, INTERVALS) <= RUT_SEMITONES)
+    times = (latest[:, :HAMMERED_NOTES, None] == INTERVALS).sum(axis=1)
+    for way in (1, -1):
+        sliding = (latest[:, : SLIDE_STEPS + 1] == -way * np.arange(SLIDE_STEPS + 1)).all(axis=1)
+        scores[:, WIDEST + way] += SLIDES_ON * sliding
+    scores += HAMMERED * np.maximum(times - HAMMERED_TIMES, 0)
     return scores
 
 
@@ -73,7 +81,7 @@ def rules_for(changes: Changes, onsets: Floats, lengths: Floats, restated: NDArr
     before = np.hstack([np.where(onsets[:, :1] < -1.6, span[:, :1], 0), span[:, :-1]])
     notes = changes.notes[span]
     wrong = 1 - notes[..., FITS, :]
-    held = (lengths > HELD_BEATS + TINY_BEATS) | (long & (lengths * beat_s > HELD_S))
+    held = (lengths > HELD_BEATS + TINY_BEATS) | (long & (lengths * beat_s > HELD_S)) | (lasts > LAST_WORD_BEATS)
     exposed = np.where(lasts > 1 + TINY_BEATS, WRONG_LAST, WRONG_QUARTER * long)
     allowed = np.maximum(notes[..., FITS, :], notes[..., COLOURS, :] * ~held[..., None])
     arrives = span != before
