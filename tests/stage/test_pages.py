@@ -82,7 +82,7 @@ def test_a_tune_is_read_in_the_horns_key_stopped_and_taken_home(page, stage, ope
     page.fill("#find-tune", "Ain’t so")
     expect(page.locator("#tunes li")).to_have_count(1)
     page.click("#tunes >> text=Call")
-    expect(page.locator("#then")).to_have_text("Called")
+    expect(page.locator("#then")).to_have_text("Called · The head is yours")
     page.select_option("#key", "G")
     page.select_option("#horn", "Bb")
     page.fill("#tempo", "312")
@@ -91,7 +91,7 @@ def test_a_tune_is_read_in_the_horns_key_stopped_and_taken_home(page, stage, ope
     double_tap(page, "[aria-label=Faster]", 50)
     expect(page.locator("#facts")).to_have_text("A (concert G) · 320 bpm")
     double_tap(page, "#start", 600)
-    expect(page.locator("#whose")).to_have_text("Sideman's solo")
+    expect(page.locator("#whose")).to_have_text("Your head")
     expect(page.locator(".bar.here")).to_have_text("D7")
     assert operator.scene()["promised"] == {}
     tab(page, "Files")

@@ -14,7 +14,8 @@ watch(["tab"], async () => {
 
 watch(["room"], () => {
   const { balance } = scene.room;
-  const count = (side) => make("span", { className: side }, make("b", {}, scene.room[side]), ` ${side}`);
+  const word = (side) => (side === "phones" && scene.room.phones === 1 ? "phone" : side);
+  const count = (side) => make("span", { className: side }, make("b", {}, scene.room[side]), ` ${word(side)}`);
   $("#paddles").replaceChildren(...["red", "phones", "green"].map(count));
   $("#balance").ariaValueNow = balance;
   $("#balance i").className = balance > 0 ? "green" : "red";
