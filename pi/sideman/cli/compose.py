@@ -1,6 +1,7 @@
 """`sideman compose`: Little Ludwig."""
 
 import json
+import re
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
@@ -28,6 +29,7 @@ from sideman.players.ludwig.playing import as_phrases
 from sideman.players.ludwig.runs import FitnessRange
 
 FILE = click.Path(path_type=Path)
+TAKEN_AT = re.compile(r"^\d{4}-\d\d-\d\d-\d{6}-")  # As a recording's folder begins.
 
 
 @click.command()
@@ -113,7 +115,7 @@ def command(
 
     pieces = [inspiration.symbols for inspiration in inspirations]
     effort: dict[str, Any] = {"generations": generations, "population": population, "seed": seed, "report": report}
-    title, more = f"After {files[0].resolve().stem}", {}
+    title, more = f"After {TAKEN_AT.sub('', files[0].resolve().stem)}", {}
     if tune:
         head = compose_head(tune.chart, *pieces, **effort)
         made, more = head.composition, {"cosine": head.cosine, "semitones": head.semitones}
