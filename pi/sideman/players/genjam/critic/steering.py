@@ -14,7 +14,7 @@ from sideman.players.genjam.interpret.pitch_inputs import INTERVALS, LAST_INTERV
 from sideman.players.genjam.soloist import Soloist
 
 MOST_SEMITONES = 9.0
-GAIN = 0.6  # A note's score, for each unit of weight on a share that the note adds to.
+GAIN = 1.0  # A note's score, for each unit of weight on a share that the note adds to.
 MOST_SCORE = 2.0
 
 

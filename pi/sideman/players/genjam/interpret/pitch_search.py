@@ -37,7 +37,7 @@ FORESIGHT = 0.8  # The same for a line's chance of keeping its place.
 ROAMING = 0.3  # The ends of the range turn a line back too, so the model is told that it has strayed this much less.
 BLUE_PULL = 0.3  # For each standard deviation of a leaning to blue notes beyond the first.
 LONG_AGO_BEATS = 8
-JUDGES_SAY = 5.0  # For each standard deviation of a mentor's liking for a bar.
+JUDGES_SAY = 9.0  # For each standard deviation of a mentor's liking for a bar.
 Judge = Callable[[Sequence[BeatNote], Slot], float]
 
 
