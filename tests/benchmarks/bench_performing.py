@@ -10,14 +10,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fitting.corpus import solos
-from sideman.perform.messages import MidiIn, RobotState, Sound
-from sideman.perform.performer.deadlines import Deadlines
-from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
 from sideman.players.genjam.critic.qualities import FEATURES
 from tests import takes
 from tests.benchmarks.figure import Figure
 from tests.jack import SIDEMAN
+from tests.slow_machine import time_to_spare
 from tests.takes import events, tracks, write_playing
 
 SLOWDOWN = 8
@@ -75,47 +73,24 @@ def strikes(folder):
     return Figure("Planned strikes on the right bar within 3 ms", ours, "", "all", right == len(planned) == len(hits))
 
 
-def slow_fours(folder, xylophone, with_haile=False):
+def slow_fours(folder, xylophone, with_haile=False, tempo=300):
     """The performer's every moment of work moves a simulated clock on by eight times as much."""
     fast = [solo.notes for solo in solos() if float(solo.about["tempo"]) > 260][:4]
     playback = Playback([write_playing(folder / "fast.mid", as_playing(fast, 0.2))])
-    programme = takes.programme("rhythm", choruses="head fours*8 solo*2 rest piano", tempo=300, xylophone=xylophone)
+    programme = takes.programme("rhythm", choruses="head fours*8 solo*2 rest piano", tempo=tempo, xylophone=xylophone)
     trained = dataclasses.replace(programme.soloist, taste={"weights": [0.1] * len(FEATURES)})
-    programme = replace(programme, soloist=trained, ready_s=-2.0, count_in=False)
+    programme = replace(programme, soloist=trained)
     if with_haile:
         programme = replace(programme, jam=takes.programme(kind="jam").jam)
     gc.freeze()  # As a live performance does.
-    woke = [-2.0, time.thread_time()]
-
-    def clock():
-        return woke[0] + SLOWDOWN * (time.thread_time() - woke[1])
-
-    performer = Performer(programme, folder, Deadlines(clock))
-    performer.receive(RobotState(ready=True), -2.0)
-    playback.start(0.0)
-    spare = {}  # By part, each note's time and how long before it the sender had it.
-    while not performer.finished:
-        woke[:] = max(clock(), min(performer.due_s, playback.due_s)), time.thread_time()
-        for message in playback.take(woke[0]):
-            if isinstance(message, MidiIn):
-                performer.receive(message, clock())
-        performer.advance(clock())
-        sent_s = clock()
-        for order in performer.take_orders():
-            if isinstance(order, Sound):
-                spare.setdefault(order.part, []).append(order.note.onset_s - sent_s)
-            for stroke in getattr(order, "commands", ()):
-                if hasattr(stroke, "pitch"):
-                    spare.setdefault("xylophone", []).append(stroke.start_s - sent_s)
-    performer.close()
-    performer.recorder.wait()
+    spare = time_to_spare(programme, playback, folder, lambda: SLOWDOWN * time.thread_time())
     answers = sum(bar["turn"] == "answer" for bar in events(folder, "bar")) // 4
     late, notes = sum(s < 0 for part in spare.values() for s in part), sum(map(len, spare.values()))
-    least_ms = 1000 * min(spare["xylophone" if xylophone and not with_haile else "soloist"])
+    least_ms = 1000 * min(map(min, spare.values()))
     who = "with the robot jamming too" if with_haile else "on the xylophone" if xylophone else "on the synth"
-    ours = f"{answers} answers; {late} of {notes} notes late; the soloist's least margin {least_ms:.0f} ms"
+    ours = f"{answers} answers; {late} of {notes} notes late; least margin {least_ms:.0f} ms"
     return Figure(
-        f"Fours at 300, eight times slower, {who}",
+        f"Fours at {tempo}, eight times slower, {who}",
         ours,
         "",
         "never late",
@@ -127,6 +102,7 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         yield from speeds(Path(folder))
         yield strikes(Path(folder))
-        yield slow_fours(Path(folder), xylophone=False)
-        yield slow_fours(Path(folder), xylophone=True)
+        for tempo in (300, 120, 60):  # A slow bar has more notes, and takes longer to make.
+            yield slow_fours(Path(folder), xylophone=False, tempo=tempo)
+            yield slow_fours(Path(folder), xylophone=True, tempo=tempo)
         yield slow_fours(Path(folder), xylophone=True, with_haile=True)

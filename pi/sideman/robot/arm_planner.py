@@ -61,10 +61,13 @@ class ArmPlanner:
         self._waiting: dict[PlannedArm, list[Wish]] = {}
         self.lookahead_s = rig.body().lead_s + FORESIGHT_S + early_s
 
-    def plan(self, upcoming: Sequence[Note], now_s: float) -> ArmPlan:
-        """Decide what cannot wait. `upcoming` are the undecided notes within `lookahead_s`, in time order."""
-        now_us = round(now_s * 1e6)
-        waiting, decided, drops = self._sort_out(upcoming, now_us)
+    def plan(self, upcoming: Sequence[Note], now_s: float, away_s: float = 0.0) -> ArmPlan:
+        """Decide what cannot wait. `upcoming` are the undecided notes within `lookahead_s`, in time order.
+
+        With `away_s`, it also decides what would fall due in so long a time.
+        """
+        now_us, back_us = round(now_s * 1e6), round((now_s + away_s) * 1e6)
+        waiting, decided, drops = self._sort_out(upcoming, back_us)
         commands: list[ArmCommand] = []
         strikes: list[Strike] = []
         self._board_free_us = max(self._board_free_us, now_us)
@@ -85,7 +88,7 @@ class ArmPlanner:
             line = arm.line(wishes, self._board_free_us) if wishes and arm.limits.travel else []
             if line and line[0].steps != arm.limits.position:
                 due_us = arm.move_due_us(line[0]) - self._early_us
-                if due_us <= now_us + SOON_US:
+                if due_us <= back_us + SOON_US:
                     commands.append(self._move(arm, line[0]))
                 else:
                     next_us = min(next_us, due_us)

@@ -22,6 +22,8 @@ ROBOT = "xylophone"
 LINES = ("soloist", "head")  # Their notes are shaped, on an instrument that can.
 SYNTH_LEAD_S = 0.08  # The sender holds this much, so that a spell of thinking here delays no note.
 BATCH_S = 0.04
+SPELL_S = 0.25  # The longest that a Pi takes to make four bars of a line.
+STOCKING_S = 0.03  # Time for orders to leave before such a spell starts.
 CUE_LEAD_S = 0.4
 EPSILON_S = 1e-6
 
@@ -37,6 +39,7 @@ class Outputs:
         self._shapers = {name: NoteShaper(programme.random(f"{name}'s shapes")) for name in lines}
         self.body = programme.rig.body()
         self.quiet_s = -inf  # When the last committed note ends.
+        self.stocked_until_s = -inf  # The synth's notes before this are committed, ahead of their usual time.
         self._recorder, self._sent = recorder, sent
         self._muted = programme.number.mute
         self._synth_delay_s = programme.synth_delay_s
@@ -138,14 +141,27 @@ class Outputs:
         self.orders.append(Stop())
 
     def step(self, now_s: float) -> None:
-        while self._controls_due_s <= now_s:
-            control, part = self._controls.pop(0)
-            at_s = self._synth.tempo.seconds_at(control.beat)
-            self._change(part, ControlChange(at_s, control.controller, control.value))
+        self._send_controls(now_s)
         if self._synth_due_s(self._synth) <= now_s:
             self._to_synth(self._synth, now_s)
         if self._arms_due_s <= now_s:
             self._to_arms(now_s) if self._arms_play else self._to_synth(self._arms, now_s)
+
+    def stock_up(self, now_s: float, before_beat: float = inf) -> None:
+        """Commit at once what synth and arms would have to wait for during a long spell of thinking."""
+        ahead_s = self._synth_delay_s + SYNTH_LEAD_S + BATCH_S
+        until_s = self._synth.tempo.seconds_at(before_beat) - EPSILON_S
+        as_if_s = min(now_s + SPELL_S, until_s - ahead_s)
+        self.stocked_until_s = max(self.stocked_until_s, as_if_s + ahead_s)
+        self._send_controls(as_if_s)
+        self._to_synth(self._synth, as_if_s)
+        self._to_arms(now_s, SPELL_S, until_s) if self._arms_play else self._to_synth(self._arms, as_if_s)
+
+    def _send_controls(self, now_s: float) -> None:
+        while self._controls_due_s <= now_s:
+            control, part = self._controls.pop(0)
+            at_s = self._synth.tempo.seconds_at(control.beat)
+            self._change(part, ControlChange(at_s, control.controller, control.value))
 
     def _change(self, part: str, change: ControlChange) -> None:
         self.parts[part] = self.parts[part].changed(change.controller, change.value)
@@ -166,9 +182,10 @@ class Outputs:
             self.orders.append(sound)
             self._committed(part, sound.note, through_synth=True)
 
-    def _to_arms(self, now_s: float) -> None:
-        upcoming = [note for _, note in self._arms.peek(now_s + self._planner.lookahead_s + EPSILON_S)]
-        plan = self._planner.plan(upcoming, now_s)
+    def _to_arms(self, now_s: float, away_s: float = 0.0, until_s: float = inf) -> None:
+        seen = self._arms.peek(min(now_s + self._planner.lookahead_s + away_s + EPSILON_S, until_s))
+        upcoming = [note for _, note in seen]
+        plan = self._planner.plan(upcoming, now_s, away_s)
         self._arms.commit(plan.decided)
         self._plan_s = max(plan.next_s, now_s + EPSILON_S) if plan.decided < len(upcoming) else -inf
         self._move(plan.commands)

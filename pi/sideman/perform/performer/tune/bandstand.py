@@ -8,10 +8,11 @@ from sideman.music.form import form_of
 from sideman.music.harmony.key import Key
 from sideman.music.harmony.meaning import Meaning
 from sideman.music.heard_events import Heard
+from sideman.music.meter import PHRASE_BARS
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
 from sideman.music.tune import Tune
-from sideman.perform.performer.outputs import CUE_LEAD_S, ROBOT, Outputs
+from sideman.perform.performer.outputs import CUE_LEAD_S, ROBOT, STOCKING_S, Outputs
 from sideman.perform.performer.recorder import Recorder
 from sideman.perform.performer.tune.agenda import Agenda
 from sideman.perform.performer.tune.arrangement import Arrangement
@@ -19,7 +20,7 @@ from sideman.perform.performer.tune.backing import Backing
 from sideman.perform.performer.tune.front_line import FrontLine
 from sideman.perform.performer.tune.time_keeper import TimeKeeper
 from sideman.perform.programme.programme import Programme
-from sideman.players.demonstration import Demonstrator
+from sideman.players.demonstration import DEMONSTRATED, Demonstrator
 from sideman.players.genjam.player import GenJam
 from sideman.players.genjam.training.credit import Lesson, credit, lesson_from
 from sideman.players.thinking import Think
@@ -27,6 +28,7 @@ from sideman.requests.commands import Handler, Verb
 
 MAKING_LEAD_S = 0.6  # Before a bar's earliest note, which is a beat ahead of its bar line.
 UNTIL_STARTED_S = 1e8
+IMPROVISED = (Turn.SOLO, Turn.BASS, Turn.PIANO, *DEMONSTRATED)  # Their lines are made a phrase at a time.
 
 
 class Bandstand:
@@ -140,6 +142,8 @@ class Bandstand:
         following = None if slot.turn == Turn.FINAL else arrangement.slots[number + 1]
         self._backing.make(slot, lead, following, now_s)
         if following:
+            if following.turn in IMPROVISED and following.turn_bar % PHRASE_BARS == 0:
+                self.agenda.before(slot.end_beat - 1, MAKING_LEAD_S + STOCKING_S, self._outputs.stock_up)
             self.agenda.before(slot.end_beat - 1, MAKING_LEAD_S, partial(self._make, number + 1))
 
     def _reach(self, number: int, now_s: float) -> None:

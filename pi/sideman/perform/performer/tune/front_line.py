@@ -9,14 +9,14 @@ from sideman.music.meter import PHRASE_BARS
 from sideman.music.notes import BeatNote, Note
 from sideman.music.slot import Slot, Turn
 from sideman.music.tempo import TempoMap
-from sideman.perform.performer.outputs import CUE_LEAD_S, ROBOT, Outputs
+from sideman.perform.performer.outputs import CUE_LEAD_S, ROBOT, SPELL_S, STOCKING_S, Outputs
 from sideman.perform.performer.tune.agenda import Agenda
 from sideman.perform.performer.tune.arrangement import Arrangement
 from sideman.players.demonstration import DEMONSTRATED, Demonstrator
 from sideman.players.genjam.player import GenJam
 from sideman.players.thinking import Think
 
-THINKING_S = 0.06  # Enough for a Pi to make an answer.
+THINKING_S = 0.1  # Enough for a Pi to make the first bar of an answer.
 HANDOVER_S = 0.02  # From the end of thinking to the wire.
 LONGEST_SPELL_BEATS = 20
 REMEMBERED_NOTES = 400
@@ -56,7 +56,8 @@ class FrontLine:
         if slot.turn == Turn.SOLO and slot.number >= self._covered:
             slots = self._claim(slot)
             tempo_bpm = self._tempo.bpm_at(slot.start_beat)
-            self._play(self.genjam.solo(slots, tempo_bpm, self._think, self._outputs.patient_until_s))
+            deadline_s = min(self._outputs.patient_until_s, now_s + SPELL_S)
+            self._play(self.genjam.solo(slots, tempo_bpm, self._think, deadline_s))
         elif slot.turn == Turn.ANSWER and slot.turn_bar == 0:
             self._await_call(slot)
         elif slot.turn in DEMONSTRATED and slot.number >= self._covered:
@@ -77,22 +78,26 @@ class FrontLine:
         return slots
 
     def _await_call(self, slot: Slot) -> None:
-        """Listen until the last 32nd. An output that needs more notice than that has its opening fixed earlier."""
+        """Listen until the last 32nd. The opening is fixed a little earlier, to sound while the rest is made."""
         slots = self._rest_of_turn(slot, slot.turn_bars)
         self._arrangement.fixed = max(self._arrangement.fixed, slots[-1].number + 1)
-        last_32nd = 1 / 8 / slot.bar.meter.quarters_per_beat
-        notice_s = self._outputs.notice_s(self._part) + THINKING_S
-        beat_s = 60 / self._tempo.bpm_at(slot.start_beat)
-        # A long turn is made in halves, since one spell of thinking must not outlast the synth's lead.
-        end_beat, revised_from = slots[-1].end_beat, slot.start_beat
-        half = slots[len(slots) // 2].start_beat if end_beat - slot.start_beat > LONGEST_SPELL_BEATS else end_beat
-        if notice_s > last_32nd * beat_s:
-            revised_from += ceil((notice_s + THINKING_S) / beat_s)
-            self._agenda.before(slot.start_beat, notice_s, partial(self._answer, slots, slot.start_beat, revised_from))
-        if revised_from < half:
-            self._agenda.before(slot.start_beat - last_32nd, 0.0, partial(self._answer, slots, revised_from, half))
-        if max(half, revised_from) < end_beat:
-            self._agenda.before(half - 1, notice_s, partial(self._answer, slots, max(half, revised_from), end_beat))
+        start_beat, end_beat = slot.start_beat, slots[-1].end_beat
+        notice_s, beat_s = self._outputs.notice_s(self._part), 60 / self._tempo.bpm_at(start_beat)
+        last_32nd_s = beat_s / 8 / slot.bar.meter.quarters_per_beat
+        revised_from = start_beat + max(ceil((notice_s + 2 * THINKING_S - last_32nd_s) / beat_s), 1)
+        # A long turn is made in halves, since one spell of thinking must not outlast what the synth is stocked with.
+        half = slots[len(slots) // 2].start_beat if end_beat - start_beat > LONGEST_SPELL_BEATS else end_beat
+        for beat, lead_s, from_beat, until_beat in (
+            (start_beat, max(notice_s, last_32nd_s) + THINKING_S, start_beat, revised_from),
+            (start_beat, last_32nd_s, revised_from, half),
+            (half - 1, notice_s + 2 * THINKING_S, max(half, revised_from), end_beat),
+        ):
+            if from_beat < until_beat:
+                settled_beat = max(from_beat, revised_from)
+                self._agenda.before(
+                    beat, lead_s + STOCKING_S, partial(self._outputs.stock_up, before_beat=settled_beat)
+                )
+                self._agenda.before(beat, lead_s, partial(self._answer, slots, from_beat, until_beat))
 
     def _answer(self, slots: list[Slot], from_beat: float, until_beat: float, now_s: float) -> None:
         first = slots[0]
@@ -110,6 +115,8 @@ class FrontLine:
         self._outputs.revise(self._part, from_beat)
         self._play([note for note in notes if note.beat >= free_from - 1e-6])
         self._line = opening + self._line
+        if from_beat == first.start_beat:  # The next spell may follow at once.
+            self._outputs.stock_up(now_s, until_beat)
 
     def _rest_of_turn(self, slot: Slot, most_bars: int) -> list[Slot]:
         return self._arrangement.slots[slot.number : slot.number + min(most_bars, slot.turn_bars - slot.turn_bar)]

@@ -77,15 +77,17 @@ class TimeKeeper:
             and self._arrangement.slots[slot.number - 1].chorus != slot.chorus
         ):
             self._wanted_bpm = self._tempo.bpm_at(beat) + step_bpm
-        if self._wanted_bpm and self.following:
-            self.following = self._follow(self._wanted_bpm)
+        wanted_bpm = None
+        if self._outputs.stocked_until_s <= self._tempo.seconds_at(beat):  # Or a jump would leave notes behind.
+            wanted_bpm, self._wanted_bpm = self._wanted_bpm, None
+        if wanted_bpm and self.following:
+            self.following = self._follow(wanted_bpm)
         leader = self._clock or self.following
         held_back, self._held_back = self._held_back, 1.0 if self._clock else self._ritard(slot, beat)
         slowed_bpm = self._held_back != held_back and self._tempo.bpm_at(beat) * self._held_back / held_back
-        if tempo_bpm := self._wanted_bpm or slowed_bpm or (leader and leader.steer(self._tempo, beat)):
+        if tempo_bpm := wanted_bpm or slowed_bpm or (leader and leader.steer(self._tempo, beat)):
             self._tempo.change(beat, tempo_bpm)
             self._outputs.replan()
-        self._wanted_bpm = None
         last = slot.turn == Turn.FINAL and beat + 1 == slot.end_beat
         if self._programme.clock_out:
             self._send_clock(beat, round(TICKS_A_QUARTER * slot.bar.meter.quarters_per_beat), last)

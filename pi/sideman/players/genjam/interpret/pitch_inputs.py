@@ -32,7 +32,8 @@ LIKENESS = np.array([0.5, 0.75, 1.0, 1.5, 2.25], np.float32)
 FIGURES = np.arange(REMEMBERED - 1 - len(LIKENESS))[:, None] + np.arange(len(LIKENESS))
 RECENCY = np.arange(len(FIGURES), dtype=np.float32) / 512
 SAME_PITCH = np.float32(2.0)
-DEGREE_COLUMNS = len(INTERVALS) + (np.arange(12)[:, None] + INTERVALS) % 12
+CLASSES_REACHED = (np.arange(12)[:, None] + INTERVALS) % 12
+DEGREE_COLUMNS = len(INTERVALS) + CLASSES_REACHED
 
 
 def recent_pitches(pitches: Sequence[int], centre: int) -> list[int]:

@@ -18,6 +18,7 @@ from sideman.players.genjam.interpret.habits import HABITS, blue_notes
 from sideman.players.genjam.interpret.manner import Liking, Manner
 from sideman.players.genjam.interpret.model import Floats, Ints, drawn, line_model, log_chances
 from sideman.players.genjam.interpret.pitch_inputs import (
+    CLASSES_REACHED,
     INTERVALS,
     LAST_INTERVALS,
     MOVING_OFFSETS,
@@ -38,6 +39,7 @@ ROAMING = 0.3  # The ends of the range turn a line back too, so the model is tol
 BLUE_PULL = 0.3  # For each standard deviation of a leaning to blue notes beyond the first.
 LONG_AGO_BEATS = 8
 JUDGES_SAY = 9.0  # For each standard deviation of a mentor's liking for a bar.
+IS_CLASS = np.eye(12)
 Judge = Callable[[Sequence[BeatNote], Slot], float]
 
 
@@ -119,9 +121,10 @@ class PitchSearch:
         scores += self._by_move[row, note] + LEAVING[self._leaving[row, note, last % 12]] + rut_scores(recent)
         if note:
             lately = np.arange(max(note - STRAY_NOTES, 0), note)
-            played = recent[:, -len(lately) :, None] % 12 == np.arange(12)
-            strays = stray_scores((played * self._outside[row[:, None], lately]).sum(axis=1), self._outside[row, note])
-            scores += np.take_along_axis(strays, (last[:, None] + INTERVALS) % 12, axis=1)
+            played = recent[:, -len(lately) :] % 12
+            counts = self._outside[row[:, None], lately, played][:, None] @ IS_CLASS.take(played, axis=0)
+            strays = stray_scores(counts[:, 0], self._outside[row, note])
+            scores += strays[np.arange(len(row))[:, None], CLASSES_REACHED.take(played[:, -1], axis=0)]
         if self._echoes[:, note].any():
             ago = self._echoes[row, note]
             goes_on = (ago == self._echoes[row, note - 1]) * (note > 0)
