@@ -184,12 +184,18 @@ def test_a_training_with_no_presses_breeds_nothing(home, sideman):
     assert soloists.load_soloist("bird") == before and lessons.unsaved_lessons() == []
 
 
-def test_after_a_pulled_plug_the_number_that_was_cut_off_is_ready_and_after_a_clean_end_the_first(home):
+def test_after_a_pulled_plug_the_number_that_was_cut_off_is_ready_with_its_mix_and_after_a_clean_end_the_first(home):
     with venue() as stage:
-        stage.operator.command("select", 2)
-        stage.operator.command("start")
-        until(lambda: any(path.stat().st_size for path in home.glob("recordings/*/events.jsonl")))
+        for command in (("select", 2), ("mute", "bass"), ("mute", "drums"), ("start",)):
+            stage.operator.command(*command)
+        stage.operator.wait_until("playing")
+        stage.operator.command("unmute", "drums")
+        stage.operator.command("mix", "piano=41")
+        until(lambda: any("piano=41" in path.read_text() for path in home.glob("recordings/*/inputs.jsonl")))
         stage.process.kill()
-    for place in (2, 0):
+    for place, muted, moved in ((2, ["bass"], {"piano": 41}), (0, [], {})):
         with venue() as stage:
-            assert stage.operator.wait_until("waiting")["night"]["place"] == place
+            scene = stage.operator.wait_until("waiting")
+            assert scene["night"]["place"] == place
+            assert [part for part, fader in scene["mix"].items() if fader["muted"]] == muted
+            assert {part: f["volume"] for part, f in scene["mix"].items() if f["volume"] != f["usual"]} == moved

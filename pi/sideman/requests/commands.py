@@ -69,7 +69,7 @@ def _switch(text: str) -> bool:
     return choose(text, controls.SWITCH, "a choice") == "on"
 
 
-def _volume(text: str) -> tuple[str, int]:
+def read_fader(text: str) -> tuple[str, int]:
     part, _, volume = text.partition("=")
     return _part(part), round(number_within(volume, 0, 127, "a volume"))
 
@@ -107,7 +107,7 @@ class Verb(StrEnum):
     SOLOIST = "soloist", "Soloist", When.BETWEEN, Via.PHONE
     GOOD = "good", "Good", When.TUNE | When.BETWEEN, Via.PHONE, "g"
     BAD = "bad", "Bad", When.TUNE | When.BETWEEN, Via.PHONE, "b"
-    MIX = "mix", "Mix", When.ALWAYS, Via.PHONE, "", _volume
+    MIX = "mix", "Mix", When.ALWAYS, Via.PHONE, "", read_fader
     MUTE = "mute", "Mute", When.ALWAYS, Via.PHONE, "", _part
     UNMUTE = "unmute", "Unmute", When.ALWAYS, Via.PHONE, "", _part
     USUAL = "usual", "Back to the usual volume", When.ALWAYS, Via.PHONE, "", _part

@@ -28,6 +28,11 @@ class Mixer:
         for part in sorted({*self.volumes, *self.muted}):
             self._send(part)
 
+    def restore(self, volumes: Mapping[str, int]) -> None:
+        """Takes the mix from the volumes that a performance was told."""
+        self.volumes = {part: volume for part, volume in volumes.items() if volume}
+        self.muted = volumes.keys() - self.volumes.keys()
+
     def _set(self, part: str, volume: int | None, muted: bool) -> None:
         self.volumes.pop(part, None)
         self.volumes |= {} if volume is None else {part: volume}
