@@ -34,12 +34,13 @@ class Network:
 
     def setting(self, codes: Ints, values: Floats) -> Floats:
         """The share of the first layer that the line does not change."""
-        first: Floats = self.fixed[codes].sum(axis=-2) + _rounded(values.astype(np.float32)) @ self.values
+        coded = sum(self.fixed.take(column, axis=0) for column in np.moveaxis(codes, -1, 0))
+        first: Floats = coded + _rounded(values.astype(np.float32)) @ self.values
         return first
 
     def scores(self, setting: Floats, codes: Ints) -> Floats:
         """A row of outputs for each row of moving codes."""
-        first = _rounded(np.maximum(self.moving[codes.T].sum(axis=0) + setting, 0))
+        first = _rounded(np.maximum(self.moving.take(codes.T, axis=0).sum(axis=0) + setting, 0))
         second = _rounded(np.maximum(first @ self.hidden + self.hidden_bias, 0))
         return np.asarray(second @ self.out + self.out_bias, np.float64)
 

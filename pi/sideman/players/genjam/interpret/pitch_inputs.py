@@ -80,7 +80,9 @@ def moving_inputs(recent: Ints, roots: Ints, centre: Ints | int) -> tuple[Ints, 
     rows, last = np.arange(len(recent)), recent[:, -1:]
     steps = recent[:, 1:] - recent[:, :-1]
     same_pitch = recent[:, len(LIKENESS) : -1] == last
-    likeness = (steps[:, FIGURES] == steps[:, None, -len(LIKENESS) :]) @ LIKENESS + SAME_PITCH * same_pitch + RECENCY
+    likeness = (
+        (steps.take(FIGURES, axis=1) == steps[:, None, -len(LIKENESS) :]) @ LIKENESS + SAME_PITCH * same_pitch + RECENCY
+    )
     likest = likeness.argmax(axis=1)
     pointers = np.empty((len(recent), POINTERS), np.intp)
     pointers[:, :-1] = recent[:, -RETURNS[-1] : 1 - RETURNS[0]] - last

@@ -40,7 +40,7 @@ RUT_SEMITONES, RUT_NOTES, RUT_SCORES = np.array([[2], [5], [9]]), np.array([6, 1
 HAMMERED_NOTES, HAMMERED_TIMES, HAMMERED = 20, 6, -0.8  # So is a pitch, for each time more than that among those.
 SLIDE_STEPS, SLIDES_ON = 7, -2.0  # And so is a chromatic scale, beyond a fifth.
 SLIDES = np.outer((1, -1), np.arange(SLIDE_STEPS + 1))  # Down and up, read backwards from the last note.
-IS_INTERVAL = np.eye(len(INTERVALS) + 2, len(INTERVALS), -1)  # The first and last rows are for any that is wider.
+IS_INTERVAL = np.eye(len(INTERVALS) + 2, len(INTERVALS), -1, np.int8)  # The end rows are for any that is wider.
 
 
 def rut_scores(recent: Ints) -> Floats:
@@ -49,7 +49,7 @@ def rut_scores(recent: Ints) -> Floats:
     highest = np.maximum.accumulate(latest, axis=1)[:, RUT_NOTES, None]
     lowest = np.minimum.accumulate(latest, axis=1)[:, RUT_NOTES, None]
     scores: Floats = RUT_SCORES @ (np.maximum(highest, INTERVALS) - np.minimum(lowest, INTERVALS) <= RUT_SEMITONES)
-    times = IS_INTERVAL.take(latest.T[:HAMMERED_NOTES] + WIDEST + 1, axis=0, mode="clip").sum(axis=0)
+    times = IS_INTERVAL.take(latest.T[:HAMMERED_NOTES] + WIDEST + 1, axis=0, mode="clip").sum(axis=0, dtype=np.int8)
     scores[:, WIDEST - 1 : WIDEST + 2 : 2] += SLIDES_ON * (latest[:, None, : SLIDE_STEPS + 1] == SLIDES).all(axis=2)
     scores += HAMMERED * np.maximum(times - HAMMERED_TIMES, 0)
     return scores
