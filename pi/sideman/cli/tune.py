@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from sideman.cli.start_up import loading
 from sideman.errors import InputError
 from sideman.files.charts.formats import LINK
 from sideman.files.library.catalogue import Entry, catalogue, library
@@ -30,6 +31,7 @@ def command() -> None:
 
 @command.command("import")
 @click.argument("sources", metavar="FILE...", nargs=-1, required=True)
+@loading()  # What it reads stays until it is saved.
 def import_tunes(sources: tuple[str, ...]) -> None:
     """Turn charts into tune files. A tune that you have edited is never overwritten, and `sideman undo` takes an
     import back.

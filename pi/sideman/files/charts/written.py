@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 
 from sideman.errors import InputError
 from sideman.music.chart import Change
@@ -85,6 +86,13 @@ class WrittenBar:
     kicks: tuple[float, ...] | None = None  # With None, a bar repeat also repeats the kicks.
     silent: bool = False
     quarters_per_minute: float = 0.0
+
+    def __copy__(self) -> "WrittenBar":
+        """Ten times as quick as the general way."""
+        return WrittenBar(*_bar_fields(self))
+
+
+_bar_fields = attrgetter(*WrittenBar.__match_args__)
 
 
 def part_named(words: str) -> str:
