@@ -38,7 +38,7 @@ TAKEN_AT = re.compile(r"^\d{4}-\d\d-\d\d-\d{6}-")  # As a recording's folder beg
 @click.option("--song", metavar="TITLE", help="With --over, one song out of a playlist.")
 @click.option("--length", type=int, metavar="N", help="How many symbols. By default, as many as the inspiration has.")
 @click.option("--generations", type=int, metavar="N", help="By default 99, or 40 for a long piece.")
-@click.option("--population", type=int, metavar="N", help="By default 100, or 30 for a long piece.")
+@click.option("--population", type=int, metavar="N", help="By default 100, or fewer for much material.")
 @click.option("--fitness", default="cosine", metavar="cosine|paper", help="`paper` tends to one repeated note.")
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same piece.")
 @click.option("--track", metavar="NAME", help="The MIDI track, recorded part or JFugue voice that has the melody.")

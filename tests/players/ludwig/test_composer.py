@@ -130,3 +130,11 @@ def test_any_small_pieces_give_a_piece_of_their_symbols(tunes, length):
 def test_mistakes_are_named(piece, options, message):
     with pytest.raises(InputError, match=message):
         compose(piece, **options)
+
+
+def test_a_smaller_population_serves_when_there_is_much_to_resemble():
+    rng = random.Random(1)
+    tunes = [rng.choices("abcdefghijkl", k=300) for _ in range(10)]
+    for many, population in ((tunes[:2], 100), (tunes, 20)):
+        options = {"length": 12, "generations": 3, "seed": 1}
+        assert compose(*many, **options) == compose(*many, population=population, **options)

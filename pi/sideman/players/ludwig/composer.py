@@ -18,6 +18,7 @@ FITNESSES = ("cosine", "paper")
 # Generations and population. A piece in many sections gets less of both, for a few hundredths of fitness.
 USUAL_EFFORT, LONG_EFFORT = (99, 100), (40, 30)
 MOST_WORK, LEAST_POPULATION = 120_000, 5  # By cosine, the usual population times the length is no more, down to this.
+MOST_FACED = 600  # It also falls in proportion, if a section has more symbols than this to resemble.
 MOST_SYMBOLS, MOST_INSPIRATIONS, MOST_GENERATIONS = 100_000, 100, 100_000
 MOST_CELLS = 10_000_000  # Population times symbols.
 
@@ -50,12 +51,13 @@ def compose(
     length = round(len(heard) / len(numbered)) if length is None else length
     length = whole_number(length, "The length", 2, MOST_SYMBOLS)
     usual = USUAL_EFFORT if length <= LONGEST_WHOLE else LONG_EFFORT
-    if fitness == "cosine":
-        usual = usual[0], min(usual[1], max(MOST_WORK // length, LEAST_POPULATION))
-    generations, population = checked_effort(generations, population, report, usual, max(length, len(heard)))
-
     random = generator_from(seed)
     size, passages = sections(numbered, length, random)
+    if fitness == "cosine":
+        thinning = max(sum(map(len, passages[0])) / MOST_FACED, 1)
+        usual = usual[0], max(int(min(usual[1], MOST_WORK // length) / thinning), LEAST_POPULATION)
+    generations, population = checked_effort(generations, population, report, usual, max(length, len(heard)))
+
     if fitness == "paper":
         runs = [by_the_paper(size, each, population, generations, random) for each in passages]
     else:
