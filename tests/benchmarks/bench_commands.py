@@ -1,6 +1,7 @@
 """Every command that can run without a person, and the Python API, on an input and on one ten times its size."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,6 +49,7 @@ COMMANDS = [
     ("15,000 songs", "tune import songs.txt"),
     ("15,000 songs", "tune list"),
     ("15,000 songs", f"play song-77 {OFFLINE}"),
+    ("500 lead sheets", "tune import sheets"),
     ("3 hours", f"jam --input playing.mid --out night {OFFLINE}"),
     ("3 hours", "replay night"),
     ("3 hours", "render night --no-sound"),
@@ -55,6 +57,8 @@ COMMANDS = [
     ("3 hours", "phrases import heard night"),
     ("3 hours", "soloist teach default playing.mid"),
     ("3 hours", "compose playing.mid --length 93 --quiet"),
+    ("100 solos", "compose solos/* --length 93 --quiet"),
+    ("100 solos", "soloist teach default solos/*"),
     ("3 hours", "board play playing.mid --board virtual --offline"),
     ("10,000 phrases", "phrases list many"),
     ("10,000 phrases", f"jam --phrases many --input solo.mid {OFFLINE}"),
@@ -89,6 +93,7 @@ class Cost:
 
 def cost(command, folder):
     env = os.environ | {"SIDEMAN_HOME": str(folder / "home")}
+    command = [each for word in command for each in (sorted(folder.glob(word)) if word.endswith("/*") else [word])]
     done = subprocess.run([sys.executable, "-c", METER, *command], cwd=folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return Cost(*map(float, done.stdout.split()))
@@ -107,6 +112,12 @@ def make_inputs(folder, tenths):
     tenth = [note for note in as_playing(solo.notes for solo in solos()[::20]) if note[0] < 1078]
     write_playing(folder / "playing.mid", [(t + 1080 * i, *rest) for i in range(tenths) for t, *rest in tenth])
     write_playing(folder / "solo.mid", as_playing([solos()[200].notes]))
+    for name in ("sheets", "solos"):
+        (folder / name).mkdir()
+    for sheet in sorted((corpus_folder() / "charts/musicxml/openewld").glob("*.mxl"))[: 50 * tenths]:
+        shutil.copy(sheet, folder / "sheets")
+    for number, solo in enumerate(solos()[:: 30 // tenths][: 10 * tenths]):
+        write_playing(folder / f"solos/{number}.mid", as_playing([solo.notes]))
     phrases = [Phrase.from_played(notes) for solo in solos() for notes in solo.phrases if 3 < len(notes) <= 30]
     os.environ["SIDEMAN_HOME"] = str(folder / "home")
     add_phrases("many", islice(cycle(phrases), 1000 * tenths))

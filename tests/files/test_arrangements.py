@@ -8,7 +8,7 @@ from sideman.files.charts.layout import bar_text
 from sideman.files.charts.musicxml import read_musicxml
 from sideman.files.charts.typed import read_typed
 from sideman.files.library.released_imports import gains_from_import
-from sideman.files.library.seals import sealed
+from sideman.files.library.seals import SealedTune, short_digest
 from sideman.files.library.tune_file import read_tune, tune_text
 from sideman.files.library.tunes import each_chart, find_tune
 from sideman.music.harmony.transpose import transpose_chart
@@ -135,7 +135,9 @@ def test_the_version_is_raised_only_where_the_first_would_be_misread(text, versi
 
 def old_import(path, chords):
     text = f'version = 1\ntitle = "Old"\nkey = "C"\n\nchords = """\n{chords}\n"""\n'
-    path.write_bytes(sealed(text, b"", "a", "b", "").replace(b"  # \n", b"\n"))
+    path.write_bytes(
+        SealedTune(path, "a", "b", "", text, short_digest(text.encode())).encode().replace(b"  # \n", b"\n")
+    )
     return path
 
 

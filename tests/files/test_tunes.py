@@ -157,3 +157,16 @@ def test_a_tune_that_version_1_opened_is_not_asked_what_it_means(tmp_path, versi
     (tmp_path / "t.toml").write_text(f"version = 2\n{chords}")
     with pytest.raises(InputError):
         find_tune(str(tmp_path / "t.toml"))
+
+
+def test_a_folder_is_one_import_whose_files_meet_each_other_and_one_undo_takes_it_back(sideman, tmp_path):
+    (folder := tmp_path / "charts").mkdir()
+    for name, title, chord_ in (("a", "Kite", "C7"), ("b", "Kite", "C7"), ("c", "Kite", "Eb7"), ("d", "Lark", "F7")):
+        typed(folder, f"title: {title}\n| {chord_} | G7 |", f"{name}.txt")
+    typed(folder, "| C7 | Hx9 |", "bad.txt")
+    done = sideman("tune", "import", folder)
+    assert done.exit_code == 2 and "4 imported, 0 kept, 1 refused" in done.output
+    chords = {path.stem: first_chord(str(path)) for path in library().glob("*.toml")}
+    assert chords == {"kite": "C7", "kite-2": "Eb7", "lark": "F7"}
+    assert "from 4 files" in sideman("undo").output
+    assert list(library().glob("*.toml")) == []

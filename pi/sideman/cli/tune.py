@@ -42,24 +42,23 @@ def import_tunes(sources: tuple[str, ...]) -> None:
     Example:
       sideman tune import jazz.html blue-room.txt
     """
-    from sideman.files.library.tune_import import import_charts
+    from sideman.files.library.tune_import import importing
 
-    imported, kept, refused, failed = [], [], 0, 0
-    for source in [chart for given in sources for chart in _charts_in(given)]:
-        try:
-            result = import_charts(source)
-        except InputError as error:
-            click.echo(error, err=True)
-            failed += 1
-            continue
-        imported += result.imported
-        kept += result.kept
-        refused += len(result.refused)
-        for refusal in result.refused:
-            click.echo(refusal.error, err=True)
-        if result.replaced and result.step:
-            which = f'"{result.replaced[0].title}"' if len(result.replaced) == 1 else f"{len(result.replaced):,} tunes"
-            click.echo(f"Replaced the earlier import of {which}, which is kept. {result.step.way_back}")
+    failed = 0
+    with importing() as filing:
+        for source in [chart for given in sources for chart in _charts_in(given)]:
+            try:
+                filing.add(source)
+            except InputError as error:
+                click.echo(error, err=True)
+                failed += 1
+    result = filing.done
+    imported, kept, refused = result.imported, result.kept, len(result.refused)
+    for refusal in result.refused:
+        click.echo(refusal.error, err=True)
+    if result.replaced and result.step:
+        which = f'"{result.replaced[0].title}"' if len(result.replaced) == 1 else f"{len(result.replaced):,} tunes"
+        click.echo(f"Replaced the earlier import of {which}, which is kept. {result.step.way_back}")
     if 0 < len(imported) <= NAMED_ONE_BY_ONE:
         tunes = catalogue()
         labels = {entry.path: tunes.label(entry) for entry in tunes.entries}

@@ -197,6 +197,10 @@ def _known_chunks(data: bytes) -> Iterator[bytes]:
 
 
 def write_midi(path: Path, tracks: Iterable[MidiTrack], tempi: Iterable[TempoMark] = ()) -> None:
+    store.write_bytes(path, encode_midi(tracks, tempi))
+
+
+def encode_midi(tracks: Iterable[MidiTrack], tempi: Iterable[TempoMark] = ()) -> bytes:
     """A type 1 file. Notes sound at their seconds whatever `tempi` are: those only put the bar lines right."""
     ticks = _Ticks(DEFAULT_QUARTER_US / 1e6 / TICKS_PER_QUARTER)
     marks = []
@@ -213,7 +217,7 @@ def write_midi(path: Path, tracks: Iterable[MidiTrack], tempi: Iterable[TempoMar
             message.time, before = tick - before, tick
         file.tracks.append(mido.MidiTrack(message for _, _, message in events))
     file.save(file=(buffer := io.BytesIO()))
-    store.write_bytes(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def write_messages(path: Path, messages: Iterable[tuple[float, bytes]]) -> None:

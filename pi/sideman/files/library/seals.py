@@ -22,11 +22,15 @@ class SealedTune:
     origin: str  # Such as "from jazz.html". Sideman 0.1 wrote none.
     text: str  # Without the seal.
     content: str  # The digest of that and the head, as they are.
-    edited: bool
+    edited: bool = False
 
     @property
     def head(self) -> Path:
         return _head_of(self.path, self.text)
+
+    def encode(self) -> bytes:
+        version, _, rest = self.text.partition("\n")
+        return f'{version}\nimported = "{self.song}-{self.source}-{self.content}"  # {self.origin}\n{rest}'.encode()
 
 
 def read_sealed(path: Path) -> SealedTune | None:
@@ -40,11 +44,6 @@ def read_sealed(path: Path) -> SealedTune | None:
     return SealedTune(
         path, seal["song"], seal["source"], seal["origin"] or "", text, content, content != seal["content"]
     )
-
-
-def sealed(text: str, head: bytes, song: str, source: str, origin: str) -> bytes:
-    version, _, rest = text.partition("\n")
-    return f'{version}\nimported = "{song}-{source}-{short_digest(text.encode() + head)}"  # {origin}\n{rest}'.encode()
 
 
 def head_path(path: Path, spare: bool = False) -> Path:

@@ -9,7 +9,7 @@ from math import ceil
 from pathlib import Path
 
 from sideman.errors import InputError
-from sideman.files.midi import Midi, MidiTrack, TempoMark, read_midi, write_midi
+from sideman.files.midi import Midi, MidiTrack, TempoMark, encode_midi, read_midi
 from sideman.files.sources.melody_track import melody_track, pitched_tracks
 from sideman.music.chart import Chart
 from sideman.music.midi_bytes import DRUM_CHANNEL
@@ -82,8 +82,8 @@ def _count_in_beats(midi: Midi, chart: Chart) -> int:
     return bars * beats if counted and spare and bars <= LONGEST_COUNT_IN_BARS else 0
 
 
-def write_head(path: Path, chart: Chart) -> int:
-    """Returns the beats before the chorus: whole bars, so that the bar lines are right in an editor."""
+def encode_head(chart: Chart) -> tuple[bytes, int]:
+    """A MIDI file, and its beats before the chorus: whole bars, so that the bar lines are right in an editor."""
     ruler, meter = _Ruler(chart), chart.bars[0].meter
     lead_in_beats = ceil(max(-chart.melody[0].beat, 0) / meter.beats) * meter.beats
     pace = chart.tempo_bpm * meter.quarters_per_beat
@@ -95,8 +95,7 @@ def write_head(path: Path, chart: Chart) -> int:
     marks = [TempoMark(0, pace, meter)]
     for beat, before, bar in zip(ruler.beats[1:], chart.bars, chart.bars[1:], strict=False):
         marks += [TempoMark(seconds(beat), pace, bar.meter)] if bar.meter != before.meter else []
-    write_midi(path, [MidiTrack("melody", 1, DEFAULT_PARTS["head"].program, notes)], marks)
-    return lead_in_beats
+    return encode_midi([MidiTrack("melody", 1, DEFAULT_PARTS["head"].program, notes)], marks), lead_in_beats
 
 
 def read_rhythm(

@@ -2,9 +2,9 @@
 
 import os
 import re
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -14,7 +14,7 @@ from sideman.files.charts.formats import LINK
 from sideman.files.charts.song import Refusal
 from sideman.files.charts.written import one_line
 from sideman.files.library.catalogue import Catalogue, catalogue, entry_of, library
-from sideman.files.library.seals import SealedTune, head_path, read_sealed, sealed, short_digest
+from sideman.files.library.seals import SealedTune, head_path, read_sealed, short_digest
 from sideman.files.library.set_lists import current_set_list_file, keep_tunes, kept_set_list_files
 from sideman.files.library.titles import file_stem
 from sideman.files.library.tune_file import tune_text
@@ -45,56 +45,88 @@ class Import:
 
 def import_charts(source: str | Path, upload: str = "") -> Import:
     """Every chart of a file or link. `upload` is the user's name for the file, if `source` is only a copy."""
-    if str(source).lower().endswith(".toml") and not LINK.match(str(source)):
-        raise InputError(f"{upload or source}: this is a tune already. Copy it, with its MIDI files, into {library()}.")
-    charts = each_chart(source, upload or None)
+    with importing() as filing:
+        filing.add(source, upload)
+    return filing.done
+
+
+@contextmanager
+def importing() -> Iterator["Filing"]:
+    """Whatever is added is saved at the end."""
     with store.locked(library() / "import"):
-        filing = _Filing(source, upload, playlist=not isinstance(charts, list))
-        for chart in charts:
-            if isinstance(chart, Refusal):
-                filing.done.refused.append(chart)
-            else:
-                filing.file(chart)
-        return filing.save()
+        yield (filing := Filing())
+        filing.save()
 
 
-class _Filing:
-    """One import: decides where each chart goes, and then saves them all as one step."""
+@dataclass(frozen=True, slots=True)
+class _Source:
+    name: str
+    digest: str
+    untitled: str  # The title of its chart, if that has none of its own.
+    link: bool
+    upload: bool
+    playlist: bool
+    seen: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def __init__(self, source: str | Path, upload: str, playlist: bool) -> None:
-        self._playlist = playlist
+
+class Filing:
+    """One import, of any number of files: decides where each chart goes, and then saves them all as one step."""
+
+    def __init__(self) -> None:
         self.done, self._folder = Import(), library()
-        self._link, self._upload = bool(LINK.match(str(source))), bool(upload)
-        self._name = "a link" if self._link else one_line(Path(upload or source).name)
-        self._untitled = "" if self._link else one_line(Path(source).stem)
-        self._source = short_digest(b"link" if self._link else bytes(Path(source).resolve()))
+        self._names: list[str] = []
         self._present = set(os.listdir(self._folder))  # noqa: PTH208
         self._taken = {name.partition(".")[0] for name in self._present}
-        self._shelves: dict[str, tuple[dict[str, list[SealedTune]], Path | None]] = {}
-        self._seen: Counter[tuple[str, str]] = Counter()
+        self._shelves: dict[str, tuple[defaultdict[str, list[SealedTune]], Path | None]] = {}
         self._contents: dict[Path, bytes | None] = {}
 
-    def file(self, chart: Chart) -> None:
-        self._seen[name := (chart.title.casefold(), chart.composer.casefold())] += 1
-        song, stem = short_digest(repr((name, self._seen[name])).encode()), file_stem(chart.title)
+    def add(self, given: str | Path, upload: str = "") -> None:
+        if not (link := bool(LINK.match(str(given)))) and str(given).lower().endswith(".toml"):
+            where = f"Copy it, with its MIDI files, into {self._folder}."
+            raise InputError(f"{upload or given}: this is a tune already. {where}")
+        charts = each_chart(given, upload or None)
+        source = _Source(
+            name="a link" if link else one_line(Path(upload or given).name),
+            digest=short_digest(b"link" if link else bytes(Path(given).resolve())),
+            untitled="" if link else one_line(Path(given).stem),
+            link=link,
+            upload=bool(upload),
+            playlist=not isinstance(charts, list),
+        )
+        self._names.append(source.name)
+        for chart in charts:
+            if isinstance(chart, Refusal):
+                self.done.refused.append(chart)
+            else:
+                self._file(chart, source)
+
+    def _file(self, chart: Chart, source: _Source) -> None:
+        source.seen[name := (chart.title.casefold(), chart.composer.casefold())] += 1
+        song, stem = short_digest(repr((name, source.seen[name])).encode()), file_stem(chart.title)
         by_song, own = self._shelf(stem)
-        (head, lead_in_beats), versions = _head(chart), by_song.get(song, [])
+        (head, lead_in_beats), versions = _head(chart), by_song[song]
         plain = "" if head else tune_text(chart)
 
         def text_for(head_file: Path) -> str:
             return plain or tune_text(chart, head_file.name, lead_in_beats)
 
+        def seal(path: Path, text: str, digest: str) -> None:
+            """Later files of this import meet it as if it were saved."""
+            tune = SealedTune(path, song, digest, f"from {source.name}", text, short_digest(text.encode() + head))
+            versions[:] = [*(other for other in versions if other.path != path), tune]
+            self._contents[path] = tune.encode()
+
         for held in versions:
             if not held.edited and held.content == short_digest(text_for(held.head).encode() + head):
                 if not held.origin:  # Sideman 0.1 wrote it, and it is now known to lack nothing.
-                    self._contents[held.path] = sealed(held.text, head, song, held.source, f"from {self._name}")
+                    seal(held.path, held.text, held.source)
                 return self._tell(chart, held.path, self.done.imported)
         # Another source's chart of the same song is another version. Charts with no title have nothing in common.
-        untitled = chart.title == self._untitled
-        ours = next((held for held in versions if self._is_update(held, text_for(held.head), untitled)), None)
+        untitled = chart.title == source.untitled
+        ours = next((held for held in versions if _is_update(held, text_for(held.head), untitled, source)), None)
         theirs = [held.path for held in ([ours] if ours else versions) if held.edited]
         theirs += [own] if own and not ours else []
-        if theirs and (ours or not (untitled and self._upload)):
+        if theirs and (ours or not (untitled and source.upload)):
             return self._tell(chart, theirs[0], self.done.kept)
         if not ours:
             self._taken.add(stem := next(free for free in _stems(stem) if free not in self._taken))
@@ -103,13 +135,13 @@ class _Filing:
             # A new head takes the name that is not in use, so that saving the tune changes both at once.
             head_file = head_path(path, spare=bool(ours and ours.head == head_path(path) and ours.head.exists()))
             self._contents[head_file] = head
-        self._contents[path] = sealed(plain or text_for(head_file), head, song, self._source, f"from {self._name}")
+        seal(path, plain or text_for(head_file), source.digest)
         if ours:
             self._contents.setdefault(ours.head, None)
             self.done.replaced.append(Filed(chart.title, path))
         return self._tell(chart, path, self.done.imported)
 
-    def save(self) -> Import:
+    def save(self) -> None:
         if self._contents and (current_set_list_file().exists() or kept_set_list_files()):
             tunes = {path: text for path, text in self._contents.items() if text and path.suffix == ".toml"}
             before = catalogue()
@@ -117,14 +149,14 @@ class _Filing:
             keep_tunes(before, Catalogue([*staying, *(entry_of(path, text.decode()) for path, text in tunes.items())]))
         imported = self.done.imported
         what = f'"{imported[0].title}"' if len(imported) == 1 else f"{len(imported):,} tunes"
-        self.done.step = history.change(f"Imported {what} from {self._name}", self._contents)
-        return self.done
+        whence = self._names[0] if len(self._names) == 1 else f"{len(self._names):,} files"
+        self.done.step = history.change(f"Imported {what} from {whence}", self._contents)
 
     def _tell(self, chart: Chart, path: Path, outcome: list[Filed]) -> None:
         outcome.append(filed := Filed(chart.title, path))
         self.done.filed.append(filed)
 
-    def _shelf(self, stem: str) -> tuple[dict[str, list[SealedTune]], Path | None]:
+    def _shelf(self, stem: str) -> tuple[defaultdict[str, list[SealedTune]], Path | None]:
         """The imports among NAME.toml, NAME-2.toml and so on, by song, and any tune of the user's under the name."""
         if stem not in self._shelves:
             by_song, own, gaps = defaultdict(list), None, 0
@@ -139,15 +171,16 @@ class _Filing:
             self._shelves[stem] = by_song, own
         return self._shelves[stem]
 
-    def _is_update(self, held: SealedTune, text: str, untitled: bool) -> bool:
-        """A file that has a place and a title is its tune's source. Phones and browsers reuse names."""
-        # Sideman 0.1's reading of a playlist is brought up to date from wherever that playlist is today.
-        ours = held.source == self._source and not self._link and not (untitled and self._upload)
-        if not ours and (held.origin or held.edited or not self._playlist):
-            return False
-        old, new = (set(re.findall(r"\b[A-G][^\s|]*", each.partition("\nchords")[2])) for each in (held.text, text))
-        alike = len(old) < FEWEST_CHORDS or len(old & new) >= SHARED_CHORDS * max(len(old), len(new))
-        return alike or (ours and not (untitled or self._upload))
+
+def _is_update(held: SealedTune, text: str, untitled: bool, source: _Source) -> bool:
+    """A file that has a place and a title is its tune's source. Phones and browsers reuse names."""
+    # Sideman 0.1's reading of a playlist is brought up to date from wherever that playlist is today.
+    ours = held.source == source.digest and not source.link and not (untitled and source.upload)
+    if not ours and (held.origin or held.edited or not source.playlist):
+        return False
+    old, new = (set(re.findall(r"\b[A-G][^\s|]*", each.partition("\nchords")[2])) for each in (held.text, text))
+    alike = len(old) < FEWEST_CHORDS or len(old & new) >= SHARED_CHORDS * max(len(old), len(new))
+    return alike or (ours and not (untitled or source.upload))
 
 
 def _stems(first: str) -> Iterator[str]:
@@ -157,8 +190,6 @@ def _stems(first: str) -> Iterator[str]:
 def _head(chart: Chart) -> tuple[bytes, int]:
     if not chart.melody:
         return b"", 0
-    from sideman.files.library.sequences import write_head
+    from sideman.files.library.sequences import encode_head
 
-    with tempfile.TemporaryDirectory() as folder:
-        lead_in_beats = write_head(Path(folder, "head.mid"), chart)
-        return Path(folder, "head.mid").read_bytes(), lead_in_beats
+    return encode_head(chart)
