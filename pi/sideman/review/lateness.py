@@ -18,6 +18,7 @@ USUAL_MS, USUAL_SPREAD_MS, UNUSUAL, DRIFT_SPREAD_MS = 15, 20, 0.003, 60
 TRUST = 0.7  # Notes err together, so each counts for less than a whole witness.
 WANDER_MS = 10  # Of one bar about the passage's lag.
 STRAY_BARS = 0.3  # The odds that a bar is played free of the beat.
+BATCH_BARS = 64  # Or an hour would take 400 MB.
 STEADY_SHARES = (0.0, 0.5)  # Of a passage, before a drift sets in.
 
 
@@ -58,8 +59,11 @@ def drift_over(bars: Ints, evidence: Floats) -> Drift:
     progress = (np.arange(len(bars)) + 0.5) / len(bars)
     ramps = np.array([np.maximum((progress - steady) / (1 - steady), 0) for steady in STEADY_SHARES])
     steps = np.rint(DRIFTS_MS[:, None, None] * ramps / STEP_MS).astype(int)
-    columns = (STARTS_MS[:, None, None, None] - LAGS_MS[0]) // STEP_MS + steps
-    fits = evidence[bars, np.clip(columns, 0, len(LAGS_MS) - 1)].sum(axis=-1)
+    starts = (STARTS_MS[:, None, None, None] - LAGS_MS[0]) // STEP_MS
+    batches = (slice(first, first + BATCH_BARS) for first in range(0, len(bars), BATCH_BARS))
+    fits = np.sum(
+        [evidence[bars[at], np.clip(starts + steps[..., at], 0, len(LAGS_MS) - 1)].sum(axis=-1) for at in batches], 0
+    )
     chances = np.exp(fits - fits.max() - 0.5 * (DRIFTS_MS[:, None] / DRIFT_SPREAD_MS) ** 2)
     chances *= UNUSUAL + np.exp(-0.5 * ((STARTS_MS[:, None, None] - USUAL_MS) / USUAL_SPREAD_MS) ** 2)
     chances /= chances.sum()

@@ -14,6 +14,8 @@ from sideman.players.genjam.interpret.changes import Changes
 from sideman.players.genjam.interpret.model import Floats, Ints, line_model, log_chances
 from sideman.players.genjam.interpret.pitch_inputs import WIDEST
 
+BATCH_NOTES = 256  # The network takes 13 kB for each.
+
 
 def surprises(notes: Sequence[BeatNote], slots: Sequence[Slot], tempo_bpm: float) -> list[float]:
     """For each note, the bits of surprise in its pitch. The great players' notes have about 3 each.
@@ -26,7 +28,9 @@ def surprises(notes: Sequence[BeatNote], slots: Sequence[Slot], tempo_bpm: float
     fixed, values, moving, pointers, degrees, steps = inputs_of(_from_zero(notes, changes), changes)
     told = habits.told(np.zeros((len(notes), len(habits.HABITS))), tempo_bpm)
     network = line_model().pitch
-    outputs = network.scores(network.setting(fixed, np.hstack([values, told])), moving)
+    inputs = np.hstack([values, told])
+    batches = (slice(first, first + BATCH_NOTES) for first in range(0, len(notes), BATCH_NOTES))
+    outputs = np.concatenate([network.scores(network.setting(fixed[at], inputs[at]), moving[at]) for at in batches])
     chances = log_chances(pitch_inputs.interval_scores(outputs, degrees, pointers))
     bits: list[float] = (chances[range(len(notes)), np.clip(steps, -WIDEST, WIDEST) + WIDEST] / -log(2)).tolist()
     return bits
