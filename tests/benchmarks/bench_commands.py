@@ -46,6 +46,8 @@ COMMANDS = [
     ("1,000 bars", f"play tune.txt --choruses solo --out tune {OFFLINE}"),
     ("1,000 bars", f"train default tune.txt --choruses solo --feedback presses.txt {OFFLINE}"),
     ("1,000 bars", "render tune --score --no-sound"),
+    ("1,000 bars", f"play tune.txt --choruses rest --input playing.mid --out lesson {OFFLINE}"),
+    ("1,000 bars", "review lesson"),
     ("15,000 songs", "tune import songs.txt"),
     ("15,000 songs", "tune list"),
     ("15,000 songs", f"play song-77 {OFFLINE}"),
@@ -69,6 +71,8 @@ COMMANDS = [
     ("all of the above", "restore all.zip"),
 ]
 FIXED = [
+    "compose solos/0.mid --over rhythm --quiet",
+    "compose solos/0.mid solos/1.mid solos/2.mid solos/3.mid --over tune.txt --quiet",
     "soloist new bird",
     "soloist list",
     "soloist show bird",

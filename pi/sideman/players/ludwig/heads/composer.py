@@ -31,6 +31,7 @@ from sideman.players.ludwig.sections import LONGEST_WHOLE
 from sideman.players.seeds import generator_from
 
 MOST_HEAD_BARS, MOST_HEAD_INSPIRATIONS = 256, 8
+MOST_WORK, LEAST_POPULATION = 2_000_000, 10  # The usual population times the head's notes times the inspirations'.
 COMMONEST_SHARE = 0.2  # No pitch may be commoner than this, or than the inspirations' commonest.
 COMPASS = 17  # Semitones: an octave and a fourth.
 
@@ -55,7 +56,7 @@ def compose_head(
     chart = _changes_only(instance(chart, "chart", Chart, "a Chart"))
     if len(chart.bars) > MOST_HEAD_BARS or not 1 <= len(inspirations) <= MOST_HEAD_INSPIRATIONS:
         raise InputError(f"A head has at most {MOST_HEAD_BARS} bars, and 1 to {MOST_HEAD_INSPIRATIONS} inspirations.")
-    generations, population = checked_effort(generations, population, report, USUAL_EFFORT, 16 * len(chart.bars))
+    generations, largest = checked_effort(generations, population, report, USUAL_EFFORT, 16 * len(chart.bars))
     random = generator_from(seed)
     meter, beats = chart.bars[0].meter, sum(bar.meter.beats for bar in chart.bars)
     meaning_at = cache(meaning_over(chart.bars, analyse_chart(chart).bars))
@@ -76,6 +77,8 @@ def compose_head(
     rules = MelodyRules(notes, pitches, compass, shared, _leaders(form, notes), meaning_at, home)
     commonest = max(max(Counter(line).values()) / len(line) for line in sung)
     most_uses = np.full((len(pitches), 1), ceil(max(commonest, COMMONEST_SHARE) * len(notes)) + 1)
+    affordable = max(MOST_WORK // (len(notes) * sum(map(len, sung))), LEAST_POPULATION)
+    population = population or min(largest, affordable)
     first = rules.any_pieces(population, random)
     run = evolve(first, Likeness(relations, most_uses, rules), population, generations, random)
     best, history = run_together([run], population, generations, report)

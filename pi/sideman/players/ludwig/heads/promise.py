@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from sideman.players.ludwig.heads.melody_rules import RUBS, MeaningAt, harmony_c
 from sideman.players.ludwig.heads.rhythm import Placed
 from sideman.players.ludwig.heads.source import BEAT, REST, Source
 from sideman.players.ludwig.likeness import MOST_COPIED
-from sideman.players.ludwig.relations import Counts, Scores
+from sideman.players.ludwig.relations import Counts
 
 PASSES = 3
 
@@ -21,21 +22,21 @@ class Promise:
     def __init__(self, source: Source, compass: range, meaning_at: MeaningAt) -> None:
         symbols, self._heard = np.unique(source.symbols, axis=0, return_inverse=True)
         self._heard = self._heard.ravel()
-        self._is_symbol = (self._heard[:, None] == np.arange(len(symbols))).astype(np.float32)
         pitches, lengths = symbols.T
         self._pitches = pitches
         self._usual_length = max(float(lengths[self._heard].mean()), BEAT)
         sung = np.isin(pitches, compass)
 
         @cache
-        def could_be(placed: Placed) -> NDArray[np.bool_]:
+        def could_be(placed: Placed) -> tuple[NDArray[np.intp], float]:
+            """The places in the inspiration whose symbol could stand here, and the weight of each at first."""
             fits = (
                 pitches == REST
                 if placed.pitch == REST
                 else sung & (harmony_costs(placed, meaning_at) < RUBS)[pitches % 12]
             )
-            usable: NDArray[np.bool_] = fits & (lengths == placed.length)
-            return usable
+            usable = fits & (lengths == placed.length)
+            return np.flatnonzero(usable[self._heard]), max(int(usable.sum()), 1) ** -0.5
 
         self._could_be = could_be
 
@@ -51,17 +52,18 @@ class Promise:
         gains: Counts = by_pitch[[placed.pitch != REST for placed in rhythm]]
         return gains / max(float(gains.max(axis=1).mean()), 1)
 
-    def _weighed(self, rhythm: Sequence[Placed]) -> tuple[Scores, Scores]:
+    def _weighed(self, rhythm: Sequence[Placed]) -> tuple[NDArray[Any], NDArray[Any]]:
         """The agreements at each shift, and each symbol's worth at each place."""
-        usable = np.array([self._could_be(placed) for placed in rhythm])
-        length, width = len(rhythm), len(self._heard)
+        theirs, chances = zip(*map(self._could_be, rhythm), strict=True)
+        length, width, kinds = len(rhythm), len(self._heard), len(self._pitches)
         most = max(min(length, width) // MOST_COPIED, 1)
-        shifts = np.arange(width) + np.arange(length)[::-1, None]
-        chances = usable / np.maximum(usable.sum(axis=1, keepdims=True), 1) ** 0.5
-        agreements = np.bincount(shifts.ravel(), chances[:, self._heard].ravel())
+        # One entry for each pair of a place here and a place there that could agree.
+        here, there = np.repeat(np.arange(length), list(map(len, theirs))), np.concatenate(theirs)
+        shifts, symbols = there + (length - 1 - here), self._heard[there]
+        cells = here * kinds + symbols
+        agreements = np.bincount(shifts, np.array(chances)[here], length + width)
         for _ in range(PASSES):
             worth = np.minimum(agreements, most) ** 2
-            gains = (worth[shifts] @ self._is_symbol) * usable
-            agrees = (gains.argmax(axis=1)[:, None] == self._heard) & usable[:, self._heard]
-            agreements = np.bincount(shifts[agrees], minlength=length + width).astype(np.float64)
+            gains = np.bincount(cells, worth[shifts], length * kinds).reshape(length, kinds)
+            agreements = np.bincount(shifts, gains.argmax(axis=1)[here] == symbols, length + width)
         return np.minimum(agreements, most), gains

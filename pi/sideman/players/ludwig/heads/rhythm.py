@@ -12,7 +12,8 @@ from sideman.players.ludwig.heads.phrase_plan import PlannedPhrase
 from sideman.players.ludwig.heads.source import BEAT, REST, Source
 
 SHORTEST_LAST_NOTE, LONGEST_NOTE, BREATH, LONGEST_REST = 3 * BEAT // 2, 6 * BEAT, BEAT, 3 * BEAT
-MOST_STARTS = 80  # That are tried for one phrase.
+MOST_STARTS, FEWEST_STARTS = 80, 4  # That are tried for one phrase.
+MOST_WORK = 24_000_000  # Starts times different phrases times bars times the inspirations' symbols.
 ROUNDS = 2
 
 
@@ -38,11 +39,14 @@ def choose_rhythm(
     starts = [BEAT * beats for beats in accumulate((bar.meter.beats for bar in form.bars), initial=0)]
     entries = _entries(sources, starts[1])
     options: dict[int, list[dict[int, list[Placed]]]] = {}  # For each tune, ways to lay the phrases that share it.
-    for tune in dict.fromkeys(phrase.repeats for phrase in form.plan):
+    tunes = dict.fromkeys(phrase.repeats for phrase in form.plan)
+    work = len(tunes) * len(form.bars) * sum(len(source.symbols) for source in sources)
+    tries = min(max(MOST_WORK // work, FEWEST_STARTS), MOST_STARTS)
+    for tune in tunes:
         numbers = [number for number, phrase in enumerate(form.plan) if phrase.repeats == tune]
         options[tune] = [
             {number: _laid(form, starts, number, *entries[entry]) for number in numbers}
-            for entry in random.permutation(len(entries))[:MOST_STARTS]
+            for entry in random.permutation(len(entries))[:tries]
         ]
     chosen = {number: laid for ways in options.values() for number, laid in ways[0].items()}
 
