@@ -1,4 +1,4 @@
-"""Making a line takes a Pi longer than the synth's usual lead, and no note may wait for it."""
+"""Making a line may take longer than the synth's usual lead, and no note may wait for it."""
 
 import pytest
 from msgspec.structs import replace

@@ -16,7 +16,7 @@ from sideman.players.demonstration import DEMONSTRATED, Demonstrator
 from sideman.players.genjam.player import GenJam
 from sideman.players.thinking import Think
 
-THINKING_S = 0.1  # Enough for a Pi to make the first bar of an answer.
+THINKING_S = 0.1  # Allowed for making the first bar of an answer on a slow machine.
 HANDOVER_S = 0.02  # From the end of thinking to the wire.
 LONGEST_SPELL_BEATS = 20
 REMEMBERED_NOTES = 400
