@@ -41,7 +41,7 @@ def gives_a_concert(python, source):
 
 def run():
     with TemporaryDirectory() as folder:
-        copy_checkout(source := Path(folder, "source"))
+        source = copy_checkout(Path(folder))
         wanted = {
             path.relative_to((source / package).parent).as_posix()
             for package in PACKAGES

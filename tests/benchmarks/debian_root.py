@@ -33,6 +33,7 @@ def copy_checkout(root):
         if (CHECKOUT / name).is_file():
             (to / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(CHECKOUT / name, to / name)
+    return to
 
 
 def make_root(root, suite, packages=()):
