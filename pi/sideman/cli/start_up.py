@@ -10,7 +10,7 @@ atexit.register(gc.freeze)
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Pauses collection while modules load. They stay to the end, so later collections pass over them too."""
+    """Pauses collection while modules or charts load. They stay to the end, so later collections pass over them."""
     gc.disable()
     try:
         yield

@@ -1,17 +1,18 @@
 """A performance on a simulated clock: the same performer and sender, called in time order, touching no device."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from math import inf
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from sideman.files.recording import EVENTS, INPUTS, read_lines
+from sideman.files.recording import EVENTS, read_lines
 from sideman.perform.messages import Command, Controller, Home, Hurried, Input, MidiIn, Sounded
 from sideman.perform.performer.deadlines import Deadlines
 from sideman.perform.performer.performer import Performer
 from sideman.perform.performer.playback import Playback
+from sideman.perform.performer.recorder import read_inputs
 from sideman.perform.programme.programme import Programme, load_programme
 from sideman.perform.sender.arms import RobotOutput
 from sideman.perform.sender.sender import Sender
@@ -37,7 +38,7 @@ def perform_offline(
 def replay(original: Path, folder: Path) -> Performer:
     """Give a new performer what the recorded one was given, at the same moments."""
     programme = load_programme(original)
-    log: Sequence[tuple[float, Input | Hurried]] = list(read_lines(original / INPUTS, tuple[float, Input | Hurried]))
+    log = list(read_inputs(original))
     deadlines = Deadlines(hurried=(message for _, message in log if isinstance(message, Hurried)))
     inputs = [(at_s, message) for at_s, message in log if not isinstance(message, Hurried)]
     # A night that ended with the plug being pulled has no stop in its log.

@@ -15,7 +15,8 @@ from sideman.files.library.rigs import SHIPPED, current_rig_path, load_rig
 from sideman.files.library.set_lists import SetList, current_set_list_file, load_set_list, starter_set_list
 from sideman.files.library.settings import Settings, read_settings, settings_file
 from sideman.files.storage import store
-from sideman.perform.messages import Command, Hurried, Input
+from sideman.perform.messages import Command
+from sideman.perform.performer.recorder import read_inputs
 from sideman.perform.programme.programme import load_programme
 from sideman.perform.programme.wiring import Wiring
 from sideman.requests.commands import Verb, read_fader
@@ -68,8 +69,7 @@ def cut_off_number() -> tuple[str, dict[str, int]]:
     for take in recording.unfinished_takes()[-1:]:
         with suppress(InputError), any_fault(take):
             programme = load_programme(take)
-            log = recording.read_lines(take / recording.INPUTS, tuple[float, Input | Hurried])
-            commands = (told for _, told in log if isinstance(told, Command))
+            commands = (told for _, told in read_inputs(take) if isinstance(told, Command))
             moves = dict(read_fader(command.value) for command in commands if command.name == Verb.MIX)
             return programme.set_list_id, {part: to for part, to in moves.items() if to != programme.parts[part].volume}
     return "", {}

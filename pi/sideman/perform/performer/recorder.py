@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -56,6 +57,11 @@ def keep_earlier_take(folder: Path) -> None:
         store.make_folder(earlier)
         for path in old:
             store.move(path, earlier / path.name)
+
+
+def read_inputs(folder: Path) -> Iterator[tuple[float, Input | Hurried]]:
+    """What the performer of a take received, each with its time."""
+    return recording.read_lines(folder / recording.INPUTS, tuple[float, Input | Hurried])
 
 
 class Recorder:
