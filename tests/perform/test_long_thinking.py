@@ -33,8 +33,9 @@ def test_no_note_is_late_when_four_bars_take_180_ms_to_make(tmp_path, monkeypatc
 
 
 @pytest.mark.parametrize("asked_s", [0.25 + beat / 2 for beat in range(10, 18)])
-def test_a_new_tempo_starts_after_every_note_that_was_sent_early(tmp_path, asked_s):
-    programme = replace(takes.programme("blues", choruses="solo", tempo=120), ready_s=-2.0, count_in=False)
+@pytest.mark.parametrize("choruses", ["solo", "fours"])
+def test_a_new_tempo_starts_after_every_note_that_was_sent_early(tmp_path, asked_s, choruses):
+    programme = replace(takes.programme("blues", choruses=choruses, tempo=120), ready_s=-2.0, count_in=False)
     performer = Performer(programme, tmp_path, Deadlines())
     performer.receive(Command(asked_s, "tempo", "240"), asked_s)
     sent_s = []
